@@ -1,0 +1,56 @@
+import { LIMITS } from './limits.js';
+
+/**
+ * A map that forgets the least recently used half of its entries when it is full. Two generations
+ * keep that O(1); deleting a Map's oldest key again and again is not.
+ */
+export class BoundedMap<K, V> {
+  private recent = new Map<K, V>();
+  private older = new Map<K, V>();
+
+  constructor(
+    private readonly onForget?: (forgotten: ReadonlyMap<K, V>) => void,
+    private readonly limit: number = LIMITS.tableEntries,
+  ) {}
+
+  get size(): number {
+    return this.recent.size + this.older.size;
+  }
+
+  get(key: K): V | undefined {
+    const value = this.recent.get(key);
+    if (value !== undefined || this.older.size === 0) return value;
+    const aged = this.older.get(key);
+    if (aged !== undefined) this.set(key, aged);
+    return aged;
+  }
+
+  set(key: K, value: V): void {
+    this.older.delete(key);
+    if (this.recent.size >= this.limit / 2 && !this.recent.has(key)) {
+      const forgotten = this.older;
+      this.older = this.recent;
+      this.recent = new Map();
+      if (forgotten.size > 0) this.onForget?.(forgotten);
+    }
+    this.recent.set(key, value);
+  }
+
+  obtain(key: K, create: () => V): V {
+    let value = this.get(key);
+    if (value === undefined) {
+      value = create();
+      this.set(key, value);
+    }
+    return value;
+  }
+
+  delete(key: K): void {
+    this.recent.delete(key);
+    this.older.delete(key);
+  }
+
+  values(): V[] {
+    return [...this.older.values(), ...this.recent.values()];
+  }
+}

@@ -1,0 +1,98 @@
+import type { Layer } from './message.js';
+
+export interface Frame {
+  readonly number: number;
+  readonly seconds: number;
+  readonly nanoseconds: number;
+  /** Seconds since the capture's first packet. */
+  readonly time: number;
+  /** The numbers of all the packets, when this one completed a fragmented IP datagram. */
+  fragments?: readonly number[];
+}
+
+export type Transport = 'tcp' | 'udp';
+
+/** One conversation between two endpoints. */
+export interface Flow {
+  readonly transport: Transport;
+  /** Counts from 0 for each transport, as Wireshark's `tcp.stream` does. */
+  readonly stream: number;
+  readonly directions: readonly [Direction, Direction];
+  /** The direction that opened the connection, when the handshake was captured. */
+  opener: Direction | undefined;
+  /** The key of the protocol that claimed the flow. */
+  protocol: string | undefined;
+}
+
+export interface Direction {
+  readonly flow: Flow;
+  readonly index: 0 | 1;
+  readonly src: string;
+  readonly dst: string;
+  readonly srcport: number;
+  readonly dstport: number;
+}
+
+export const reverse = (direction: Direction): Direction => direction.flow.directions[direction.index === 0 ? 1 : 0];
+
+export const endpoint = (address: string, port: number): string =>
+  address.includes(':') ? `[${address}]:${port}` : `${address}:${port}`;
+export const sourceOf = (direction: Direction): string => endpoint(direction.src, direction.srcport);
+export const destinationOf = (direction: Direction): string => endpoint(direction.dst, direction.dstport);
+
+/** Seconds from one frame to another, without the noise of subtracting floats. */
+export const elapsed = (from: Frame, to: Frame): number =>
+  ((to.seconds - from.seconds) * 1e9 + (to.nanoseconds - from.nanoseconds)) / 1e9;
+
+/**
+ * An address for bytes that every copy of them shares: an offset in a TCP direction, in an ENet
+ * command or in a datagram. It leads from a field back to each packet that carried it.
+ */
+export interface Place {
+  readonly space: string;
+  readonly offset: number;
+}
+
+/** Bytes that one packet contributed to a flow. */
+export interface Chunk {
+  readonly bytes: Buffer;
+  /** Bytes that the snapshot length cut off its end. */
+  readonly missing: number;
+  /** The frame at which the bytes became readable. */
+  readonly frame: Frame;
+  /** The frame that carried them, which is earlier if they came out of order. */
+  readonly packet: Frame;
+  /** Present only when provenance was asked for. */
+  readonly place: Place | undefined;
+  /** The layer between the transport and the stream, such as an ENet command. */
+  readonly carrier: Layer | undefined;
+}
+
+export const advance = (place: Place | undefined, by: number): Place | undefined =>
+  place && { space: place.space, offset: place.offset + by };
+
+export interface Datagram extends Chunk {
+  readonly direction: Direction;
+}
+
+export interface Gap {
+  /** Undefined where the carrier counts packets rather than bytes. */
+  readonly length: number | undefined;
+  readonly cause: 'lost' | 'snapped' | 'limit';
+  readonly frame: Frame;
+}
+
+/** Takes the ordered bytes of a connection, whether TCP or ENet carried them. */
+export interface StreamSink {
+  data(direction: Direction, chunk: Chunk): void;
+  gap(direction: Direction, gap: Gap): void;
+  /** `closed` tells a close by the sender from the capture merely ending. */
+  end(direction: Direction, frame: Frame, closed: boolean): void;
+}
+
+/** What happened to a connection, as opposed to what was said on it. */
+export interface FlowEvent {
+  readonly kind: 'connect' | 'accept' | 'close' | 'reset' | 'resend' | 'gap';
+  readonly direction: Direction;
+  readonly frame: Frame;
+}

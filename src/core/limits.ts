@@ -1,0 +1,20 @@
+const MIB = 1024 * 1024;
+
+/** The bounds on what a capture can make us hold. docs/limits.md explains each. */
+export const LIMITS = {
+  packetBytes: 2 * MIB,
+  blockBytes: 16 * MIB,
+  interfaces: 4096,
+  flows: 16_384,
+  reorderBytesPerDirection: 16 * MIB,
+  messageBytes: 9 * MIB,
+  bufferedBytes: 32 * MIB,
+  unidentifiedBacklogBytes: 128 * 1024,
+  unidentifiedGiveUpBytes: MIB,
+  fragmentedDatagrams: 1024,
+  tableEntries: 16_384,
+  pendingRequests: 1024,
+  nesting: 64,
+  fieldsPerMessage: 100_000,
+  httpBodyBytes: 8 * MIB,
+} as const;

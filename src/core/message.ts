@@ -1,0 +1,207 @@
+import { Cursor, Malformed, type Source } from './cursor.js';
+import { type Fields, type Layout, REDACTED, type Traits } from './field.js';
+import type { Direction, Frame, Place } from './flow.js';
+import { LIMITS } from './limits.js';
+import { counted, grouped } from './text.js';
+
+export type Severity = 'note' | 'warning' | 'error';
+
+export interface Expert {
+  readonly severity: Severity;
+  readonly id: string;
+  readonly message: string;
+}
+
+export interface Range {
+  readonly source: Source;
+  readonly start: number;
+  readonly end: number;
+}
+
+/** Where one value was read. The tree, the hex dump and `scrub` are all made from these. */
+export interface Span extends Range {
+  readonly owner: object;
+  readonly name: string | number;
+  readonly traits: Traits;
+  readonly value: unknown;
+}
+
+export interface Layer {
+  readonly key: string;
+  readonly fields: Fields;
+  /** False when reading stopped early: `fields` then does not fit its type. */
+  isComplete: boolean;
+  /** Recorded only when an output asks for ranges. */
+  readonly spans: Span[];
+  /** Expert notes, each with the field that it is about. */
+  notes: { readonly expert: Expert; readonly field: string | undefined }[] | undefined;
+  /** What the tree says of the layer as a whole, such as that nobody has seen its layout on the wire. */
+  remark?: string;
+}
+
+/** The part of a message that one packet carried. */
+export interface Piece {
+  readonly packet: Frame;
+  readonly place: Place;
+  readonly length: number;
+}
+
+/** Bytes cut from a message, which still know the packets that carried them. */
+export interface Excerpt {
+  readonly bytes: Buffer;
+  readonly pieces: readonly Piece[] | undefined;
+}
+
+export function slicePieces(pieces: readonly Piece[], start: number, end: number): Piece[] {
+  const sliced: Piece[] = [];
+  let at = 0;
+  for (const { packet, place, length } of pieces) {
+    const [from, to] = [Math.max(start, at), Math.min(end, at + length)];
+    if (from < to)
+      sliced.push({ packet, place: { space: place.space, offset: place.offset + from - at }, length: to - from });
+    at += length;
+  }
+  return sliced;
+}
+
+export interface DecodeOptions {
+  readonly showSecrets: boolean;
+  /** Record the range of every field. */
+  readonly trace: boolean;
+  /** Record which packets carried each message. */
+  readonly provenance: boolean;
+}
+
+const NO_SPANS: Span[] = [];
+
+/** One decoded message, with every layer that carried it. */
+export class Message {
+  readonly layers: Layer[] = [];
+  readonly isTraced: boolean;
+  info = '';
+  expert: Expert[] | undefined = undefined;
+  pieces: readonly Piece[] | undefined = undefined;
+  /** The game's own bytes, if the message carries any. */
+  payload: Range | undefined = undefined;
+  /** Bytes that no field explains may be a secret here, so they are masked too. */
+  mayHoldSecrets = false;
+  holdsSecrets = false;
+  /** An acknowledgement or the like, which the one-line view leaves out. */
+  isChatter = false;
+  /** Payloads are masked: the user has had a protocol with secrets decoded as something else. */
+  masksPayloads = false;
+  private fieldCount = 0;
+
+  /** `missing` is how many of its bytes the capture lacks. */
+  constructor(
+    readonly frame: Frame,
+    readonly direction: Direction,
+    readonly source: Source,
+    readonly missing: number,
+    readonly options: DecodeOptions,
+  ) {
+    this.isTraced = options.trace;
+  }
+
+  /** The innermost layer's key. */
+  get protocol(): string {
+    return this.current?.key ?? '';
+  }
+
+  get current(): Layer | undefined {
+    return this.layers[this.layers.length - 1];
+  }
+
+  layer(key: string): Layer | undefined {
+    for (const layer of this.layers) if (layer.key === key) return layer;
+    return undefined;
+  }
+
+  /** Starts a layer. */
+  begin(key: string, fields: Fields = {}): Fields {
+    this.layers.push({ key, fields, isComplete: true, spans: this.isTraced ? [] : NO_SPANS, notes: undefined });
+    return fields;
+  }
+
+  /** Reads more fields into the innermost layer. It returns only if all of them were there. */
+  read<T>(cursor: Cursor, layout: Layout<T>): T {
+    const { fields } = this.current as Layer;
+    layout.fill(cursor, fields);
+    return fields as T;
+  }
+
+  /** Starts a layer and reads it. */
+  readLayer<T>(key: string, cursor: Cursor, layout: Layout<T>): T {
+    this.begin(key);
+    return this.read(cursor, layout);
+  }
+
+  excerpt(start: number, end: number): Excerpt {
+    return {
+      bytes: Buffer.from(this.source.bytes.subarray(start, end)),
+      pieces: this.pieces && slicePieces(this.pieces, start, end),
+    };
+  }
+
+  /** Says so if the layout did not account for every byte. */
+  noteTrailingBytes(cursor: Cursor): void {
+    if (cursor.remaining === 0) return;
+    this.flag(
+      'note',
+      `${this.protocol}.trailing_bytes`,
+      `${counted(cursor.remaining, 'byte')} after the last known field`,
+    );
+  }
+
+  cursorOver(source: Source, start = 0, end = source.bytes.length): Cursor {
+    return new Cursor(this, source, start, end);
+  }
+
+  flag(severity: Severity, id: string, message: string, field?: string): void {
+    const expert = { severity, id, message };
+    this.expert ??= [];
+    this.expert.push(expert);
+    const layer = this.current;
+    if (!layer) return;
+    layer.notes ??= [];
+    layer.notes.push({ expert, field });
+  }
+
+  remark(text: string): void {
+    if (this.current) this.current.remark = text;
+  }
+
+  /** The value as it may be shown. */
+  guard(value: unknown, { privacy }: Pick<Traits, 'privacy'>): unknown {
+    if (!this.conceals(privacy)) return value;
+    this.holdsSecrets ||= privacy !== 'carried';
+    return this.options.showSecrets ? value : REDACTED;
+  }
+
+  conceals(privacy: Traits['privacy']): boolean {
+    return privacy === 'secret' || privacy === 'carried' || (privacy === 'payload' && this.masksPayloads);
+  }
+
+  trace(
+    owner: object,
+    name: string | number,
+    traits: Traits,
+    source: Source,
+    start: number,
+    end: number,
+    value?: unknown,
+  ): void {
+    if (this.isTraced) this.current?.spans.push({ owner, name, traits, source, start, end, value });
+  }
+
+  markPayload(source: Source, start: number, end: number): void {
+    this.payload = { source, start, end };
+  }
+
+  /** Called for each element of a list or body, whose number the input controls. */
+  countField(): void {
+    if (++this.fieldCount > LIMITS.fieldsPerMessage) {
+      throw new Malformed(`it has more than the limit of ${grouped(LIMITS.fieldsPerMessage)} fields`);
+    }
+  }
+}

@@ -1,0 +1,131 @@
+import type { BoundedMap } from './bounded-map.js';
+import type { Budget } from './budget.js';
+import type { Cursor } from './cursor.js';
+import type { Layout } from './field.js';
+import type { Chunk, Datagram, Direction, Flow, FlowEvent, Frame, Place, StreamSink, Transport } from './flow.js';
+import type { DecodeOptions, Excerpt, Message } from './message.js';
+import type { NoticeKind } from './notice.js';
+
+export type Family = 'directplay' | 'psp' | 'shadnet';
+
+/** All that the engine knows of a protocol. */
+export interface Protocol {
+  /** Its key in records, and its name in filters. */
+  readonly key: string;
+  readonly title: string;
+  readonly family?: Family;
+  /** Every layout that it reads, for the field registry. */
+  readonly layouts: () => readonly Layout<unknown>[];
+  /** What the fields mean, by path or by last name. Absent if it makes no records. */
+  readonly meanings?: Readonly<Record<string, string>>;
+  /** Its bytes stay masked even when the user has them decoded as something else. */
+  readonly holdsSecrets?: boolean;
+  /** The protocols that `-d` must choose to reach this one. */
+  readonly carriers?: Readonly<Partial<Record<Transport, string>>>;
+  readonly stream?: StreamDissector;
+  readonly datagram?: DatagramDissector;
+}
+
+export type Verdict = 'yes' | 'no' | 'more';
+export type Decode = (message: Message, cursor: Cursor) => void;
+
+/** A position in a stream whose framing is not known yet. */
+export interface Window {
+  readonly bytes: Buffer;
+  readonly at: number;
+  readonly end: number;
+  /** Whether a segment, or a message already recognised, ends just before `at`. */
+  readonly isAligned: boolean;
+  /** The end of the segment that holds `at`. */
+  readonly segmentEnd: number;
+  readonly direction: Direction;
+  readonly fromClient: boolean;
+  /** Whether the port or the user vouches for the protocol. */
+  readonly isExpected: boolean;
+  readonly capture: Capture;
+}
+
+/** A place where a message may start. */
+export interface Boundary {
+  readonly length: number;
+  /**
+   * `certain` is accepted at once. `likely` must end where a segment ends or another message starts.
+   * `weak` must start a segment and chain exactly to the end of one.
+   */
+  readonly evidence: 'certain' | 'likely' | 'weak';
+  /** For a protocol with several framings; the messages of a chain must agree on it. */
+  readonly framing?: string;
+}
+
+/** A length is not known yet. */
+export const NEED_MORE = 0;
+/** The message runs until the sender closes. */
+export const UNTIL_CLOSE = Number.POSITIVE_INFINITY;
+
+/** The framing is broken here. The first `shown` bytes are decoded, then the engine looks for a boundary. */
+export interface Unframed {
+  readonly shown: number;
+}
+
+export interface StreamDissector {
+  readonly ports?: readonly number[];
+  /** Who sends the bytes that `opens` tests. */
+  readonly speaksFirst?: 'client' | 'server';
+  /** Whether these are the first bytes of such a connection. */
+  opens?(window: Window): Verdict;
+  /** The messages that could start here, likeliest first. Without it, every segment starts one. */
+  recognise?(window: Window): readonly Boundary[] | 'more';
+  /** Whether another protocol has announced this flow. */
+  isAnnounced?(direction: Direction, frame: Frame, capture: Capture): boolean;
+  connect(client: Direction, capture: Capture): StreamSession;
+}
+
+export interface StreamSession {
+  /** The length of the message at `at`. It is asked again whenever more bytes have come. */
+  measure(bytes: Buffer, at: number, end: number, fromClient: boolean): number | Unframed;
+  decode(message: Message, cursor: Cursor, fromClient: boolean): void;
+  /** Whether what is known of the connection allows this boundary. */
+  allows?(boundary: Boundary, fromClient: boolean): boolean;
+  /** Bytes were skipped, and decoding goes on at this boundary. */
+  resume?(boundary: Boundary, fromClient: boolean): void;
+  /** Bytes were lost in this direction. */
+  interrupt?(fromClient: boolean): void;
+}
+
+export interface DatagramDissector {
+  readonly ports?: readonly number[];
+  /** On `more` the engine holds the datagram, and passes it with the next in `earlier`. */
+  probe?(datagram: Datagram, isExpected: boolean, earlier: readonly Datagram[], capture: Capture): Verdict;
+  isAnnounced?(datagram: Datagram, capture: Capture): boolean;
+  /** `serverPort` is the port that vouched for the protocol, if one did. */
+  connect(flow: Flow, capture: Capture, serverPort: number | undefined): DatagramSession;
+}
+
+export interface DatagramSession {
+  receive(datagram: Datagram): void;
+  end?(frame: Frame): void;
+}
+
+/** What the engine offers to dissectors during one run. */
+export interface Capture {
+  readonly options: DecodeOptions;
+  readonly budget: Budget;
+  /** Players' names by MAC address, which the tree shows beside each. */
+  readonly names: BoundedMap<string, string>;
+  /** State that outlives a flow: one instance of each class for each capture. */
+  shared<T>(State: new (capture: Capture) => T): T;
+  /** A bounded table that reports having to forget. */
+  table<K, V>(): BoundedMap<K, V>;
+  /** Decodes bytes as one message and hands it on. */
+  emit(direction: Direction, chunk: Chunk, decode: Decode): void;
+  /** Emits a message that came inside others, once `outer`, the last of them, is out. */
+  emitInner(outer: Message, parts: readonly Excerpt[], decode: Decode): void;
+  /** The protocol that the user named for this flow with `-d`. */
+  decodedAs(flow: Flow): string | undefined;
+  /** Runs the stream protocols named in `keys` over a carrier other than TCP. */
+  openStream(flow: Flow, keys: readonly string[]): StreamSink;
+  /** Says that the datagram bytes at `from` are a copy of those at `to`. */
+  alias(from: Place, to: Place, length: number): void;
+  report(event: FlowEvent): void;
+  notice(kind: NoticeKind, frame: Frame, amount?: number): void;
+}

@@ -1,0 +1,22 @@
+import type { Field, Names } from './field.js';
+
+export const named = <T>(field: Field<T>, names: Names): Field<T> & { names: Names } => ({ ...field, names });
+export const flags = <T>(field: Field<T>, names: Names): Field<T> => ({ ...field, flags: names, hex: true });
+export const hex = <T>(field: Field<T>): Field<T> => ({ ...field, hex: true });
+export const measured = <T>(field: Field<T>, unit: string): Field<T> => ({ ...field, unit });
+
+/** Adds a remark to the tree, leaving the record as it is. */
+export const explained = <T>(field: Field<T>, explain: Names | ((value: T) => string | undefined)): Field<T> => ({
+  ...field,
+  explain: typeof explain === 'function' ? explain : (value: number) => explain[value],
+});
+
+export const secret = <T>(field: Field<T>): Field<T> => ({ ...field, privacy: 'secret' });
+export const playerName = <T>(field: Field<T>): Field<T> => ({ ...field, privacy: 'name' });
+export const chat = <T>(field: Field<T>): Field<T> => ({ ...field, privacy: 'chat' });
+
+export function flagNames(value: number, names: Names): string[] {
+  return Object.entries(names)
+    .filter(([bit]) => (value & Number(bit)) !== 0)
+    .map(([, name]) => name);
+}

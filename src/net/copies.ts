@@ -1,0 +1,48 @@
+import type { Frame } from '../core/flow.js';
+import { type IpHeader, TCP } from './ip.js';
+
+const SLOTS = 4096;
+const TCP_HEADER = 20;
+
+/**
+ * How soon a packet must recur to be the capture's copy rather than the sender's repeat. Without an
+ * IP id (IPv6, or id 0) only the time tells them apart, so the windows are narrower.
+ */
+const WINDOW_SECONDS = {
+  withId: { sameVantage: 500e-6, otherVantage: 0.1 },
+  withoutId: { sameVantage: 10e-6, otherVantage: 2e-3 },
+};
+
+/** Spots a packet that the capture recorded more than once: on a bridge, by pktmon, or as a Wi-Fi retry. */
+export class CopyDetector {
+  private readonly hashes = new Int32Array(SLOTS);
+  private readonly vantages = new Int32Array(SLOTS);
+  private readonly times = new Float64Array(SLOTS).fill(Number.NEGATIVE_INFINITY);
+
+  isCopy(ip: IpHeader, frame: Frame, linkVantage: number): boolean {
+    const hash = fingerprint(ip);
+    const slot = (hash ^ (hash >>> 15)) & (SLOTS - 1);
+    const vantage = (linkVantage << 8) | ip.hopLimit;
+    if (this.hashes[slot] === hash) {
+      const windows = ip.id === 0 ? WINDOW_SECONDS.withoutId : WINDOW_SECONDS.withId;
+      const window = this.vantages[slot] === vantage ? windows.sameVantage : windows.otherVantage;
+      const isTimed = frame.seconds !== 0 || frame.nanoseconds !== 0;
+      if (Math.abs(frame.time - (this.times[slot] as number)) <= window && (isTimed || ip.id !== 0)) return true;
+    }
+    this.hashes[slot] = hash;
+    this.vantages[slot] = vantage;
+    this.times[slot] = frame.time;
+    return false;
+  }
+}
+
+function fingerprint(ip: IpHeader): number {
+  const { packet, start } = ip;
+  // A TCP header already pins its payload down.
+  const end = ip.protocol === TCP && !ip.isFragment ? Math.min(ip.end, start + TCP_HEADER) : ip.end;
+  let hash = Math.imul(ip.id ^ ((ip.end - start) << 16), 0x9e3779b1) ^ ip.fragmentOffset;
+  for (let at = ip.sourceAt; at < ip.sourceAt + 2 * ip.addressSize; at++)
+    hash = Math.imul(hash ^ (packet[at] as number), 0x01000193);
+  for (let at = start; at < end; at++) hash = Math.imul(hash ^ (packet[at] as number), 0x01000193);
+  return hash;
+}

@@ -1,0 +1,137 @@
+import type { Direction, Flow, Transport } from '../core/flow.js';
+import { LIMITS } from '../core/limits.js';
+import type { IpHeader } from './ip.js';
+
+/** What the table needs of the state that it keeps for a flow. */
+export interface Tracked {
+  readonly isClosed: boolean;
+  finish(): void;
+}
+
+/** Per run, so that no capture can be built to collide. */
+const SEED = (Math.random() * 2 ** 32) | 1;
+
+function hashEndpoint(address: number | string, port: number): number {
+  let hash = SEED;
+  if (typeof address === 'number') hash = Math.imul(hash ^ address, 0x9e3779b1);
+  else for (let at = 0; at < address.length; at++) hash = Math.imul(hash ^ address.charCodeAt(at), 0x9e3779b1);
+  hash = Math.imul(hash ^ (hash >>> 15) ^ port, 0x85ebca6b);
+  return hash ^ (hash >>> 13);
+}
+
+export class TableFlow<T> implements Flow {
+  readonly directions: readonly [Direction, Direction];
+  opener: Direction | undefined = undefined;
+  protocol: string | undefined = undefined;
+  state!: T;
+  lastUsed = 0;
+  nextInBucket: TableFlow<T> | undefined = undefined;
+  readonly sourceKey: number | string;
+  readonly destinationKey: number | string;
+
+  constructor(
+    readonly transport: Transport,
+    readonly stream: number,
+    readonly hash: number,
+    ip: IpHeader,
+    srcport: number,
+    dstport: number,
+  ) {
+    const [src, dst] = [ip.addressText(ip.sourceAt), ip.addressText(ip.sourceAt + ip.addressSize)];
+    this.sourceKey = ip.addressKey(ip.sourceAt);
+    this.destinationKey = ip.addressKey(ip.sourceAt + ip.addressSize);
+    this.directions = [
+      { flow: this, index: 0, src, dst, srcport, dstport },
+      { flow: this, index: 1, src: dst, dst: src, srcport: dstport, dstport: srcport },
+    ];
+  }
+}
+
+/** The flows of one transport. A lookup builds no string for IPv4. */
+export class FlowTable<T extends Tracked> {
+  private readonly buckets = new Map<number, TableFlow<T>>();
+  private size = 0;
+  private opened = 0;
+  private clock = 0;
+
+  constructor(
+    private readonly transport: Transport,
+    private readonly createState: (flow: Flow) => T,
+    private readonly onForget: (flow: Flow) => void,
+  ) {}
+
+  stateOf(direction: Direction): T {
+    return (direction.flow as TableFlow<T>).state;
+  }
+
+  /** The packet's direction in its flow, which is made if it is new. */
+  locate(ip: IpHeader, srcport: number, dstport: number): Direction {
+    const source = ip.addressKey(ip.sourceAt);
+    const destination = ip.addressKey(ip.sourceAt + ip.addressSize);
+    const hash = (hashEndpoint(source, srcport) + hashEndpoint(destination, dstport)) & 0x3fffffff;
+    for (let flow = this.buckets.get(hash); flow; flow = flow.nextInBucket) {
+      const forward = flow.directions[0];
+      const isForward =
+        forward.srcport === srcport &&
+        forward.dstport === dstport &&
+        flow.sourceKey === source &&
+        flow.destinationKey === destination;
+      if (
+        isForward ||
+        (forward.srcport === dstport &&
+          forward.dstport === srcport &&
+          flow.sourceKey === destination &&
+          flow.destinationKey === source)
+      ) {
+        flow.lastUsed = ++this.clock;
+        return isForward ? forward : flow.directions[1];
+      }
+    }
+    if (this.size >= LIMITS.flows) this.makeRoom();
+    const flow = new TableFlow<T>(this.transport, this.opened++, hash, ip, srcport, dstport);
+    flow.state = this.createState(flow);
+    flow.lastUsed = ++this.clock;
+    flow.nextInBucket = this.buckets.get(hash);
+    this.buckets.set(hash, flow);
+    this.size++;
+    return flow.directions[0];
+  }
+
+  remove(flow: Flow): void {
+    const removed = flow as TableFlow<T>;
+    let before = this.buckets.get(removed.hash);
+    if (before !== removed) {
+      while (before && before.nextInBucket !== removed) before = before.nextInBucket;
+      if (before) before.nextInBucket = removed.nextInBucket;
+    } else if (removed.nextInBucket) this.buckets.set(removed.hash, removed.nextInBucket);
+    else this.buckets.delete(removed.hash);
+    this.size--;
+    removed.state.finish();
+  }
+
+  finish(): void {
+    for (const flow of this.all().sort((a, b) => a.stream - b.stream)) this.remove(flow);
+  }
+
+  private all(): TableFlow<T>[] {
+    const flows: TableFlow<T>[] = [];
+    for (const first of this.buckets.values()) {
+      for (let flow: TableFlow<T> | undefined = first; flow; flow = flow.nextInBucket) flows.push(flow);
+    }
+    return flows;
+  }
+
+  /** Forgets a quarter of the flows: the idlest of those that are closed or no game's, then the idlest. */
+  private makeRoom(): void {
+    const isLive = (flow: TableFlow<T>): boolean => flow.protocol !== undefined && !flow.state.isClosed;
+    // A flow that has only just begun has had no chance to be claimed.
+    const isWorthKeeping = (flow: TableFlow<T>): boolean =>
+      isLive(flow) || flow.stream > this.opened - LIMITS.flows / 8;
+    const rank = (flow: TableFlow<T>): number => flow.lastUsed + (isWorthKeeping(flow) ? this.clock : 0);
+    const ranked = this.all().sort((a, b) => rank(a) - rank(b));
+    for (const flow of ranked.slice(0, LIMITS.flows / 4)) {
+      if (isLive(flow)) this.onForget(flow);
+      this.remove(flow);
+    }
+  }
+}

@@ -1,0 +1,113 @@
+import { lazyLibrary } from '../core/lazy.js';
+import { formatIpv4 } from '../core/scalars.js';
+
+export const TCP = 6;
+export const UDP = 17;
+
+const ipaddr = lazyLibrary<typeof import('ipaddr.js')>('ipaddr.js');
+
+const [HOP_BY_HOP, ROUTING, FRAGMENT, AUTHENTICATION, DESTINATION_OPTIONS] = [0, 43, 44, 51, 60];
+
+/** What an IP header says. One instance is reused for every packet. */
+export class IpHeader {
+  /** The packet that holds the header. */
+  packet: Buffer = Buffer.alloc(0);
+  headerAt = 0;
+  /** The destination follows the source. */
+  sourceAt = 0;
+  addressSize: 4 | 16 = 4;
+  hopLimit = 0;
+  id = 0;
+  protocol = 0;
+  isFragment = false;
+  fragmentOffset = 0;
+  hasMoreFragments = false;
+  /** The transport's bytes: in `packet`, or in a reassembled datagram. */
+  bytes: Buffer = this.packet;
+  start = 0;
+  end = 0;
+  /** Bytes that the header counts and the capture lacks. */
+  missing = 0;
+
+  addressText(at: number): string {
+    if (this.addressSize === 4) return formatIpv4(this.packet, at);
+    return ipaddr()
+      .fromByteArray([...this.packet.subarray(at, at + 16)])
+      .toString();
+  }
+
+  /** A value that is equal for equal addresses, and cheap for IPv4. */
+  addressKey(at: number): number | string {
+    return this.addressSize === 4 ? this.packet.readInt32BE(at) : this.packet.toString('latin1', at, at + 16);
+  }
+
+  /** `cut` is how much the capture says that it left out, for headers that give no length. */
+  decode(bytes: Buffer, at: number, cut: number): boolean {
+    this.packet = bytes;
+    this.bytes = bytes;
+    this.headerAt = at;
+    const version = (bytes[at] ?? 0) >> 4;
+    return version === 4 ? this.decodeV4(bytes, at, cut) : version === 6 && this.decodeV6(bytes, at, cut);
+  }
+
+  private decodeV4(bytes: Buffer, at: number, cut: number): boolean {
+    const headerLength = ((bytes[at] as number) & 15) * 4;
+    if (headerLength < 20 || at + headerLength > bytes.length) return false;
+    const total = bytes.readUInt16BE(at + 2);
+    if (total !== 0 && total < headerLength) return false;
+    const fragment = bytes.readUInt16BE(at + 6);
+    this.sourceAt = at + 12;
+    this.addressSize = 4;
+    this.id = bytes.readUInt16BE(at + 4);
+    this.hopLimit = bytes[at + 8] as number;
+    this.protocol = bytes[at + 9] as number;
+    this.setFragment((fragment & 0x1fff) * 8, (fragment & 0x2000) !== 0);
+    // Segmentation offload leaves the length at 0.
+    this.setExtent(at + headerLength, total === 0 ? bytes.length + cut : at + total);
+    return true;
+  }
+
+  private decodeV6(bytes: Buffer, at: number, cut: number): boolean {
+    if (at + 40 > bytes.length) return false;
+    const length = bytes.readUInt16BE(at + 4);
+    this.sourceAt = at + 8;
+    this.addressSize = 16;
+    this.id = 0;
+    this.protocol = bytes[at + 6] as number;
+    this.hopLimit = bytes[at + 7] as number;
+    this.setFragment(0, false);
+    this.setExtent(at + 40, length === 0 ? bytes.length + cut : at + 40 + length);
+    return this.skipExtensions();
+  }
+
+  /** Steps over IPv6 extension headers, stopping after a fragment header. */
+  skipExtensions(): boolean {
+    while (!this.isFragment) {
+      const { bytes, start, protocol } = this;
+      const isOptions = protocol === HOP_BY_HOP || protocol === ROUTING || protocol === DESTINATION_OPTIONS;
+      if (!isOptions && protocol !== FRAGMENT && protocol !== AUTHENTICATION) break;
+      if (start + 8 > this.end) return false;
+      const units = bytes.readUInt8(start + 1);
+      this.protocol = bytes.readUInt8(start);
+      this.start += isOptions ? (units + 1) * 8 : protocol === FRAGMENT ? 8 : (units + 2) * 4;
+      if (protocol === FRAGMENT) {
+        const word = bytes.readUInt16BE(start + 2);
+        this.id = bytes.readUInt32BE(start + 4);
+        this.setFragment(word & 0xfff8, (word & 1) !== 0);
+      }
+    }
+    return this.start <= this.end;
+  }
+
+  private setFragment(offset: number, hasMore: boolean): void {
+    this.fragmentOffset = offset;
+    this.hasMoreFragments = hasMore;
+    this.isFragment = offset !== 0 || hasMore;
+  }
+
+  private setExtent(start: number, declaredEnd: number): void {
+    this.start = start;
+    this.end = Math.min(declaredEnd, this.packet.length);
+    this.missing = declaredEnd - this.end;
+  }
+}

@@ -1,0 +1,204 @@
+import type { Budget } from '../core/budget.js';
+import type { Datagram, Direction, Flow, FlowEvent, Frame, Place, StreamSink } from '../core/flow.js';
+import type { NoticeKind, Notices } from '../core/notice.js';
+import type { Packet } from '../core/packet.js';
+import { CopyDetector } from './copies.js';
+import { FlowTable, type Tracked } from './flow-table.js';
+import { FragmentTable } from './fragments.js';
+import { IpHeader, TCP, UDP } from './ip.js';
+import { decodeLink, ETHERTYPE, LinkHeader, UNSUPPORTED_LINK } from './link.js';
+import * as notice from './notices.js';
+import { TcpConnection } from './tcp.js';
+import type { TcpHost } from './tcp-half.js';
+
+export interface DatagramSink extends Tracked {
+  receive(datagram: Datagram): void;
+}
+
+/** The layer above: it takes the flows that the network finds. */
+export interface NetworkListener {
+  openStream(flow: Flow): StreamSink;
+  openDatagrams(flow: Flow): DatagramSink;
+  report(event: FlowEvent): void;
+  /** Called for each TCP segment and UDP datagram, after its payload was handed on. */
+  transported(direction: Direction, frame: Frame, payloadBytes: number): void;
+  /** The current packet's payload is a copy of the bytes at `place`. */
+  carries(place: Place, length: number): void;
+}
+
+export interface PacketCounts {
+  packets: number;
+  bytes: number;
+  ip: number;
+  tcp: number;
+  udp: number;
+  /** Packets that the capture recorded more than once. */
+  duplicates: number;
+}
+
+const MOST_LINK_NOTICES = 16;
+
+/** Takes packets apart, from the link layer to ordered TCP bytes and whole UDP datagrams. */
+export class Network implements TcpHost {
+  readonly counts: PacketCounts = { packets: 0, bytes: 0, ip: 0, tcp: 0, udp: 0, duplicates: 0 };
+  first: Frame | undefined;
+  frame: Frame = { number: 0, seconds: 0, nanoseconds: 0, time: 0 };
+  private readonly link = new LinkHeader();
+  private readonly ip = new IpHeader();
+  private readonly copies = new CopyDetector();
+  private readonly fragments: FragmentTable;
+  private readonly tcp: FlowTable<TcpConnection>;
+  private readonly udp: FlowTable<DatagramSink>;
+  private readonly inGrace = new Set<TcpConnection>();
+  private readonly linkNotices = new Map<number, NoticeKind>();
+  private snapNotice: NoticeKind | undefined;
+
+  constructor(
+    private readonly listener: NetworkListener,
+    private readonly notices: Notices,
+    readonly budget: Budget,
+    readonly provenance: boolean,
+  ) {
+    const onForget = (): void => notices.add(notice.FLOW_LIMIT, this.frame);
+    this.fragments = new FragmentTable(budget, (first) => notices.add(notice.INCOMPLETE_DATAGRAM, first));
+    this.tcp = new FlowTable('tcp', (flow) => new TcpConnection(flow, listener.openStream(flow), this), onForget);
+    this.udp = new FlowTable('udp', (flow) => listener.openDatagrams(flow), onForget);
+  }
+
+  report(event: FlowEvent): void {
+    this.listener.report(event);
+  }
+
+  notice(kind: NoticeKind, frame: Frame, amount: number): void {
+    this.notices.add(kind, frame, amount);
+  }
+
+  carries(place: Place, length: number): void {
+    this.listener.carries(place, length);
+  }
+
+  receive(packet: Packet): void {
+    const { number, seconds, nanoseconds, bytes } = packet;
+    this.counts.packets++;
+    this.counts.bytes += bytes.length;
+    if (bytes.length === 0) {
+      this.notices.add(notice.EMPTY_RECORD, packet);
+      return;
+    }
+    const first = this.first ?? packet;
+    this.frame = {
+      number,
+      seconds,
+      nanoseconds,
+      time: ((seconds - first.seconds) * 1e9 + (nanoseconds - first.nanoseconds)) / 1e9,
+    };
+    this.first ??= this.frame;
+    if (this.inGrace.size > 0) this.expireGrace();
+    decodeLink(packet.linkType, bytes, this.link);
+    const { type } = this.link;
+    if (type === ETHERTYPE.ipv4 || type === ETHERTYPE.ipv6) this.receiveIp(packet);
+    else this.explainLink(type, packet.linkType);
+    this.budget.enforce();
+  }
+
+  finish(): void {
+    this.fragments.finish();
+    this.tcp.finish();
+    this.udp.finish();
+  }
+
+  /** The oldest come first, so the first that is still waiting ends the round. */
+  private expireGrace(): void {
+    for (const connection of this.inGrace) {
+      connection.expireGrace();
+      if (connection.isInGrace) return;
+      this.inGrace.delete(connection);
+    }
+  }
+
+  private explainLink(type: number, linkType: number): void {
+    if (type === UNSUPPORTED_LINK && !this.linkNotices.has(linkType) && this.linkNotices.size < MOST_LINK_NOTICES) {
+      this.linkNotices.set(linkType, notice.unsupportedLink(linkType));
+    }
+    const kind = type === UNSUPPORTED_LINK ? this.linkNotices.get(linkType) : notice.UNDECODABLE.get(type);
+    if (kind) this.notices.add(kind, this.frame);
+  }
+
+  private receiveIp(packet: Packet): void {
+    const { ip, frame, counts } = this;
+    const cut = Math.max(0, packet.originalLength - packet.bytes.length);
+    if (!ip.decode(packet.bytes, this.link.start, cut)) {
+      this.notices.add(notice.DAMAGED_HEADER, frame);
+      return;
+    }
+    counts.ip++;
+    const isTransport = ip.protocol === TCP || ip.protocol === UDP;
+    if (!isTransport && !(ip.isFragment && ip.addressSize === 16)) return;
+    if (ip.missing > 0) this.explainShortPacket(packet, cut);
+    const isCopy = this.copies.isCopy(ip, frame, (this.link.vantage << 8) ^ packet.interfaceId);
+    if (isCopy) counts.duplicates++;
+    if (ip.isFragment && (isCopy || !this.fragments.add(ip, frame))) return;
+    if (ip.protocol === TCP) {
+      counts.tcp++;
+      if (!isCopy) this.receiveTcp();
+    } else if (ip.protocol === UDP) {
+      counts.udp++;
+      if (!isCopy) this.receiveUdp();
+    }
+  }
+
+  private explainShortPacket(packet: Packet, cut: number): void {
+    if (cut > 0) this.snapNotice ??= notice.snapped(packet.bytes.length);
+    this.notices.add(cut > 0 && this.snapNotice ? this.snapNotice : notice.DAMAGED_HEADER, this.frame, this.ip.missing);
+  }
+
+  private receiveTcp(): void {
+    const { bytes, start, end } = this.ip;
+    const payloadStart = start + ((bytes[start + 12] ?? 0) >> 4) * 4;
+    if (end - start < 14 || payloadStart < start + 20 || payloadStart > end + this.ip.missing) {
+      this.notices.add(notice.DAMAGED_HEADER, this.frame);
+      return;
+    }
+    const length = end + this.ip.missing - payloadStart;
+    const segment = {
+      seq: bytes.readUInt32BE(start + 4),
+      ack: bytes.readUInt32BE(start + 8),
+      flags: bytes[start + 13] as number,
+      payload: length > 0 ? bytes.subarray(payloadStart, end) : undefined,
+      missing: Math.min(length, this.ip.missing),
+    };
+    const [srcport, dstport] = [bytes.readUInt16BE(start), bytes.readUInt16BE(start + 2)];
+    let direction = this.tcp.locate(this.ip, srcport, dstport);
+    if (this.tcp.stateOf(direction).isReusedBy(direction, segment)) {
+      this.tcp.remove(direction.flow);
+      direction = this.tcp.locate(this.ip, srcport, dstport);
+    }
+    const connection = this.tcp.stateOf(direction);
+    connection.receive(direction, segment);
+    if (connection.isInGrace) {
+      connection.expireGrace();
+      this.inGrace.add(connection);
+    }
+    this.listener.transported(direction, this.frame, length);
+  }
+
+  private receiveUdp(): void {
+    const { ip, frame } = this;
+    const { bytes, start } = ip;
+    const carried = ip.end + ip.missing - start;
+    const declared = ip.end - start < 8 ? -1 : bytes.readUInt16BE(start + 4) || carried;
+    if (declared < 8 || declared > carried) {
+      this.notices.add(notice.DAMAGED_HEADER, frame);
+      return;
+    }
+    const payload = bytes.subarray(start + 8, Math.min(ip.end, start + declared));
+    const direction = this.udp.locate(ip, bytes.readUInt16BE(start), bytes.readUInt16BE(start + 2));
+    const place = this.provenance ? { space: `udp ${frame.number}`, offset: 0 } : undefined;
+    if (place) this.carries(place, payload.length);
+    const missing = declared - 8 - payload.length;
+    this.udp
+      .stateOf(direction)
+      .receive({ bytes: payload, missing, frame, packet: frame, place, carrier: undefined, direction });
+    this.listener.transported(direction, frame, declared - 8);
+  }
+}
