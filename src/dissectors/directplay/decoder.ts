@@ -1,0 +1,144 @@
+import { type Cursor, Malformed } from '../../core/cursor.js';
+import type { Fields } from '../../core/field.js';
+import type { Direction } from '../../core/flow.js';
+import type { Excerpt, Message } from '../../core/message.js';
+import type { Capture } from '../../core/protocol.js';
+import { counted, hexNumber } from '../../core/text.js';
+import { preview } from '../preview.js';
+import { NOTIFICATIONS, opaqueBody, playerIds, type SystemMessage, systemMessage } from './commands.js';
+import { describeSystemMessage } from './describe.js';
+import { Fragments } from './fragments.js';
+import { GAMES } from './games.js';
+import { Lotr2Stream } from './lotr2.js';
+import { type Link, type Session, Sessions } from './sessions.js';
+import { setTextForm } from './strings.js';
+import { ENVELOPE_SIZE, NO_MESSAGE_ID, replyAddress, sizeAndToken, TOKENS } from './structures.js';
+
+const PLAY = 0x706c6179;
+const ENCRYPTED = 4;
+const DEEPEST_WRAPPING = 8;
+
+export const startsWithPlay = (bytes: Buffer, at: number, end: number): boolean =>
+  end - at >= 4 && bytes.readUInt32BE(at) === PLAY;
+
+/** The size that the word at `at` gives, if it can start an envelope. */
+export function envelopeSize(bytes: Buffer, at: number): number | undefined {
+  const word = bytes.readUInt32LE(at);
+  const [token, size] = [word >>> 20, word & 0xfffff];
+  return (token === 0xfab || token in TOKENS) && size >= ENVELOPE_SIZE ? size : undefined;
+}
+
+/** Decodes what one machine sends to another on one flow. */
+export class Decoder {
+  private readonly sessions: Sessions;
+  private readonly link: Link;
+  private readonly lotr2: Lotr2Stream;
+
+  constructor(
+    private readonly capture: Capture,
+    private readonly direction: Direction,
+  ) {
+    this.sessions = capture.shared(Sessions);
+    this.link = this.sessions.link(direction);
+    this.lotr2 = new Lotr2Stream(capture.decodedAs(direction.flow) === 'lotr2');
+  }
+
+  get session(): Session {
+    return this.link.session;
+  }
+
+  /** Reads an envelope and the message in it, into the layer that the caller began. */
+  enveloped(message: Message, cursor: Cursor, depth = 0): void {
+    const start = cursor.at;
+    const { size, token } = message.read(cursor, sizeAndToken);
+    if (envelopeSize(cursor.bytes, start) === undefined) {
+      throw new Malformed(
+        token in TOKENS
+          ? `a size of ${size} cannot hold the envelope`
+          : `${hexNumber(token, 3)} is no envelope's token`,
+      );
+    }
+    message.read(cursor, replyAddress);
+    if (size !== cursor.end - start) {
+      message.flag(
+        'warning',
+        'dplay.size_mismatch',
+        `the envelope says ${size} bytes, but the message has ${cursor.end - start}`,
+        'size',
+      );
+    }
+    this.bare(message, cursor, depth);
+  }
+
+  /** Reads a message that has no envelope, or whose envelope has been read. */
+  bare(message: Message, cursor: Cursor, depth = 0): void {
+    if (startsWithPlay(cursor.bytes, cursor.at, cursor.bytes.length)) this.system(message, cursor, depth);
+    else {
+      // A cut that hides the signature leaves the kind of message unknown.
+      if (message.missing > 0 && cursor.bytes.length - cursor.at < 4) cursor.take(Math.min(4, cursor.remaining));
+      this.player(message, cursor);
+    }
+  }
+
+  /** Emits a message that came inside `outer`, starting its layer with `fields`. */
+  inner(outer: Message, parts: readonly Excerpt[], fields: Fields, depth: number): void {
+    this.capture.emitInner(outer, parts, (message, cursor) => {
+      message.begin('dplay', fields);
+      message.mayHoldSecrets = true;
+      if (depth > DEEPEST_WRAPPING)
+        throw new Malformed(`it is wrapped more than the limit of ${DEEPEST_WRAPPING} times`);
+      if (fields.carried_in === 'PLAYER_WRAPPER') this.player(message, cursor);
+      else if (cursor.remaining >= ENVELOPE_SIZE && envelopeSize(cursor.bytes, 0) === cursor.remaining)
+        this.enveloped(message, cursor, depth);
+      else this.bare(message, cursor, depth);
+    });
+  }
+
+  private system(message: Message, cursor: Cursor, depth: number): void {
+    message.mayHoldSecrets = true;
+    cursor.base = cursor.at;
+    setTextForm(cursor, GAMES.get(this.session.applicationGuid ?? '')?.textForm);
+    const read: SystemMessage & { notification?: string } = message.read(cursor, systemMessage);
+    const isKnown = read.type === 'CREATE_PLAYER_VERIFY' && this.sessions.ofPlayer(read.player_id) !== undefined;
+    const notification = isKnown ? undefined : NOTIFICATIONS[read.type];
+    if (notification) read.notification = notification;
+    if (read.type === 'UNKNOWN')
+      message.flag('note', 'dplay.unknown_command', `command ${read.command} is not in the specification`, 'command');
+    this.sessions.learn(read, this.link, this.direction);
+    message.info = describeSystemMessage(read, this.session);
+    this.unwrap(message, read, depth);
+  }
+
+  private unwrap(message: Message, read: SystemMessage, depth: number): void {
+    const range = message.payload;
+    if (!range || read.type === 'UNKNOWN') return;
+    message.payload = undefined;
+    if (read.type === 'SIGNED' && read.flags & ENCRYPTED) {
+      message.flag('note', 'dplay.encrypted', 'the message inside is encrypted and cannot be decoded', 'flags');
+      return;
+    }
+    const excerpt = message.excerpt(range.start, range.end);
+    const isFragment = read.type === 'PACKET' || read.type === 'PACKET2_DATA';
+    const parts = isFragment ? this.capture.shared(Fragments).add(message, read, excerpt) : [excerpt];
+    if (parts) this.inner(message, parts, { carried_in: read.type }, depth + 1);
+  }
+
+  private player(message: Message, cursor: Cursor): void {
+    const fields = message.current?.fields as Fields;
+    fields.type = 'PLAYER_MESSAGE';
+    message.mayHoldSecrets = false;
+    let { session } = this.link;
+    let [from, to] = [0, 0];
+    if (!(session.flags & NO_MESSAGE_ID)) {
+      ({ from_player: from, to_player: to } = message.read(cursor, playerIds));
+      session = this.sessions.ofPlayer(from) ?? session;
+    }
+    if (this.lotr2.claims(session, cursor)) {
+      this.lotr2.decode(message, cursor, session, from, to);
+      return;
+    }
+    const route = from === 0 ? 'player message' : `${session.nameOf(from)} → ${session.nameOf(to)}`;
+    message.info = `${route}, ${counted(cursor.remaining, 'byte')}`;
+    message.info += preview(message.read(cursor, opaqueBody).data);
+  }
+}

@@ -1,0 +1,118 @@
+import type { Value } from '../../core/field.js';
+import type { Datagram, Direction, Flow } from '../../core/flow.js';
+import {
+  type Boundary,
+  type Capture,
+  type DatagramSession,
+  NEED_MORE,
+  type Protocol,
+  type StreamSession,
+  type Unframed,
+  type Window,
+} from '../../core/protocol.js';
+import { isZero } from '../../core/scalars.js';
+import { context, opaqueBody, playerIds, type SystemMessage, systemMessage } from './commands.js';
+import { Decoder, envelopeSize, startsWithPlay } from './decoder.js';
+import { MEANINGS } from './meanings.js';
+import { Sessions } from './sessions.js';
+import { terminatorOf } from './strings.js';
+import { ENVELOPE_SIZE, replyAddress, sizeAndToken } from './structures.js';
+
+export type DplayMessage = Partial<Value<typeof sizeAndToken> & Value<typeof context>> &
+  (SystemMessage | ({ type: 'PLAYER_MESSAGE'; data?: string } & Partial<Value<typeof playerIds>>));
+
+const CHAT = 45;
+const CHAT_HEADER = 24;
+const LONGEST_BARE_CHAT = 4096;
+const NONE: readonly Boundary[] = [];
+
+/** The size of the message at `at`, if all of its envelope is as it should be. */
+function wholeEnvelopeSize(bytes: Buffer, at: number): number | undefined {
+  return bytes.readUInt16LE(at + 4) === 2 && isZero(bytes, at + 12, at + 20) ? envelopeSize(bytes, at) : undefined;
+}
+
+function recognise({ bytes, at, end }: Window): readonly Boundary[] | 'more' {
+  if (end - at >= 4 && envelopeSize(bytes, at) === undefined) return NONE;
+  if (end - at < ENVELOPE_SIZE) return 'more';
+  const length = wholeEnvelopeSize(bytes, at);
+  return length === undefined ? NONE : [{ length, evidence: 'certain' }];
+}
+
+/** The specification gives `CHAT` no envelope, so on TCP only its text's terminator can end it. */
+function measureBareChat(bytes: Buffer, at: number, end: number): number | Unframed {
+  if (end - at < CHAT_HEADER) return NEED_MORE;
+  const textAt = at + bytes.readUInt32LE(at + 20);
+  if (bytes.readUInt16LE(at + 4) !== CHAT || textAt < at + CHAT_HEADER) return { shown: 0 };
+  const terminator = terminatorOf(bytes, textAt, Math.min(end, at + LONGEST_BARE_CHAT));
+  if (terminator >= 0) return terminator + 2 - at;
+  return end - at < LONGEST_BARE_CHAT ? NEED_MORE : { shown: 0 };
+}
+
+/** A machine writes only on the connection that it opened, so the other direction rarely needs one. */
+class Decoders {
+  private readonly byIndex: (Decoder | undefined)[] = [];
+
+  constructor(private readonly capture: Capture) {}
+
+  of(direction: Direction): Decoder {
+    this.byIndex[direction.index] ??= new Decoder(this.capture, direction);
+    return this.byIndex[direction.index] as Decoder;
+  }
+}
+
+function connectStream(_: Direction, capture: Capture): StreamSession {
+  const decoders = new Decoders(capture);
+  return {
+    measure(bytes, at, end) {
+      if (end - at < 4) return NEED_MORE;
+      return (
+        envelopeSize(bytes, at) ?? (startsWithPlay(bytes, at, end) ? measureBareChat(bytes, at, end) : { shown: 4 })
+      );
+    },
+    decode(message, cursor) {
+      message.begin('dplay');
+      const decoder = decoders.of(message.direction);
+      if (startsWithPlay(cursor.bytes, 0, cursor.bytes.length)) decoder.bare(message, cursor);
+      else decoder.enveloped(message, cursor);
+    },
+  };
+}
+
+const hasEnvelope = ({ bytes }: Datagram): boolean =>
+  bytes.length >= ENVELOPE_SIZE && wholeEnvelopeSize(bytes, 0) !== undefined;
+
+function connectDatagrams(_: Flow, capture: Capture): DatagramSession {
+  const decoders = new Decoders(capture);
+  return {
+    receive(datagram) {
+      const decoder = decoders.of(datagram.direction);
+      capture.emit(datagram.direction, datagram, (message, cursor) => {
+        message.begin('dplay');
+        if (hasEnvelope(datagram)) decoder.enveloped(message, cursor);
+        else decoder.bare(message, cursor);
+      });
+    },
+  };
+}
+
+/** Ports 47624 and 2300 to 2400 are only hints, and the envelope is distinctive, so content alone decides. */
+export const dplay: Protocol = {
+  key: 'dplay',
+  title: 'DirectPlay',
+  family: 'directplay',
+  layouts: () => [sizeAndToken, replyAddress, systemMessage, playerIds, opaqueBody, context],
+  meanings: MEANINGS,
+  stream: {
+    opens(window) {
+      const found = recognise(window);
+      return found === 'more' ? found : found.length > 0 ? 'yes' : 'no';
+    },
+    recognise,
+    connect: connectStream,
+  },
+  datagram: {
+    probe: (datagram) => (hasEnvelope(datagram) ? 'yes' : 'no'),
+    isAnnounced: ({ direction, bytes }, capture) => capture.shared(Sessions).expectsDatagram(direction, bytes),
+    connect: connectDatagrams,
+  },
+};

@@ -1,0 +1,220 @@
+import { isUtf8 } from 'node:buffer';
+import { BoundedMap } from '../../core/bounded-map.js';
+import type { Cursor } from '../../core/cursor.js';
+import type { Value } from '../../core/field.js';
+import type { Direction } from '../../core/flow.js';
+import { computed, messages, views } from '../../core/layout.js';
+import type { Message } from '../../core/message.js';
+import type { Boundary, Capture, Protocol, StreamSession, Unframed, Verdict, Window } from '../../core/protocol.js';
+import { ipv4, isZero, mac, text, u8, u32 } from '../../core/scalars.js';
+import { chat, playerName } from '../../core/traits.js';
+import { Directory } from './directory.js';
+
+const nickname = playerName(text(128));
+const group = text(8);
+const line = chat(text(64));
+/** A relay-only server puts a counter where the address would be. */
+const address = views({ ip: ipv4, peer_id: u32 });
+const header = <D extends 'c2s' | 's2c'>(direction: D) => ({
+  opcode: u8,
+  direction: computed('text', () => direction),
+});
+
+const toServer = messages(
+  header('c2s'),
+  'opcode',
+  {
+    PING: [0, {}],
+    LOGIN: [1, { mac, nickname, product_code: text(9) }],
+    CONNECT: [2, { group }],
+    DISCONNECT: [3, {}],
+    SCAN: [4, {}],
+    CHAT: [7, { message: line }],
+  },
+  {},
+);
+
+const toClient = messages(
+  header('s2c'),
+  'opcode',
+  {
+    CONNECT: [2, { nickname, mac, address }],
+    DISCONNECT: [3, { address }],
+    SCAN: [4, { group, mac }],
+    SCAN_COMPLETE: [5, {}],
+    CONNECT_BSSID: [6, { mac }],
+    CHAT: [7, { message: line, nickname }],
+  },
+  {},
+);
+
+type Request = Value<typeof toServer>;
+type Announcement = Value<typeof toClient>;
+export type AdhocctlMessage = Request | Announcement;
+
+const [PING, LOGIN, CONNECT, SCAN, CHAT] = [0, 1, 2, 4, 7];
+const LOGIN_SIZE = 144;
+const MOST_PEERS = 512;
+const NONE: readonly Boundary[] = [];
+
+class Connection implements StreamSession {
+  private readonly directory: Directory;
+  private name = 'the client';
+  /** A `DISCONNECT` names its player only by this id. */
+  private peers: BoundedMap<number, string> | undefined = undefined;
+
+  constructor(capture: Capture) {
+    this.directory = capture.shared(Directory);
+  }
+
+  measure(bytes: Buffer, at: number, _end: number, fromClient: boolean): number | Unframed {
+    return (fromClient ? toServer : toClient).sizeOf(bytes[at] as number) ?? { shown: 1 };
+  }
+
+  decode(message: Message, cursor: Cursor, fromClient: boolean): void {
+    const read = message.readLayer<AdhocctlMessage>('adhocctl', cursor, fromClient ? toServer : toClient);
+    message.info = read.direction === 'c2s' ? this.request(read) : this.announcement(read);
+    if (read.type === 'UNKNOWN') {
+      const sender = fromClient ? 'a client' : 'a server';
+      message.flag(
+        'error',
+        'adhocctl.unknown_opcode',
+        `${sender} never sends opcode ${read.opcode}, so its size is unknown`,
+        'opcode',
+      );
+    }
+  }
+
+  private request(m: Request): string {
+    switch (m.type) {
+      case 'PING':
+        return `${this.name} pings`;
+      case 'LOGIN':
+        this.name = m.nickname || m.mac;
+        this.directory.meet(m.mac, m.nickname, m.product_code);
+        return `${m.nickname || 'a nameless player'} logs in to play ${m.product_code}, as ${m.mac}`;
+      case 'CONNECT':
+        return `${this.name} joins group "${m.group}"`;
+      case 'DISCONNECT':
+        return `${this.name} leaves the group`;
+      case 'SCAN':
+        return `${this.name} scans for groups`;
+      case 'CHAT':
+        return `${this.name}: ${m.message}`;
+      default:
+        return `unknown opcode ${m.opcode}`;
+    }
+  }
+
+  private announcement(m: Announcement): string {
+    switch (m.type) {
+      case 'CONNECT':
+        this.directory.meet(m.mac, m.nickname);
+        this.peers ??= new BoundedMap(undefined, MOST_PEERS);
+        this.peers.set(m.peer_id, m.mac);
+        return `${m.nickname} (${m.mac}) is in the group, ${whereIs(m)}`;
+      case 'DISCONNECT': {
+        const gone = this.peers?.get(m.peer_id);
+        return `${gone ? this.directory.label(gone) : 'the player'} ${whereIs(m)} has left the group`;
+      }
+      case 'SCAN':
+        return `found group "${m.group}", led by ${this.directory.label(m.mac)}`;
+      case 'SCAN_COMPLETE':
+        return 'scan complete';
+      case 'CONNECT_BSSID':
+        return `${this.name} is in the group, led by ${this.directory.label(m.mac)}`;
+      case 'CHAT':
+        return `${m.nickname || 'the server'}: ${m.message}`;
+      default:
+        return `unknown opcode ${m.opcode}`;
+    }
+  }
+}
+
+const whereIs = ({ ip, peer_id }: { ip: string; peer_id: number }): string =>
+  ip.endsWith('.0') ? `with id ${peer_id}` : `at ${ip}`;
+
+/** Text up to a NUL; what follows it may be garbage, and the cut may fall inside a character. */
+function isText(bytes: Buffer, at: number, size: number, least: number): boolean {
+  const field = bytes.subarray(at, at + size);
+  const length = field.indexOf(0);
+  if (length < least) return false;
+  const content = field.subarray(0, length);
+  return (
+    content.every((byte) => byte >= 0x20) &&
+    [0, 1, 2, 3].some((cut) => cut <= length && isUtf8(content.subarray(0, length - cut)))
+  );
+}
+
+const isGroupName = (bytes: Buffer, at: number): boolean =>
+  /^([ -~]{8}|[ -~]*\0.*)$/s.test(bytes.toString('latin1', at, at + 8));
+
+const isLogin = (bytes: Buffer, at: number): boolean =>
+  bytes.subarray(at + 7, at + 135).includes(0) &&
+  /^[A-Z0-9]{9}$/.test(bytes.toString('latin1', at + 135, at + LOGIN_SIZE));
+
+function opens({ bytes, at, end, isExpected }: Window): Verdict {
+  if (bytes[at] !== LOGIN) return 'no';
+  if (end - at < LOGIN_SIZE) return 'more';
+  // On its own port any login passes: bad ones are what people come to debug.
+  return isExpected || isLogin(bytes, at) ? 'yes' : 'no';
+}
+
+function isPlausible({ bytes, at, segmentEnd, fromClient }: Window): boolean {
+  const opcode = bytes[at];
+  // Padding is a long run of zeros, and each would pass for a ping.
+  if (opcode === PING) return segmentEnd - at < 4 || !isZero(bytes, at, at + 4);
+  if (opcode === LOGIN) return isLogin(bytes, at);
+  if (opcode === CHAT) return isText(bytes, at + 1, 64, 0) && (fromClient || isText(bytes, at + 65, 128, 0));
+  if (opcode === CONNECT)
+    return fromClient
+      ? isGroupName(bytes, at + 1)
+      : isText(bytes, at + 1, 128, 1) && !isZero(bytes, at + 129, at + 135);
+  return opcode !== SCAN || fromClient || isGroupName(bytes, at + 1);
+}
+
+/** On another port, only a long message with the padding that servers and clients write proves anything. */
+function isDistinctive({ bytes, at, fromClient }: Window): boolean {
+  if (bytes[at] === LOGIN) return true;
+  if (bytes[at] === CONNECT) return !fromClient && isZero(bytes, at + 113, at + 129);
+  return (
+    bytes[at] === CHAT &&
+    isText(bytes, at + 1, 64, 2) &&
+    (fromClient ? isZero(bytes, at + 57, at + 65) : isZero(bytes, at + 177, at + 193))
+  );
+}
+
+function recognise(window: Window): readonly Boundary[] | 'more' {
+  const { bytes, at, end, isAligned, fromClient, isExpected } = window;
+  const length = isAligned ? (fromClient ? toServer : toClient).sizeOf(bytes[at] as number) : undefined;
+  if (length === undefined) return NONE;
+  if (end - at < length) return 'more';
+  if (!isPlausible(window)) return NONE;
+  if (isExpected) return [{ length, evidence: 'weak' }];
+  return isDistinctive(window) ? [{ length, evidence: 'weak' }] : NONE;
+}
+
+export const adhocctl: Protocol = {
+  key: 'adhocctl',
+  title: 'PSP adhoc server',
+  family: 'psp',
+  layouts: () => [toServer, toClient],
+  meanings: {
+    opcode: 'with the direction, it fixes the size',
+    direction: 'c2s from a client, s2c from the server',
+    mac: "a player's MAC; in SCAN and CONNECT_BSSID, the group's leader",
+    nickname: "a player's name; empty in the server's own chat",
+    product_code: 'names the game, such as ULUS10391',
+    group: "a group's name",
+    message: 'a line of chat',
+    ip: "a member's address, or a counter on a relay-only server",
+    peer_id: 'the bytes of ip as a little-endian number',
+  },
+  stream: {
+    ports: [27312],
+    speaksFirst: 'client',
+    opens,
+    recognise,
+    connect: (_: Direction, capture) => new Connection(capture),
+  },
+};

@@ -1,0 +1,50 @@
+import type { BoundedMap } from '../../core/bounded-map.js';
+import type { Capture } from '../../core/protocol.js';
+
+/** Who is who, as the adhoc server's traffic has shown it. */
+export class Directory {
+  private readonly names: BoundedMap<string, string>;
+  /** Product codes by MAC; empty for a player whose login was not seen. */
+  private readonly games: BoundedMap<string, string>;
+  private readonly relays: BoundedMap<string, true>;
+
+  constructor(capture: Capture) {
+    this.names = capture.names;
+    this.games = capture.table();
+    this.relays = capture.table();
+  }
+
+  meet(mac: string, nickname?: string, productCode?: string): void {
+    if (nickname) this.names.set(mac, nickname);
+    this.games.set(mac, productCode ?? this.games.get(mac) ?? '');
+  }
+
+  get knowsAnyone(): boolean {
+    return this.games.size > 0;
+  }
+
+  knows(mac: string): boolean {
+    return this.games.get(mac) !== undefined;
+  }
+
+  gameOf(mac: string | undefined): string | undefined {
+    return (mac && this.games.get(mac)) || undefined;
+  }
+
+  nicknameOf(mac: string | undefined): string | undefined {
+    return mac === undefined ? undefined : this.names.get(mac);
+  }
+
+  /** The nickname if there is one, or else the MAC. */
+  label(mac: string): string {
+    return this.names.get(mac) ?? mac;
+  }
+
+  addRelay(endpoint: string): void {
+    this.relays.set(endpoint, true);
+  }
+
+  isRelay(endpoint: string): boolean {
+    return this.relays.get(endpoint) === true;
+  }
+}

@@ -1,0 +1,110 @@
+import type { Cursor } from '../../core/cursor.js';
+import type { Message } from '../../core/message.js';
+import type { Capture, Protocol } from '../../core/protocol.js';
+import { counted } from '../../core/text.js';
+import { previewText } from '../preview.js';
+import { Directory } from './directory.js';
+import { aemu, DIALECTS, type Dialect, fit, type MatchingMessage, sony } from './matching-layouts.js';
+import type { Route } from './route.js';
+
+const MISFITS_TO_FORGET = 8;
+const MOST_GAMES_ON_A_PORT = 64;
+
+interface MatchingPort {
+  readonly dialects: Set<Dialect>;
+  /** On a busy server, one game's lobby port is another's data port. */
+  readonly games: Set<string>;
+  misfits: number;
+}
+
+/** Games put anything on their ports, so matching is decided for each port, not for each packet. */
+export class MatchingPorts {
+  private readonly ports = new Map<number, MatchingPort>();
+  private readonly directory: Directory;
+
+  constructor(capture: Capture) {
+    this.directory = capture.shared(Directory);
+  }
+
+  /** Decodes the datagram at the cursor if it is matching, and returns its description. */
+  decode(message: Message, cursor: Cursor, route: Route, isForced: boolean): string | undefined {
+    const dialect = this.dialectOf(cursor, route, isForced);
+    if (!dialect) return undefined;
+    const read = message.readLayer<MatchingMessage>('matching', cursor, dialect === 'aemu' ? aemu : sony);
+    message.noteTrailingBytes(cursor);
+    if (dialect === 'sony') message.remark("this dialect's layout has not been seen on the wire from a PSP");
+    return describe(read, this.directory);
+  }
+
+  private dialectOf({ bytes, at, remaining }: Cursor, route: Route, isForced: boolean): Dialect | undefined {
+    // A relay connection joined mid-stream shows one port only, so the two cannot be compared.
+    const { src_port = route.dst_port ?? 0, dst_port = src_port } = route;
+    const opening = DIALECTS.find((dialect) => fit(dialect, bytes, at, remaining) === 'opens');
+    if (opening && (src_port === dst_port || isForced)) return this.confirm(dst_port, opening, route);
+    // A router may have rewritten one of the ports.
+    const number = this.ports.has(dst_port) ? dst_port : src_port;
+    const port = this.ports.get(number);
+    if (!port || !this.isSameGame(port, route)) {
+      return isForced ? DIALECTS.find((dialect) => fit(dialect, bytes, at, remaining) !== 'no') : undefined;
+    }
+    const dialect =
+      opening ?? DIALECTS.find((each) => port.dialects.has(each) && fit(each, bytes, at, remaining) !== 'no');
+    if (src_port !== dst_port && !opening && number === src_port) return undefined;
+    port.misfits = dialect ? 0 : port.misfits + 1;
+    if (port.misfits === MISFITS_TO_FORGET) this.ports.delete(number);
+    return dialect;
+  }
+
+  private gamesOf(route: Route): string[] {
+    return [route.src_mac, route.dst_mac].flatMap((mac) => this.directory.gameOf(mac) ?? []);
+  }
+
+  private isSameGame(port: MatchingPort, { src_mac, dst_mac }: Route): boolean {
+    const [sender, receiver] = [this.directory.gameOf(src_mac), this.directory.gameOf(dst_mac)];
+    if (port.games.size === 0 || !(sender ?? receiver)) return true;
+    return port.games.has(sender ?? '') || port.games.has(receiver ?? '');
+  }
+
+  private confirm(number: number, dialect: Dialect, route: Route): Dialect {
+    const port = this.ports.get(number) ?? { dialects: new Set(), games: new Set(), misfits: 0 };
+    this.ports.set(number, port);
+    port.dialects.add(dialect);
+    port.misfits = 0;
+    if (port.games.size < MOST_GAMES_ON_A_PORT) for (const game of this.gamesOf(route)) port.games.add(game);
+    return dialect;
+  }
+}
+
+function describe(m: MatchingMessage, directory: Directory): string {
+  const name = m.type === 'UNKNOWN' ? `opcode ${m.opcode}` : m.type;
+  const head = m.dialect === 'sony' ? `${name} (Sony)` : name;
+  const names = (macs: readonly string[]): string => macs.map((mac) => directory.label(mac)).join(', ');
+  if ('mac' in m) return `${head} of ${directory.label(m.mac)}`;
+  if ('members' in m) return `${head}: ${names(m.members)}`;
+  if ('siblings' in m && m.siblings.length > 0)
+    return `${head} with ${counted(m.siblings.length, 'other client')} (${names(m.siblings)})${previewText(m.data)}`;
+  return `${head}${'seq' in m ? ` ${m.seq}` : ''}${'data' in m ? previewText(m.data) : ''}`;
+}
+
+export const matching: Protocol = {
+  key: 'matching',
+  title: 'sceNetAdhocMatching',
+  family: 'psp',
+  layouts: () => [aemu, sony],
+  meanings: {
+    dialect: "aemu for the plugin and PPSSPP, sony for the firmware's module",
+    opcode: 'the kind of packet; the dialects number them differently',
+    version: "always 1 in Sony's dialect",
+    length: 'aemu: bytes of data; sony: bytes after the header, with or without the trailer',
+    data: "the game's own bytes",
+    sibling_count: 'other clients in the lobby',
+    siblings: 'their MACs',
+    mac: 'the client that came or went',
+    members: "the lobby's MACs, the host's first",
+    hello_interval: 'microseconds between HELLOs',
+    keepalive_interval: 'microseconds between keep-alives',
+    session_id: "the sender's own session",
+    seq: 'numbers DATA; a repeat is a retransmission',
+    trailer: 'the last 16 bytes of HELLO, JOIN and ACCEPT',
+  },
+};

@@ -1,0 +1,65 @@
+import { destinationOf } from '../../core/flow.js';
+import type { Boundary, Verdict, Window } from '../../core/protocol.js';
+import { formatMac, isZero } from '../../core/scalars.js';
+import { Directory } from './directory.js';
+import { isPtpPair, LARGEST, PDP_UNRELIABLE, SIZE } from './relay-layouts.js';
+
+/** Nothing after the opening has an opcode, so joining mid-stream means finding out which of these it is. */
+export type Framing = 'open' | 'pdp' | 'ptp' | 'notice';
+
+const NONE: readonly Boundary[] = [];
+
+const hasSocket = (bytes: Buffer, at: number): boolean =>
+  !isZero(bytes, at, at + 6) && bytes.readUInt16LE(at + 8) !== 0;
+const hasPaddedSocket = (bytes: Buffer, at: number): boolean =>
+  bytes[at + 6] === 0 && bytes[at + 7] === 0 && hasSocket(bytes, at);
+
+export function opens({ bytes, at, end, isExpected, direction, capture }: Window): Verdict {
+  const directory = capture.shared(Directory);
+  const isRelay = isExpected || directory.isRelay(destinationOf(direction));
+  if (!isZero(bytes, at + 1, Math.min(end, at + 4)) || (!isRelay && bytes.readUInt8(at) > PDP_UNRELIABLE)) return 'no';
+  if (end - at < SIZE.open) return 'more';
+  if (!hasSocket(bytes, at + 4)) return 'no';
+  if (!isPtpPair(bytes[at]))
+    return hasPaddedSocket(bytes, at + 4) && isZero(bytes, at + 14, at + SIZE.open) ? 'yes' : 'no';
+  // Two sockets are weak evidence, so a pair needs one more sign.
+  const isVouchedFor = isRelay || directory.knows(formatMac(bytes, at + 4));
+  return hasSocket(bytes, at + 14) && isVouchedFor ? 'yes' : 'no';
+}
+
+function recognisePdp({ bytes, at, isAligned, isExpected, capture }: Window): Boundary | undefined {
+  if (!hasPaddedSocket(bytes, at)) return undefined;
+  const length = bytes.readUInt32LE(at + 10);
+  if (length > LARGEST.pdp) return undefined;
+  const directory = capture.shared(Directory);
+  const boundary: Boundary = { length: SIZE.pdpHeader + length, evidence: 'likely', framing: 'pdp' };
+  if (directory.knows(formatMac(bytes, at))) return boundary;
+  // Game data is full of zeros, so inside a segment or on another port a stranger's header needs more.
+  const isUnicast = (bytes.readUInt8(at) & 1) === 0 && bytes.subarray(at, at + 6).filter(Boolean).length >= 4;
+  if (!isExpected) return isUnicast && length > 0 ? { ...boundary, evidence: 'weak' } : undefined;
+  return isAligned || (isUnicast && length > 0) ? boundary : undefined;
+}
+
+export function recognise(window: Window): readonly Boundary[] | 'more' {
+  const { bytes, at, end, isAligned, isExpected, fromClient } = window;
+  const available = end - at;
+  if (!isAligned || !isExpected) {
+    if (available < SIZE.pdpHeader) return 'more';
+    const pdp = recognisePdp(window);
+    return pdp ? [pdp] : NONE;
+  }
+  const found: Boundary[] = [];
+  const opensHere = fromClient ? opens(window) : 'no';
+  if (opensHere === 'yes') found.push({ length: SIZE.open, evidence: 'certain', framing: 'open' });
+  const pdp = available >= SIZE.pdpHeader ? recognisePdp(window) : undefined;
+  if (pdp) found.push(pdp);
+  const chunk = available >= SIZE.ptpHeader ? bytes.readUInt32LE(at) : 0;
+  if (chunk >= 1 && chunk <= LARGEST.ptp)
+    found.push({ length: SIZE.ptpHeader + chunk, evidence: 'weak', framing: 'ptp' });
+  if (!fromClient && available >= SIZE.notice && hasPaddedSocket(bytes, at)) {
+    found.push({ length: SIZE.notice, evidence: 'weak', framing: 'notice' });
+  }
+  // A header may have been cut by a segment's end, unless a whole short message fills the segment.
+  const isShort = available < SIZE.pdpHeader || (opensHere === 'more' && available < SIZE.open);
+  return isShort && !found.some(({ length }) => length === available) ? 'more' : found;
+}

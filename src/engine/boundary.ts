@@ -1,0 +1,81 @@
+import type { Direction } from '../core/flow.js';
+import type { Boundary, Capture, StreamDissector, Verdict, Window } from '../core/protocol.js';
+import type { StreamBuffer } from './stream-buffer.js';
+
+const LONGEST_CHAIN = 1024;
+const NONE: readonly Boundary[] = [];
+
+/** Tests positions in one direction's buffer for the start of a message, by parsing on trial. */
+export class BoundaryFinder implements Window {
+  bytes: Buffer;
+  at = 0;
+  end = 0;
+  isAligned = false;
+
+  constructor(
+    private readonly dissector: StreamDissector,
+    private readonly buffer: StreamBuffer,
+    readonly direction: Direction,
+    readonly fromClient: boolean,
+    readonly isExpected: boolean,
+    readonly capture: Capture,
+    private readonly allows?: (boundary: Boundary) => boolean,
+  ) {
+    this.bytes = buffer.bytes;
+  }
+
+  get segmentEnd(): number {
+    return this.buffer.segmentEnd(this.at);
+  }
+
+  opens(): Verdict {
+    const { speaksFirst, opens } = this.dissector;
+    if (!opens || (speaksFirst && this.fromClient !== (speaksFirst === 'client'))) return 'no';
+    return opens(this.moveTo(this.buffer.at, true));
+  }
+
+  /**
+   * The message that starts at `at`, if what follows bears it out. `cutAt` is given when no more
+   * bytes will come: it is where the last segment would have ended, had it been captured whole.
+   */
+  confirm(at: number, isAligned: boolean, cutAt?: number): Boundary | 'more' | undefined {
+    const candidates = this.candidates(at, isAligned);
+    if (candidates === 'more') return cutAt === undefined ? 'more' : undefined;
+    for (const candidate of candidates) {
+      if (candidate.evidence === 'weak' && !isAligned) continue;
+      const verdict = this.follow(at, candidate, cutAt);
+      if (verdict === 'yes') return candidate;
+      if (verdict === 'more' && cutAt === undefined) return 'more';
+    }
+    return undefined;
+  }
+
+  private follow(start: number, first: Boundary, cutAt: number | undefined): Verdict {
+    if (first.evidence === 'certain') return 'yes';
+    let at = start + first.length;
+    for (let links = 0; links < LONGEST_CHAIN; links++) {
+      if (at > this.buffer.end) return at === cutAt ? 'yes' : 'more';
+      if (this.buffer.isSegmentEdge(at)) return 'yes';
+      const candidates = this.candidates(at, true);
+      if (candidates === 'more') return 'more';
+      const next = candidates.find(({ framing }) => framing === first.framing);
+      if (!next) return 'no';
+      if (first.evidence === 'likely') return 'yes';
+      at += next.length;
+    }
+    return 'no';
+  }
+
+  private candidates(at: number, isAligned: boolean): readonly Boundary[] | 'more' {
+    const found = this.dissector.recognise?.(this.moveTo(at, isAligned)) ?? NONE;
+    return found === 'more' || found.length === 0 || !this.allows ? found : found.filter(this.allows);
+  }
+
+  private moveTo(at: number, isAligned: boolean): Window {
+    this.bytes = this.buffer.bytes;
+    this.at = at;
+    this.end = this.buffer.end;
+    this.isAligned = isAligned;
+    return this;
+  }
+}

@@ -1,0 +1,133 @@
+import { BoundedMap } from '../core/bounded-map.js';
+import { Budget } from '../core/budget.js';
+import { Cursor, Malformed, NOT_CAPTURED } from '../core/cursor.js';
+import type { Chunk, Direction, Flow, FlowEvent, Frame, Place, StreamSink } from '../core/flow.js';
+import { type DecodeOptions, type Excerpt, Message, type Piece } from '../core/message.js';
+import { type NoticeKind, Notices } from '../core/notice.js';
+import type { Capture, Decode } from '../core/protocol.js';
+import { counted } from '../core/text.js';
+import type { Catalog, StreamProtocol } from './catalog.js';
+import { TABLE_LIMIT } from './notices.js';
+
+/** What a command hears during a run. */
+export interface Listener {
+  message(message: Message): void;
+  event?(event: FlowEvent): void;
+  /** Each TCP segment and UDP datagram, after any messages that it completed. */
+  transported?(direction: Direction, frame: Frame, payloadBytes: number): void;
+  /** The current packet's payload is a copy of the bytes at `place`. Needs provenance. */
+  carries?(place: Place, length: number): void;
+  /** The bytes at `from` are a copy of those at `to`. Needs provenance. */
+  alias?(from: Place, to: Place, length: number): void;
+}
+
+/** The state of one run, as dissectors see it, and the one place where messages are made. */
+export class Context implements Capture {
+  readonly budget = new Budget();
+  readonly notices = new Notices();
+  readonly names = this.table<string, string>();
+  /** Flows with secrets that the user has had decoded as something else. */
+  readonly maskedFlows = new WeakSet<Flow>();
+  messageCount = 0;
+  private readonly states = new Map<unknown, unknown>();
+  private inner: (() => void)[] = [];
+
+  constructor(
+    readonly catalog: Catalog,
+    readonly options: DecodeOptions,
+    private readonly listener: Listener,
+    private readonly dispatch: (flow: Flow, among: readonly StreamProtocol[]) => StreamSink,
+  ) {}
+
+  shared<T>(State: new (capture: Capture) => T): T {
+    if (!this.states.has(State)) this.states.set(State, new State(this));
+    return this.states.get(State) as T;
+  }
+
+  table<K, V>(): BoundedMap<K, V> {
+    return new BoundedMap((forgotten) => this.notices.add(TABLE_LIMIT, undefined, forgotten.size));
+  }
+
+  decodedAs(flow: Flow): string | undefined {
+    return this.catalog.ruleFor(flow)?.protocol;
+  }
+
+  openStream(flow: Flow, keys: readonly string[]): StreamSink {
+    return this.dispatch(
+      flow,
+      this.catalog.streams.filter(({ key }) => keys.includes(key)),
+    );
+  }
+
+  alias(from: Place, to: Place, length: number): void {
+    this.listener.alias?.(from, to, length);
+  }
+
+  report(event: FlowEvent): void {
+    this.listener.event?.(event);
+  }
+
+  notice(kind: NoticeKind, frame: Frame, amount?: number): void {
+    this.notices.add(kind, frame, amount);
+  }
+
+  emit(direction: Direction, chunk: Chunk, decode: Decode): void {
+    this.publish(this.decode(direction, chunk, decode));
+  }
+
+  emitInner({ direction, frame }: Message, parts: readonly Excerpt[], decode: Decode): void {
+    const bytes = Buffer.concat(parts.map((part) => part.bytes));
+    const chunk = { bytes, missing: 0, frame, packet: frame, place: undefined, carrier: undefined };
+    const pieces = this.options.provenance ? parts.flatMap((part) => part.pieces ?? []) : undefined;
+    this.inner.push(() => this.publish(this.decode(direction, chunk, decode, pieces)));
+  }
+
+  /** Never throws: what goes wrong becomes an expert error on the message. */
+  decode(direction: Direction, chunk: Chunk, decode: Decode, pieces?: readonly Piece[]): Message {
+    const { bytes, missing, place } = chunk;
+    const message = new Message(chunk.frame, direction, { bytes }, missing, this.options);
+    if (chunk.carrier) message.layers.push({ ...chunk.carrier });
+    message.pieces = pieces ?? (place && [{ packet: chunk.packet, place, length: bytes.length }]);
+    message.masksPayloads = this.catalog.hasRules && this.maskedFlows.has(direction.flow);
+    try {
+      decode(message, new Cursor(message, message.source, 0, bytes.length + missing));
+    } catch (problem) {
+      explainFailure(message, problem);
+    }
+    return message;
+  }
+
+  publish(message: Message): void {
+    if (message.layers.length === 0) return;
+    if (message.missing > 0 && !message.expert?.some(({ id }) => id.endsWith('.incomplete') || id.endsWith('.gap'))) {
+      message.flag(
+        'warning',
+        `${message.protocol}.incomplete`,
+        `the capture cut off its last ${counted(message.missing, 'byte')}`,
+      );
+    }
+    this.messageCount++;
+    this.listener.message(message);
+    if (this.inner.length === 0) return;
+    const waiting = this.inner;
+    this.inner = [];
+    for (const emit of waiting) emit();
+  }
+}
+
+function explainFailure(message: Message, problem: unknown): void {
+  const layer = message.current;
+  if (!layer) throw problem;
+  layer.isComplete = false;
+  const name = message.info || (typeof layer.fields.type === 'string' ? layer.fields.type : 'message');
+  message.info = `${name} (${problem === NOT_CAPTURED ? 'incomplete' : 'malformed'})`;
+  if (problem === NOT_CAPTURED) return;
+  if (problem instanceof Malformed) message.flag('error', `${layer.key}.malformed`, problem.reason);
+  // An unforeseen error's text could quote captured bytes, so only its kind is shown.
+  else
+    message.flag(
+      'error',
+      'playshark.bug',
+      `playshark failed on this message (${(problem as Error).name}); please report it`,
+    );
+}

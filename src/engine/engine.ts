@@ -1,0 +1,83 @@
+import type { Frame } from '../core/flow.js';
+import type { DecodeOptions } from '../core/message.js';
+import type { Notice } from '../core/notice.js';
+import type { Packet } from '../core/packet.js';
+import type { Protocol } from '../core/protocol.js';
+import { Network, type PacketCounts } from '../net/network.js';
+import { Catalog, type DecodeAs } from './catalog.js';
+import { Context, type Listener } from './context.js';
+import { DatagramDispatcher } from './datagrams.js';
+import { StreamDispatcher } from './streams.js';
+
+export interface EngineOptions extends Partial<DecodeOptions> {
+  readonly decodeAs?: readonly DecodeAs[];
+}
+
+/** What a run saw, beside its messages. */
+export interface Totals extends PacketCounts {
+  readonly messages: number;
+  readonly first: Frame | undefined;
+  readonly last: Frame;
+  readonly notices: readonly Notice[];
+}
+
+/** Packets in, messages out. */
+export class Engine {
+  private readonly context: Context;
+  private readonly network: Network;
+
+  constructor(protocols: readonly Protocol[], options: EngineOptions, listener: Listener) {
+    const { showSecrets = false, trace = false, provenance = false, decodeAs = [] } = options;
+    const catalog = new Catalog(protocols, decodeAs);
+    const context: Context = new Context(
+      catalog,
+      { showSecrets, trace, provenance },
+      listener,
+      (flow, among) => new StreamDispatcher(context, flow, among),
+    );
+    this.context = context;
+    this.network = new Network(
+      {
+        openStream: (flow) => new StreamDispatcher(context, flow, catalog.streams),
+        openDatagrams: (flow) => new DatagramDispatcher(context, flow),
+        report: (event) => listener.event?.(event),
+        transported: (direction, frame, bytes) => listener.transported?.(direction, frame, bytes),
+        carries: (place, length) => listener.carries?.(place, length),
+      },
+      context.notices,
+      context.budget,
+      provenance,
+    );
+  }
+
+  get packetCount(): number {
+    return this.network.counts.packets;
+  }
+
+  get messageCount(): number {
+    return this.context.messageCount;
+  }
+
+  /** The name of the player with this MAC address, if one has been seen. */
+  nameOf(mac: string): string | undefined {
+    return this.context.names.get(mac);
+  }
+
+  receive(packet: Packet): void {
+    this.network.receive(packet);
+  }
+
+  /** Delivers whatever was still waiting. */
+  finish(): Totals {
+    const { network, context } = this;
+    network.finish();
+    context.budget.finish();
+    return {
+      ...network.counts,
+      messages: context.messageCount,
+      first: network.first,
+      last: network.frame,
+      notices: context.notices.list(),
+    };
+  }
+}

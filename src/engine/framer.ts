@@ -1,0 +1,228 @@
+import type { Holder } from '../core/budget.js';
+import type { Chunk, Direction, Frame, Gap } from '../core/flow.js';
+import { LIMITS } from '../core/limits.js';
+import type { Message } from '../core/message.js';
+import { type Decode, NEED_MORE, type StreamDissector, type StreamSession, UNTIL_CLOSE } from '../core/protocol.js';
+import { counted } from '../core/text.js';
+import { BoundaryFinder } from './boundary.js';
+import type { Context } from './context.js';
+import { BUFFER_LIMIT, ENET_GAP, SKIPPED, TCP_GAP } from './notices.js';
+import { StreamBuffer } from './stream-buffer.js';
+
+/** The one framing loop, and the one recovery after a gap, for a direction of any stream protocol. */
+export class Framer implements Holder {
+  private readonly buffer = new StreamBuffer();
+  private readonly decode: Decode;
+  private finder: BoundaryFinder | undefined = undefined;
+  /** The length of the message at the front of the buffer. */
+  private expected = NEED_MORE;
+  /** What is still to come of a message that was given up. */
+  private toDiscard = 0;
+  /** Bytes skipped, and a gap met, since the last message. */
+  private skipped = 0;
+  private unreportedGap: Gap | undefined = undefined;
+
+  constructor(
+    private readonly context: Context,
+    private readonly dissector: StreamDissector,
+    private readonly session: StreamSession,
+    private readonly direction: Direction,
+    private readonly fromClient: boolean,
+    private isSynchronised: boolean,
+  ) {
+    this.decode = (message, cursor) => session.decode(message, cursor, fromClient);
+  }
+
+  data(chunk: Chunk): void {
+    if (!this.dissector.recognise) {
+      this.publish(this.context.decode(this.direction, chunk, this.decode));
+      return;
+    }
+    const wasHolding = this.buffer.length > 0;
+    this.buffer.append(chunk);
+    this.frameMessages(undefined);
+    if (this.buffer.length > LIMITS.messageBytes) this.shed();
+    else this.settle(wasHolding);
+  }
+
+  gap(gap: Gap): void {
+    if (gap.cause !== 'snapped') this.reportGap(gap);
+    if (!this.dissector.recognise) return;
+    this.frameMessages(gap.length ?? 0);
+    if (this.buffer.length > 0) this.abandonMessage(gap.cause === 'snapped' ? 'the snapshot length cut it' : undefined);
+    // A hole of known size inside a message of known length leaves the next boundary known.
+    if (gap.length !== undefined && gap.length <= this.toDiscard) this.toDiscard -= gap.length;
+    else this.loseBoundary();
+    this.settle(true);
+  }
+
+  end(isClosed: boolean): void {
+    this.frameMessages(0);
+    while (this.buffer.length > 0) {
+      if (this.expected === UNTIL_CLOSE && isClosed) this.emit(this.buffer.length, 0);
+      else if (!this.cutAtLaterMessage())
+        this.abandonMessage(isClosed ? 'the connection closed first' : 'the capture ends first');
+      this.frameMessages(0);
+    }
+    this.settle(true);
+  }
+
+  shed(): void {
+    if (this.buffer.length > 0) this.context.notice(BUFFER_LIMIT, this.frontFrame);
+    this.frameMessages(0);
+    if (this.buffer.length > 0) this.abandonMessage('holding it would pass the buffer limit');
+    this.settle(true);
+  }
+
+  private get frontFrame(): Frame {
+    return this.buffer.markAt(this.buffer.at).frame;
+  }
+
+  /** `cutBy` is given when no more bytes will join these: it is how many the last segment lacks. */
+  private frameMessages(cutBy: number | undefined): void {
+    const { buffer } = this;
+    while (buffer.length > 0) {
+      if (this.toDiscard > 0) {
+        const count = Math.min(this.toDiscard, buffer.length);
+        this.toDiscard -= count;
+        this.skip(count);
+      } else if (this.isSynchronised) {
+        const length = this.session.measure(buffer.bytes, buffer.at, buffer.end, this.fromClient);
+        if (typeof length === 'number') {
+          this.expected = length;
+          if (length === NEED_MORE || length > buffer.length) return;
+          this.emit(length, 0);
+        } else {
+          if (length.shown > 0) this.emit(length.shown, 0);
+          else this.skip(1);
+          this.loseBoundary();
+        }
+      } else if (!this.findBoundary(cutBy === undefined ? undefined : buffer.end + cutBy)) return;
+    }
+  }
+
+  private get search(): BoundaryFinder {
+    this.finder ??= new BoundaryFinder(
+      this.dissector,
+      this.buffer,
+      this.direction,
+      this.fromClient,
+      true,
+      this.context,
+      (boundary) => this.session.allows?.(boundary, this.fromClient) ?? true,
+    );
+    return this.finder;
+  }
+
+  private findBoundary(cutAt: number | undefined): boolean {
+    const { buffer, search } = this;
+    let at = buffer.at;
+    let found: ReturnType<BoundaryFinder['confirm']>;
+    while (at < buffer.end && !found) {
+      const segmentEnd = buffer.segmentEnd(at);
+      found = search.confirm(at, buffer.isSegmentEdge(at), cutAt);
+      while (!found && ++at < segmentEnd) found = search.confirm(at, false, cutAt);
+    }
+    this.skip(at - buffer.at);
+    if (!found || found === 'more') return false;
+    this.session.resume?.(found, this.fromClient);
+    this.isSynchronised = true;
+    return true;
+  }
+
+  /** A false length would swallow all that follows it, so at the end look for a segment that starts a message. */
+  private cutAtLaterMessage(): boolean {
+    const { buffer } = this;
+    if (this.expected === NEED_MORE || this.expected === UNTIL_CLOSE) return false;
+    for (let at = buffer.segmentEnd(buffer.at); at < buffer.end; at = buffer.segmentEnd(at)) {
+      const found = this.search.confirm(at, true, buffer.end);
+      if (!found || found === 'more' || found.evidence === 'weak') continue;
+      this.emit(
+        at - buffer.at,
+        this.expected - (at - buffer.at),
+        'another message starts there, so its length is wrong',
+      );
+      this.loseBoundary();
+      return true;
+    }
+    return false;
+  }
+
+  /** Shows what there is of the message at the front, if its length was known. */
+  private abandonMessage(reason: string | undefined): void {
+    const { length } = this.buffer;
+    const { expected } = this;
+    const isLengthKnown = expected !== NEED_MORE && expected !== UNTIL_CLOSE;
+    if (expected === NEED_MORE) this.skip(length);
+    else this.emit(length, isLengthKnown ? expected - length : 1, reason);
+    if (isLengthKnown) this.toDiscard = expected - length;
+    else this.loseBoundary();
+  }
+
+  private loseBoundary(): void {
+    this.isSynchronised = false;
+    this.toDiscard = 0;
+    this.session.interrupt?.(this.fromClient);
+  }
+
+  private skip(count: number): void {
+    if (count === 0) return;
+    this.context.notice(SKIPPED, this.frontFrame, count);
+    this.skipped += count;
+    this.buffer.consume(count);
+  }
+
+  private emit(length: number, missing: number, reason?: string): void {
+    const { buffer, context } = this;
+    const { frame, packet, carrier } = buffer.markAt(buffer.at + length - 1);
+    const bytes = length === buffer.bytes.length ? buffer.bytes : buffer.bytes.subarray(buffer.at, buffer.at + length);
+    const pieces = context.options.provenance ? buffer.pieces(length) : undefined;
+    const chunk = { bytes, missing, frame, packet, place: undefined, carrier };
+    const message = context.decode(this.direction, chunk, this.decode, pieces);
+    if (reason) {
+      const size = this.expected === UNTIL_CLOSE ? '' : ` of its ${counted(length + missing, 'byte')}`;
+      const severity = reason.startsWith('the snapshot') ? 'warning' : 'error';
+      message.flag(severity, `${message.protocol}.incomplete`, `the message stops after ${length}${size}: ${reason}`);
+    }
+    buffer.consume(length);
+    this.expected = NEED_MORE;
+    this.publish(message);
+  }
+
+  private publish(message: Message): void {
+    const gap = this.unreportedGap;
+    if (gap) {
+      const lost = gap.length === undefined ? 'some reliable packets' : counted(gap.length, 'byte');
+      const where = message.missing > 0 ? 'from this message on' : 'before this message';
+      const also = this.skipped > 0 ? `, and ${counted(this.skipped, 'byte')} around them had to be skipped` : '';
+      message.flag('warning', this.gapNotice.id, `the capture lacks ${lost} ${where}${also}`);
+    } else if (this.skipped > 0) {
+      message.flag(
+        'note',
+        SKIPPED.id,
+        `${counted(this.skipped, 'byte')} before this message belonged to no whole message`,
+      );
+    }
+    this.unreportedGap = undefined;
+    this.skipped = 0;
+    this.context.publish(message);
+  }
+
+  private get gapNotice(): typeof TCP_GAP {
+    return this.direction.flow.transport === 'tcp' ? TCP_GAP : ENET_GAP;
+  }
+
+  private reportGap(gap: Gap): void {
+    // Whole messages that were only waiting for confirmation lie before the gap.
+    if (this.dissector.recognise) this.frameMessages(gap.length ?? 0);
+    const earlier = this.unreportedGap?.length ?? 0;
+    this.unreportedGap = { ...gap, length: gap.length === undefined ? undefined : gap.length + earlier };
+    this.context.notice(gap.cause === 'limit' ? BUFFER_LIMIT : this.gapNotice, gap.frame, gap.length);
+    this.context.report({ kind: 'gap', direction: this.direction, frame: gap.frame });
+  }
+
+  private settle(wasHolding: boolean): void {
+    this.buffer.retain();
+    if (wasHolding || this.buffer.length > 0) this.context.budget.hold(this, this.buffer.cost);
+  }
+}

@@ -1,0 +1,39 @@
+import { LIMITS } from '../core/limits.js';
+import type { NoticeKind } from '../core/notice.js';
+import { counted, grouped } from '../core/text.js';
+
+const RECAPTURE = 'If the capture tool reported drops, give it a larger buffer or a narrower filter.';
+
+export const TCP_GAP: NoticeKind = {
+  id: 'tcp.gap',
+  severity: 'warning',
+  describe: (count, bytes) => `the capture lacks ${counted(bytes, 'byte')} of TCP data, in ${counted(count, 'gap')}`,
+  advice: RECAPTURE,
+};
+
+export const ENET_GAP: NoticeKind = {
+  id: 'enet.gap',
+  severity: 'warning',
+  describe: (count) => `the capture lacks reliable ENet data, in ${counted(count, 'gap')}`,
+  advice: RECAPTURE,
+};
+
+export const SKIPPED: NoticeKind = {
+  id: 'stream.skipped',
+  severity: 'note',
+  describe: (_, bytes) => `${counted(bytes, 'byte')} of game connections belonged to no whole message and were skipped`,
+};
+
+export const BUFFER_LIMIT: NoticeKind = {
+  id: 'limit.buffers',
+  severity: 'warning',
+  describe: (count) =>
+    `stopped waiting for the rest of a message ${counted(count, 'time')}, at the limit of ${LIMITS.messageBytes >> 20} MiB for one or ${LIMITS.bufferedBytes >> 20} MiB for all flows`,
+};
+
+export const TABLE_LIMIT: NoticeKind = {
+  id: 'limit.table',
+  severity: 'note',
+  describe: (_, entries) =>
+    `a table of players or sessions reached its limit of ${grouped(LIMITS.tableEntries)}: ${counted(entries, 'idle entry', 'idle entries')} forgotten`,
+};

@@ -1,0 +1,126 @@
+import { CHUNK_OVERHEAD } from '../core/budget.js';
+import { advance, type Chunk, type Frame, type Place } from '../core/flow.js';
+import type { Layer, Piece } from '../core/message.js';
+
+/** One chunk's extent in the buffer, in positions that count from the stream's start. */
+export interface Mark {
+  readonly start: number;
+  end: number;
+  frame: Frame;
+  readonly packet: Frame;
+  readonly place: Place | undefined;
+  carrier: Layer | undefined;
+}
+
+const EMPTY = Buffer.alloc(0);
+/** Past this many chunks, a message that trickles in shares one mark for the rest. */
+const MOST_MARKS = 4096;
+
+/**
+ * The unread bytes of one direction, contiguous, with the segment boundaries among them. A chunk
+ * that comes to an empty buffer is read where it lies. Bytes are never overwritten, so messages may
+ * keep views of them.
+ */
+export class StreamBuffer {
+  bytes: Buffer = EMPTY;
+  at = 0;
+  end = 0;
+  /** The stream position of `bytes[0]`. */
+  private origin = 0;
+  private isBorrowed = false;
+  private marks: Mark[] = [];
+  private firstMark = 0;
+
+  get length(): number {
+    return this.end - this.at;
+  }
+
+  get position(): number {
+    return this.origin + this.at;
+  }
+
+  /** The memory that it holds. */
+  get cost(): number {
+    return this.length === 0 ? 0 : this.length + (this.marks.length - this.firstMark) * CHUNK_OVERHEAD;
+  }
+
+  append({ bytes, frame, packet, place, carrier }: Chunk): void {
+    const start = this.origin + this.end;
+    if (this.length === 0) {
+      this.bytes = bytes;
+      this.origin = start;
+      this.at = 0;
+      this.end = bytes.length;
+      this.isBorrowed = true;
+      this.marks = [{ start, end: start + bytes.length, frame, packet, place, carrier }];
+      this.firstMark = 0;
+      return;
+    }
+    if (this.isBorrowed || this.end + bytes.length > this.bytes.length) this.move(2 * this.length + bytes.length);
+    this.end += bytes.copy(this.bytes, this.end);
+    const last = this.marks[this.marks.length - 1] as Mark;
+    if (this.marks.length - this.firstMark < MOST_MARKS || place) {
+      this.marks.push({ start, end: start + bytes.length, frame, packet, place, carrier });
+    } else Object.assign(last, { end: start + bytes.length, frame, carrier });
+  }
+
+  consume(count: number): void {
+    this.at += count;
+    while (this.firstMark < this.marks.length && (this.marks[this.firstMark] as Mark).end <= this.position)
+      this.firstMark++;
+  }
+
+  /** Lets go of the caller's bytes, copying what is still unread. */
+  retain(): void {
+    if (this.length === 0) {
+      this.origin += this.end;
+      this.bytes = EMPTY;
+      this.at = 0;
+      this.end = 0;
+    } else if (this.isBorrowed || this.at > 4 * this.length + 4096) this.move(this.length);
+  }
+
+  /** The chunk that holds the byte at index `at`. */
+  markAt(at: number): Mark {
+    const position = this.origin + at;
+    let low = this.firstMark;
+    for (let high = this.marks.length - 1; low < high; ) {
+      const middle = (low + high) >> 1;
+      if ((this.marks[middle] as Mark).end <= position) low = middle + 1;
+      else high = middle;
+    }
+    return this.marks[low] as Mark;
+  }
+
+  segmentEnd(at: number): number {
+    return this.markAt(at).end - this.origin;
+  }
+
+  isSegmentEdge(at: number): boolean {
+    return at === this.end || this.markAt(at).start === this.origin + at;
+  }
+
+  /** Where the next `count` bytes came from. */
+  pieces(count: number): Piece[] {
+    const pieces: Piece[] = [];
+    for (let index = this.firstMark; index < this.marks.length; index++) {
+      const mark = this.marks[index] as Mark;
+      const [start, end] = [Math.max(mark.start, this.position), Math.min(mark.end, this.position + count)];
+      const place = advance(mark.place, start - mark.start);
+      if (start >= end || !place) break;
+      pieces.push({ packet: mark.packet, place, length: end - start });
+    }
+    return pieces;
+  }
+
+  private move(capacity: number): void {
+    const bytes = Buffer.allocUnsafe(capacity);
+    this.end = this.bytes.copy(bytes, 0, this.at, this.end);
+    this.origin += this.at;
+    this.at = 0;
+    this.bytes = bytes;
+    this.isBorrowed = false;
+    if (this.firstMark > 0) this.marks = this.marks.slice(this.firstMark);
+    this.firstMark = 0;
+  }
+}
