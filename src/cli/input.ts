@@ -1,0 +1,67 @@
+import { createReadStream, type Stats, statSync } from 'node:fs';
+import type { Readable } from 'node:stream';
+import { getSystemErrorMap } from 'node:util';
+import type { Chunks } from '../capture/decompress.js';
+import { CaptureError, UsageError } from '../core/errors.js';
+
+const READ_SIZE = 256 * 1024;
+
+/** "no such file or directory", without Node's code and call. */
+export function systemReason(error: unknown): string {
+  const { errno, message } = error as NodeJS.ErrnoException;
+  return getSystemErrorMap().get(errno ?? 0)?.[1] ?? message;
+}
+
+/** The one capture that a command was given, as `FILE`, `-r FILE` or `-`. */
+export function chooseInput(file: string | undefined, read: string | undefined): string {
+  if (file !== undefined && read !== undefined) {
+    throw new UsageError(`both -r ${read} and "${file}" name a capture; a display filter goes after -Y`);
+  }
+  const path = file ?? read;
+  if (path === undefined) throw new UsageError('name a capture file, or - for standard input; see playshark --help');
+  return path;
+}
+
+/** A file or standard input. */
+export class Input {
+  readonly name: string;
+  bytesRead = 0;
+  wasInterrupted = false;
+  private stream: Readable | undefined;
+
+  constructor(readonly path: string) {
+    this.name = path === '-' ? 'standard input' : path;
+  }
+
+  /** Undefined for a pipe, or a file that cannot be read. */
+  get stats(): Stats | undefined {
+    try {
+      const stats = this.path === '-' ? undefined : statSync(this.path);
+      return stats?.isFile() ? stats : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** Ends the input early, as if the capture ended there. */
+  interrupt(): void {
+    this.wasInterrupted = true;
+    this.stream?.destroy();
+  }
+
+  async *chunks(): Chunks {
+    this.stream = this.path === '-' ? process.stdin : createReadStream(this.path, { highWaterMark: READ_SIZE });
+    try {
+      for await (const chunk of this.stream as AsyncIterable<Buffer>) {
+        this.bytesRead += chunk.length;
+        yield chunk;
+      }
+    } catch (error) {
+      if (!this.wasInterrupted) throw new CaptureError(`cannot be read: ${systemReason(error)}`);
+    }
+  }
+
+  close(): void {
+    this.stream?.destroy();
+  }
+}

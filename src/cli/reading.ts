@@ -1,0 +1,73 @@
+import type { Packet } from '../core/packet.js';
+import { PROTOCOLS } from '../dissectors/index.js';
+import type { Listener } from '../engine/context.js';
+import { Engine, type EngineOptions } from '../engine/engine.js';
+import { type RunResult, run } from '../run.js';
+import { EXIT } from './exit.js';
+import { Input } from './input.js';
+import { PortCensus } from './silence.js';
+import { say } from './terminal.js';
+
+export interface ReadingPlan extends EngineOptions {
+  readonly packetLimit?: number;
+  readonly onPacket?: (packet: Packet) => void;
+  /** Awaited after each chunk of input. */
+  readonly keepPace?: () => Promise<void>;
+}
+
+/** One pass over a capture, with what every command does around it. */
+export class Reading {
+  readonly engine: Engine;
+  readonly input: Input;
+  private readonly census = new PortCensus();
+  private result: RunResult | undefined;
+
+  constructor(
+    path: string,
+    private readonly plan: ReadingPlan,
+    listener: Listener,
+  ) {
+    this.input = new Input(path);
+    this.engine = new Engine(PROTOCOLS, plan, {
+      ...listener,
+      transported: (direction, frame, bytes) => {
+        if (bytes > 0 && this.engine.messageCount === 0) this.census.add(direction);
+        listener.transported?.(direction, frame, bytes);
+      },
+    });
+  }
+
+  /** Ctrl-C ends the capture where it is, so the output stays whole; a second one ends the process. */
+  async read(): Promise<RunResult> {
+    const { input, plan } = this;
+    const interrupt = (): void => input.interrupt();
+    process.once('SIGINT', interrupt);
+    try {
+      const steps = run(input.chunks(), this.engine, plan);
+      let step = await steps.next();
+      for (; !step.done; step = await steps.next()) await plan.keepPace?.();
+      this.result = input.wasInterrupted ? { ...step.value, failure: undefined } : step.value;
+      return this.result;
+    } finally {
+      process.off('SIGINT', interrupt);
+      input.close();
+    }
+  }
+
+  /** Whether the input was no capture at all, so that there is nothing to print. */
+  get wasRefused(): boolean {
+    return this.result?.failure !== undefined && this.result.totals.packets === 0;
+  }
+
+  /** Says on standard error what was lost or left undecoded, and returns the exit status. */
+  conclude({ withNotices = true } = {}): number {
+    const { totals, failure } = this.result as RunResult;
+    for (const { severity, message, advice, frames } of withNotices ? totals.notices : []) {
+      const where = frames.length === 0 ? '' : ` (from frame ${frames[0]})`;
+      say(`${message}${where}.${advice && ` ${advice}`}`, severity);
+    }
+    if (failure) say(`${this.input.name}: ${failure.message}`);
+    else if (totals.messages === 0) say(this.census.explain(totals));
+    return failure ? EXIT.capture : this.input.wasInterrupted ? EXIT.interrupted : EXIT.ok;
+  }
+}

@@ -1,0 +1,31 @@
+import type { Direction } from '../core/flow.js';
+import { counted, listed } from '../core/text.js';
+import type { Totals } from '../engine/engine.js';
+
+const PORTS_SHOWN = 4;
+
+/** Counts payloads by port, to say what a capture with no game traffic holds instead. */
+export class PortCensus {
+  private readonly counts = new Map<number, number>();
+
+  add({ flow, srcport, dstport }: Direction): void {
+    const port = flow.opener?.dstport ?? Math.min(srcport, dstport);
+    const key = flow.transport === 'tcp' ? port : port + 0x10000;
+    this.counts.set(key, (this.counts.get(key) ?? 0) + 1);
+  }
+
+  explain({ packets, ip, tcp, udp, notices }: Totals): string {
+    if (packets === 0) return 'the capture holds no packets';
+    const seen = `no game traffic in ${counted(packets, 'packet')}`;
+    if (ip === 0) return notices.length > 0 ? seen : `${seen}: none of them holds IP`;
+    const busiest = [...this.counts]
+      .sort((a, b) => b[1] - a[1])
+      .map(([key, count]) => ({ transport: key < 0x10000 ? 'tcp' : 'udp', port: key & 0xffff, count }));
+    const [first] = busiest;
+    if (!first) return `${seen}: ${tcp} TCP and ${udp} UDP, none with a payload`;
+    const ports = busiest.map(
+      ({ transport, port, count }) => `${transport.toUpperCase()} ${port} (${counted(count, 'packet')})`,
+    );
+    return `${seen}; data went by ${listed(ports, PORTS_SHOWN + 1)}. If a game uses one of them, name its protocol with -d, as in -d ${first.transport}.port==${first.port},data`;
+  }
+}

@@ -1,0 +1,40 @@
+import { elapsed, type Frame } from '../core/flow.js';
+
+export const TIME_FORMATS = ['r', 'a', 'ad', 'e', 'd', 'dd', 'u', 'ud'] as const;
+export type TimeFormat = (typeof TIME_FORMATS)[number];
+
+const digits = (value: number, width: number): string => String(value).padStart(width, '0');
+const microseconds = (frame: Frame): string => digits(Math.floor(frame.nanoseconds / 1000), 6);
+
+export const epochTime = (frame: Frame): string => `${frame.seconds}.${digits(frame.nanoseconds, 9)}`;
+
+/** `toFixed(6)`, at a fraction of its cost. */
+export function sixDecimals(seconds: number): string {
+  if (!(seconds >= 0 && seconds < 1e9)) return seconds.toFixed(6);
+  const ticks = Math.round(seconds * 1e6);
+  const whole = Math.floor(ticks / 1e6);
+  return `${whole}.${digits(ticks - whole * 1e6, 6)}`;
+}
+
+/** "2026-12-31 23:59:59", or the raw number for a time that no calendar holds. */
+export function calendar(seconds: number, isUtc: boolean): string {
+  const shift = isUtc ? 0 : new Date(seconds * 1000).getTimezoneOffset() * 60;
+  const date = new Date((seconds - shift) * 1000);
+  return Number.isNaN(date.getTime()) ? String(seconds) : date.toISOString().slice(0, -5).replace('T', ' ');
+}
+
+/** Formats each frame's time as tshark's `-t` does. Deltas count from the last message shown. */
+export function timeFormatter(format: TimeFormat): (frame: Frame) => string {
+  if (format === 'r') return (frame) => sixDecimals(frame.time).padStart(11);
+  if (format === 'e') return (frame) => `${frame.seconds}.${microseconds(frame)}`;
+  let previous: Frame | undefined;
+  let clock = '';
+  return (frame) => {
+    const before = previous ?? frame;
+    const isNewSecond = previous?.seconds !== frame.seconds;
+    previous = frame;
+    if (format === 'd' || format === 'dd') return sixDecimals(elapsed(before, frame)).padStart(11);
+    if (isNewSecond) clock = calendar(frame.seconds, format.startsWith('u')).slice(format.endsWith('d') ? 0 : -8);
+    return `${clock}.${microseconds(frame)}`;
+  };
+}
