@@ -33,8 +33,6 @@ export interface Traits {
   /** More for the tree to say about a value. */
   readonly explain?: (value: never) => string | undefined;
   readonly privacy?: Privacy;
-  /** How text is stored, where it is not UTF-8. */
-  readonly encoding?: 'latin1' | 'utf16le' | 'json' | 'url';
   /** The right value for a one-byte checksum at `at`, so that an edited message can be sealed again. */
   readonly checksum?: (bytes: Buffer, at: number) => number;
   /** The fields inside an object, or inside each element of a list. */

@@ -92,14 +92,16 @@ export const computed = <T>(kind: Kind, compute: (fields: Fields, cursor: Cursor
   read: (cursor, into) => compute(into, cursor),
 });
 
-/** Bit fields that share one integer, each given by its mask. `from` is what all bits clear stands for. */
-export function bits<S extends Record<string, readonly [mask: number, traits?: Partial<Traits> & { from?: number }]>>(
-  word: Field<number>,
-  parts: S,
-): Layout<{ [K in keyof S as K extends `_${string}` ? never : K]: number }> {
+/**
+ * Bit fields that share one integer, each given by its mask. `from` is what all bits clear stands
+ * for, and `inPlace` leaves the bits unshifted.
+ */
+export function bits<
+  S extends Record<string, readonly [mask: number, traits?: Partial<Traits> & { from?: number; inPlace?: boolean }]>,
+>(word: Field<number>, parts: S): Layout<{ [K in keyof S as K extends `_${string}` ? never : K]: number }> {
   const slots = Object.entries(parts).map(([name, [mask, traits]]) => {
     const from = traits?.from ?? 0;
-    const shift = 31 - Math.clz32(mask & -mask);
+    const shift = traits?.inPlace ? 0 : 31 - Math.clz32(mask & -mask);
     const read: Field<number>['read'] = (cursor, into) => ((word.read(cursor, into, name) & mask) >>> shift) + from;
     return new Slot(name, { ...word, ...traits, read });
   });

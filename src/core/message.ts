@@ -72,6 +72,8 @@ export interface DecodeOptions {
   readonly provenance: boolean;
 }
 
+const MASKED: Traits = { kind: 'bytes', privacy: 'secret' };
+const MASKED_PREVIEW = 48;
 const NO_SPANS: Span[] = [];
 
 /** One decoded message, with every layer that carried it. */
@@ -146,6 +148,7 @@ export class Message {
   /** Says so if the layout did not account for every byte. */
   noteTrailingBytes(cursor: Cursor): void {
     if (cursor.remaining === 0) return;
+    if (this.mayHoldSecrets) this.mask('_trailing', cursor.source, cursor.at, cursor.end);
     this.flag(
       'note',
       `${this.protocol}.trailing_bytes`,
@@ -192,6 +195,12 @@ export class Message {
     value?: unknown,
   ): void {
     if (this.isTraced) this.current?.spans.push({ owner, name, traits, source, start, end, value });
+  }
+
+  /** Marks bytes that no field shows, and that may hold a secret. `name` starts with an underscore. */
+  mask(name: string, source: Source, start: number, end: number): void {
+    const value = this.guard(source.bytes.toString('hex', start, Math.min(end, start + MASKED_PREVIEW)), MASKED);
+    this.trace(this.current?.fields ?? {}, name, MASKED, source, start, Math.min(end, source.bytes.length), value);
   }
 
   markPayload(source: Source, start: number, end: number): void {

@@ -59,6 +59,8 @@ export interface Boundary {
 
 /** A length is not known yet. */
 export const NEED_MORE = 0;
+/** A length is not known yet, but what has come is worth showing if no more does. */
+export const UNFINISHED = Number.MAX_VALUE;
 /** The message runs until the sender closes. */
 export const UNTIL_CLOSE = Number.POSITIVE_INFINITY;
 

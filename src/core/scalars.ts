@@ -115,15 +115,11 @@ export function decodeWindows1252(buffer: Buffer, start: number, end: number): s
 }
 
 /** Windows-1252, cut at the first NUL. */
-export const ansiText = (size: Count): Field<string> => ({
-  ...sized('text', size, decodeWindows1252),
-  encoding: 'latin1',
-});
+export const ansiText = (size: Count): Field<string> => sized('text', size, decodeWindows1252);
 
 /** Latin-1 up to and including a NUL. */
 export const terminatedText: Field<string> = {
   kind: 'text',
-  encoding: 'latin1',
   read(cursor) {
     const end = nulAt(cursor.bytes, cursor.at, Math.min(cursor.end, cursor.bytes.length));
     if (end === cursor.end) throw new Malformed(`${cursor.reading} has no terminator`);

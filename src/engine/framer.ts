@@ -2,7 +2,14 @@ import type { Holder } from '../core/budget.js';
 import type { Chunk, Direction, Frame, Gap } from '../core/flow.js';
 import { LIMITS } from '../core/limits.js';
 import type { Message } from '../core/message.js';
-import { type Decode, NEED_MORE, type StreamDissector, type StreamSession, UNTIL_CLOSE } from '../core/protocol.js';
+import {
+  type Decode,
+  NEED_MORE,
+  type StreamDissector,
+  type StreamSession,
+  UNFINISHED,
+  UNTIL_CLOSE,
+} from '../core/protocol.js';
 import { counted } from '../core/text.js';
 import { BoundaryFinder } from './boundary.js';
 import type { Context } from './context.js';
@@ -133,7 +140,7 @@ export class Framer implements Holder {
   /** A false length would swallow all that follows it, so at the end look for a segment that starts a message. */
   private cutAtLaterMessage(): boolean {
     const { buffer } = this;
-    if (this.expected === NEED_MORE || this.expected === UNTIL_CLOSE) return false;
+    if (this.expected === NEED_MORE || this.expected >= UNFINISHED) return false;
     for (let at = buffer.segmentEnd(buffer.at); at < buffer.end; at = buffer.segmentEnd(at)) {
       const found = this.search.confirm(at, true, buffer.end);
       if (!found || found === 'more' || found.evidence === 'weak') continue;
@@ -152,7 +159,7 @@ export class Framer implements Holder {
   private abandonMessage(reason: string | undefined): void {
     const { length } = this.buffer;
     const { expected } = this;
-    const isLengthKnown = expected !== NEED_MORE && expected !== UNTIL_CLOSE;
+    const isLengthKnown = expected !== NEED_MORE && expected < UNFINISHED;
     if (expected === NEED_MORE) this.skip(length);
     else this.emit(length, isLengthKnown ? expected - length : 1, reason);
     if (isLengthKnown) this.toDiscard = expected - length;
@@ -180,7 +187,7 @@ export class Framer implements Holder {
     const chunk = { bytes, missing, frame, packet, place: undefined, carrier };
     const message = context.decode(this.direction, chunk, this.decode, pieces);
     if (reason) {
-      const size = this.expected === UNTIL_CLOSE ? '' : ` of its ${counted(length + missing, 'byte')}`;
+      const size = this.expected >= UNFINISHED ? ' bytes' : ` of its ${counted(length + missing, 'byte')}`;
       const severity = reason.startsWith('the snapshot') ? 'warning' : 'error';
       message.flag(severity, `${message.protocol}.incomplete`, `the message stops after ${length}${size}: ${reason}`);
     }

@@ -21,7 +21,7 @@ export const ENET_GAP: NoticeKind = {
 export const SKIPPED: NoticeKind = {
   id: 'stream.skipped',
   severity: 'note',
-  describe: (_, bytes) => `${counted(bytes, 'byte')} of game connections belonged to no whole message and were skipped`,
+  describe: (_, bytes) => `${counted(bytes, 'byte')} belonged to no whole message and were skipped`,
 };
 
 export const BUFFER_LIMIT: NoticeKind = {

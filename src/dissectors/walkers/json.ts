@@ -1,0 +1,157 @@
+import { Malformed, type Source } from '../../core/cursor.js';
+import type { Fields, Privacy, Traits } from '../../core/field.js';
+import { checkDepth } from '../../core/layout.js';
+import { lazyLibrary } from '../../core/lazy.js';
+import type { Message, Range } from '../../core/message.js';
+import { jsonFloat } from '../../core/scalars.js';
+
+const jsonc = lazyLibrary<typeof import('jsonc-parser')>('jsonc-parser');
+
+/** Says why a member's value should not be published. `text` is the value, if it is a string. */
+export type MemberPrivacy = (name: string, text: string | undefined) => Privacy | undefined;
+
+interface Entry extends Range {
+  readonly owner: Fields;
+  readonly name: string | number;
+  readonly traits: Traits;
+}
+
+/** A JSON body, ready for a record. */
+export interface JsonBody {
+  readonly value: Fields;
+  /** Each member and element with its range, innermost first. */
+  readonly entries: readonly Entry[];
+  /** A member's true value, for a dissector that must compare secrets without showing them. */
+  reveal(owner: Fields, name: string): unknown;
+}
+
+const PLAIN: Traits = { kind: 'json' };
+const NOT_JSON = new Malformed('not JSON');
+const [SMALLEST_NUMBER, LARGEST_NUMBER] = [-(2 ** 31), 2 ** 32 - 1];
+
+/** Integers beyond 32 bits become strings, so that no digit of an id is lost. */
+function number(value: number, literal: string): number | string {
+  const isWide = value < SMALLEST_NUMBER || value > LARGEST_NUMBER;
+  return isWide && /^-?\d+$/.test(literal) ? literal : jsonFloat(value);
+}
+
+/** Undefined unless the bytes are one JSON object or array. Throws Malformed past a limit. */
+export function readJson(
+  message: Message,
+  { source, start, end }: Range,
+  privacyOf: MemberPrivacy,
+): JsonBody | undefined {
+  // As Latin-1, the parser's character offsets are byte offsets.
+  const text = source.bytes.toString('latin1', start, end);
+  if (!/^\s*[[{]/.test(text)) return undefined;
+  const string = (parsed: string, offset: number, length: number): string =>
+    /[\x80-\xff]/.test(parsed)
+      ? JSON.parse(source.bytes.toString('utf8', start + offset, start + offset + length))
+      : parsed;
+  const builder = new Builder(source, privacyOf);
+  const open = (container: Fields, offset: number): void => {
+    message.countField();
+    builder.open(container, start + offset);
+  };
+  const close = (offset: number): void => builder.close(start + offset + 1);
+  const onError = (): never => {
+    throw NOT_JSON;
+  };
+  try {
+    jsonc().visit(
+      text,
+      {
+        // Without a prototype, a member named `__proto__` is a member like any other.
+        onObjectBegin: (offset) => open(Object.create(null), offset),
+        onArrayBegin: (offset) => open([] as unknown as Fields, offset),
+        onObjectEnd: close,
+        onArrayEnd: close,
+        onObjectProperty: (name, offset, length) => builder.name(string(name, offset, length)),
+        onLiteralValue(value: unknown, offset, length) {
+          message.countField();
+          const at = start + offset;
+          if (typeof value === 'string') builder.add(string(value, offset, length), at + 1, at + length - 1);
+          else
+            builder.add(
+              typeof value === 'number' ? number(value, text.slice(offset, offset + length)) : value,
+              at,
+              at + length,
+            );
+        },
+        onError,
+      },
+      { disallowComments: true },
+    );
+  } catch (problem) {
+    if (problem === NOT_JSON) return undefined;
+    throw problem;
+  }
+  return builder.finish(message);
+}
+
+class Builder {
+  private readonly entries: Entry[] = [];
+  private readonly stack: { container: Fields; start: number; name: string }[] = [];
+  private root: Fields | undefined;
+
+  constructor(
+    private readonly source: Source,
+    private readonly privacyOf: MemberPrivacy,
+  ) {}
+
+  open(container: Fields, start: number): void {
+    checkDepth(this.stack.push({ container, start, name: '' }));
+    this.root ??= container;
+  }
+
+  name(name: string): void {
+    (this.stack.at(-1) as { name: string }).name = name;
+  }
+
+  close(end: number): void {
+    const closed = this.stack.pop();
+    if (closed) this.add(closed.container, closed.start, end);
+  }
+
+  add(value: unknown, start: number, end: number): void {
+    const parent = this.stack.at(-1);
+    if (!parent) return;
+    const { container } = parent;
+    const name = Array.isArray(container) ? container.length : parent.name;
+    const isBlank = value === null || value === '' || typeof value === 'boolean';
+    const privacy = isBlank ? undefined : this.privacyOf(parent.name, typeof value === 'string' ? value : undefined);
+    container[name] = value;
+    this.entries.push({
+      owner: container,
+      name,
+      traits: privacy ? { kind: 'json', privacy } : PLAIN,
+      source: this.source,
+      start,
+      end,
+    });
+  }
+
+  finish(message: Message): JsonBody {
+    const hidden = new Map<Fields, Map<string | number, unknown>>();
+    for (const { owner, name, traits, source, start, end } of this.entries) {
+      if (traits.privacy === 'secret') {
+        const values = hidden.get(owner) ?? new Map();
+        if (!values.has(name)) hidden.set(owner, values.set(name, owner[name]));
+        owner[name] = message.guard(owner[name], traits);
+      }
+      message.trace(owner, name, traits, source, start, end, owner[name]);
+    }
+    return {
+      value: this.root as Fields,
+      entries: this.entries,
+      reveal: (owner, name) => hidden.get(owner)?.get(name) ?? owner[name],
+    };
+  }
+}
+
+export const isObject = (value: unknown): value is Fields =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+export const asNumber = (value: unknown): number | undefined => (typeof value === 'number' ? value : undefined);
+export const asText = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
+export const asObjects = (value: unknown): Fields[] | undefined =>
+  Array.isArray(value) ? value.filter(isObject) : undefined;
