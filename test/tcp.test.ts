@@ -41,13 +41,11 @@ describe.each(Object.entries(STREAMS))('%s', (_, [server, stream]) => {
     const seq = fc.constantFrom(1000, 2 ** 32 - 50, 2 ** 31 - 50);
     const property = fc.asyncProperty(cuts, fc.infiniteStream(fc.nat(20)), seq, async (points, noise, seq) => {
       const edges = [0, ...points.sort((a, b) => a - b), stream.length];
-      const pieces = edges
-        .slice(1)
-        .map((end, index) => ({
-          start: Math.max(0, edges[index] - noise.next().value),
-          end,
-          order: noise.next().value,
-        }));
+      const pieces = edges.slice(1).map((end, index) => ({
+        start: Math.max(0, edges[index] - noise.next().value),
+        end,
+        order: noise.next().value,
+      }));
       const { wire, client } = connected(server, { seq });
       for (const { start, end } of pieces.sort((a, b) => a.order - b.order))
         client.sendAt(start, stream.subarray(start, end));
