@@ -43,12 +43,14 @@ export async function dissect(file: string | undefined, options: DissectOptions)
   const printer = await choosePrinter(options, { registry, nameOf: (mac) => reading.engine.nameOf(mac) });
   const output = new Output();
   const trace = options.format === 'text' && Boolean(options.tree || options.only || options.hex);
+  const isOneLineView = options.format === 'text' && !options.tree && !options.only;
   let opening = printer.begin?.() ?? '';
   const reading: Reading = new Reading(
     chooseInput(file, options.readFile),
     { ...options, trace, keepPace: () => output.drain() },
     {
       message(message) {
+        if (message.isChatter && isOneLineView) return;
         output.write(opening + printer.print(message));
         opening = '';
       },

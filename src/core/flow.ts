@@ -1,4 +1,4 @@
-import type { Layer } from './message.js';
+import type { Layer, Piece } from './message.js';
 
 export interface Frame {
   readonly number: number;
@@ -64,6 +64,8 @@ export interface Chunk {
   readonly packet: Frame;
   /** Present only when provenance was asked for. */
   readonly place: Place | undefined;
+  /** In place of `place`, for bytes that were joined from several packets. */
+  readonly pieces?: readonly Piece[] | undefined;
   /** The layer between the transport and the stream, such as an ENet command. */
   readonly carrier: Layer | undefined;
 }

@@ -1,5 +1,5 @@
 import { Cursor, Malformed, type Source } from './cursor.js';
-import { type Fields, type Layout, REDACTED, type Traits } from './field.js';
+import { type Fields, type Layout, type Privacy, REDACTED, type Traits } from './field.js';
 import type { Direction, Frame, Place } from './flow.js';
 import { LIMITS } from './limits.js';
 import { counted, grouped } from './text.js';
@@ -52,6 +52,11 @@ export interface Excerpt {
   readonly pieces: readonly Piece[] | undefined;
 }
 
+export const joinExcerpts = (parts: readonly Excerpt[]): Excerpt => ({
+  bytes: Buffer.concat(parts.map(({ bytes }) => bytes)),
+  pieces: parts[0]?.pieces && parts.flatMap(({ pieces = [] }) => pieces),
+});
+
 export function slicePieces(pieces: readonly Piece[], start: number, end: number): Piece[] {
   const sliced: Piece[] = [];
   let at = 0;
@@ -72,8 +77,6 @@ export interface DecodeOptions {
   readonly provenance: boolean;
 }
 
-const MASKED: Traits = { kind: 'bytes', privacy: 'secret' };
-const MASKED_PREVIEW = 48;
 const NO_SPANS: Span[] = [];
 
 /** One decoded message, with every layer that carried it. */
@@ -198,9 +201,10 @@ export class Message {
   }
 
   /** Marks bytes that no field shows, and that may hold a secret. `name` starts with an underscore. */
-  mask(name: string, source: Source, start: number, end: number): void {
-    const value = this.guard(source.bytes.toString('hex', start, Math.min(end, start + MASKED_PREVIEW)), MASKED);
-    this.trace(this.current?.fields ?? {}, name, MASKED, source, start, Math.min(end, source.bytes.length), value);
+  mask(name: string, source: Source, start: number, end: number, privacy: Privacy = 'secret'): void {
+    const traits: Traits = { kind: 'bytes', privacy };
+    const value = this.guard(source.bytes.toString('hex', start, this.isTraced ? end : start), traits);
+    this.trace(this.current?.fields ?? {}, name, traits, source, start, Math.min(end, source.bytes.length), value);
   }
 
   markPayload(source: Source, start: number, end: number): void {

@@ -86,6 +86,8 @@ export interface StreamSession {
   /** The length of the message at `at`. It is asked again whenever more bytes have come. */
   measure(bytes: Buffer, at: number, end: number, fromClient: boolean): number | Unframed;
   decode(message: Message, cursor: Cursor, fromClient: boolean): void;
+  /** Decodes a message that came whole, beside the stream, as ENet's unsequenced packets do. */
+  decodeWhole?(message: Message, cursor: Cursor, fromClient: boolean): void;
   /** Whether what is known of the connection allows this boundary. */
   allows?(boundary: Boundary, fromClient: boolean): boolean;
   /** Bytes were skipped, and decoding goes on at this boundary. */
@@ -108,6 +110,11 @@ export interface DatagramSession {
   end?(frame: Frame): void;
 }
 
+export interface CarriedStream extends StreamSink {
+  /** Takes a packet that is one whole message, and no part of the ordered bytes. */
+  whole(direction: Direction, chunk: Chunk): void;
+}
+
 /** What the engine offers to dissectors during one run. */
 export interface Capture {
   readonly options: DecodeOptions;
@@ -120,12 +127,16 @@ export interface Capture {
   table<K, V>(): BoundedMap<K, V>;
   /** Decodes bytes as one message and hands it on. */
   emit(direction: Direction, chunk: Chunk, decode: Decode): void;
+  /** The two halves of `emit`, for a carrier that makes a record only if what it carries does not. */
+  decode(direction: Direction, chunk: Chunk, decode: Decode): Message;
+  publish(message: Message): void;
+  readonly messageCount: number;
   /** Emits a message that came inside others, once `outer`, the last of them, is out. */
   emitInner(outer: Message, parts: readonly Excerpt[], decode: Decode): void;
   /** The protocol that the user named for this flow with `-d`. */
   decodedAs(flow: Flow): string | undefined;
   /** Runs the stream protocols named in `keys` over a carrier other than TCP. */
-  openStream(flow: Flow, keys: readonly string[]): StreamSink;
+  openStream(flow: Flow, keys: readonly string[]): CarriedStream;
   /** Says that the datagram bytes at `from` are a copy of those at `to`. */
   alias(from: Place, to: Place, length: number): void;
   report(event: FlowEvent): void;

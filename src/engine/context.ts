@@ -1,10 +1,10 @@
 import { BoundedMap } from '../core/bounded-map.js';
 import { Budget } from '../core/budget.js';
 import { Cursor, Malformed, NOT_CAPTURED } from '../core/cursor.js';
-import type { Chunk, Direction, Flow, FlowEvent, Frame, Place, StreamSink } from '../core/flow.js';
-import { type DecodeOptions, type Excerpt, Message, type Piece } from '../core/message.js';
+import type { Chunk, Direction, Flow, FlowEvent, Frame, Place } from '../core/flow.js';
+import { type DecodeOptions, type Excerpt, joinExcerpts, Message } from '../core/message.js';
 import { type NoticeKind, Notices } from '../core/notice.js';
-import type { Capture, Decode } from '../core/protocol.js';
+import type { Capture, CarriedStream, Decode } from '../core/protocol.js';
 import { counted } from '../core/text.js';
 import type { Catalog, StreamProtocol } from './catalog.js';
 import { TABLE_LIMIT } from './notices.js';
@@ -36,7 +36,7 @@ export class Context implements Capture {
     readonly catalog: Catalog,
     readonly options: DecodeOptions,
     private readonly listener: Listener,
-    private readonly dispatch: (flow: Flow, among: readonly StreamProtocol[]) => StreamSink,
+    private readonly dispatch: (flow: Flow, among: readonly StreamProtocol[]) => CarriedStream,
   ) {}
 
   shared<T>(State: new (capture: Capture) => T): T {
@@ -52,7 +52,7 @@ export class Context implements Capture {
     return this.catalog.ruleFor(flow)?.protocol;
   }
 
-  openStream(flow: Flow, keys: readonly string[]): StreamSink {
+  openStream(flow: Flow, keys: readonly string[]): CarriedStream {
     return this.dispatch(
       flow,
       this.catalog.streams.filter(({ key }) => keys.includes(key)),
@@ -76,18 +76,16 @@ export class Context implements Capture {
   }
 
   emitInner({ direction, frame }: Message, parts: readonly Excerpt[], decode: Decode): void {
-    const bytes = Buffer.concat(parts.map((part) => part.bytes));
-    const chunk = { bytes, missing: 0, frame, packet: frame, place: undefined, carrier: undefined };
-    const pieces = this.options.provenance ? parts.flatMap((part) => part.pieces ?? []) : undefined;
-    this.inner.push(() => this.publish(this.decode(direction, chunk, decode, pieces)));
+    const chunk = { ...joinExcerpts(parts), missing: 0, frame, packet: frame, place: undefined, carrier: undefined };
+    this.inner.push(() => this.emit(direction, chunk, decode));
   }
 
   /** Never throws: what goes wrong becomes an expert error on the message. */
-  decode(direction: Direction, chunk: Chunk, decode: Decode, pieces?: readonly Piece[]): Message {
+  decode(direction: Direction, chunk: Chunk, decode: Decode): Message {
     const { bytes, missing, place } = chunk;
     const message = new Message(chunk.frame, direction, { bytes }, missing, this.options);
     if (chunk.carrier) message.layers.push({ ...chunk.carrier });
-    message.pieces = pieces ?? (place && [{ packet: chunk.packet, place, length: bytes.length }]);
+    message.pieces = chunk.pieces ?? (place && [{ packet: chunk.packet, place, length: bytes.length }]);
     message.masksPayloads = this.catalog.hasRules && this.maskedFlows.has(direction.flow);
     try {
       decode(message, new Cursor(message, message.source, 0, bytes.length + missing));

@@ -52,6 +52,12 @@ export class Framer implements Holder {
     else this.settle(wasHolding);
   }
 
+  whole(chunk: Chunk): void {
+    const { session, fromClient } = this;
+    if (session.decodeWhole)
+      this.context.emit(this.direction, chunk, (message, cursor) => session.decodeWhole?.(message, cursor, fromClient));
+  }
+
   gap(gap: Gap): void {
     if (gap.cause !== 'snapped') this.reportGap(gap);
     if (!this.dissector.recognise) return;
@@ -184,8 +190,8 @@ export class Framer implements Holder {
     const { frame, packet, carrier } = buffer.markAt(buffer.at + length - 1);
     const bytes = length === buffer.bytes.length ? buffer.bytes : buffer.bytes.subarray(buffer.at, buffer.at + length);
     const pieces = context.options.provenance ? buffer.pieces(length) : undefined;
-    const chunk = { bytes, missing, frame, packet, place: undefined, carrier };
-    const message = context.decode(this.direction, chunk, this.decode, pieces);
+    const chunk = { bytes, missing, frame, packet, place: undefined, pieces, carrier };
+    const message = context.decode(this.direction, chunk, this.decode);
     if (reason) {
       const size = this.expected >= UNFINISHED ? ' bytes' : ` of its ${counted(length + missing, 'byte')}`;
       const severity = reason.startsWith('the snapshot') ? 'warning' : 'error';

@@ -40,6 +40,12 @@ export class Identifier {
     return found;
   }
 
+  /** The protocol of a message that came whole, beside the stream. */
+  ofWhole(direction: Direction, chunk: Chunk): Identity | undefined {
+    this.sides[direction.index].buffer.append(chunk);
+    return this.expected(direction, chunk.frame) ?? this.findMidStream(direction);
+  }
+
   /** Forgets a direction's bytes, as after a gap. */
   interrupt(direction: Direction): void {
     const side = this.sides[direction.index];

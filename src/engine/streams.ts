@@ -1,6 +1,7 @@
 import { CHUNK_OVERHEAD, type Holder } from '../core/budget.js';
-import type { Chunk, Direction, Flow, Frame, Gap, StreamSink } from '../core/flow.js';
+import type { Chunk, Direction, Flow, Frame, Gap } from '../core/flow.js';
 import { LIMITS } from '../core/limits.js';
+import type { CarriedStream } from '../core/protocol.js';
 import type { StreamProtocol } from './catalog.js';
 import type { Context } from './context.js';
 import { Framer } from './framer.js';
@@ -10,7 +11,7 @@ import { SKIPPED } from './notices.js';
 type Held = { readonly direction: Direction } & ({ readonly chunk: Chunk } | { readonly gap: Gap });
 
 /** Holds a connection's first bytes until its protocol is known, then hands all of them to two framers. */
-export class StreamDispatcher implements StreamSink, Holder {
+export class StreamDispatcher implements CarriedStream, Holder {
   private framers: readonly [Framer, Framer] | undefined = undefined;
   private identifier: Identifier | undefined = undefined;
   private backlog: Held[] | undefined = undefined;
@@ -35,6 +36,14 @@ export class StreamDispatcher implements StreamSink, Holder {
       else this.claim(identity, chunk.frame);
     }
     this.framers?.[direction.index].data(chunk);
+  }
+
+  whole(direction: Direction, chunk: Chunk): void {
+    if (!this.framers && !this.isIgnored) {
+      const identity = new Identifier(this.context, this.flow, this.protocols).ofWhole(direction, chunk);
+      if (identity) this.claim(identity, chunk.frame);
+    }
+    this.framers?.[direction.index].whole(chunk);
   }
 
   gap(direction: Direction, gap: Gap): void {

@@ -218,6 +218,7 @@ export const playerIds = record({ from_player: id, to_player: explained(id, { 0:
 export const opaqueBody = record({ data: payload() });
 
 export const context = record({
+  type: derived<string>('text', { choices: ['PLAYER_MESSAGE', 'RELIABLE_ACK', 'RELIABLE_FRAGMENT'] }),
   notification: derived<string>('text'),
   carried_in: derived<string>('text'),
 });

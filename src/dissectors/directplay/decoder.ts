@@ -7,32 +7,25 @@ import { counted, hexNumber } from '../../core/text.js';
 import { preview } from '../preview.js';
 import { NOTIFICATIONS, opaqueBody, playerIds, type SystemMessage, systemMessage } from './commands.js';
 import { describeSystemMessage } from './describe.js';
+import { envelopeSize, startsWithPlay, wholeEnvelopeSize } from './envelope.js';
 import { Fragments } from './fragments.js';
 import { GAMES } from './games.js';
-import { Lotr2Stream } from './lotr2.js';
+import { Lotr2Stream, looksLikeFrame } from './lotr2.js';
+import { ReliableStream } from './reliable.js';
 import { type Link, type Session, Sessions } from './sessions.js';
 import { setTextForm } from './strings.js';
-import { ENVELOPE_SIZE, NO_MESSAGE_ID, replyAddress, sizeAndToken, TOKENS } from './structures.js';
+import { DIRECTPLAY_PROTOCOL, ENVELOPE_SIZE, NO_MESSAGE_ID, replyAddress, sizeAndToken, TOKENS } from './structures.js';
 
-const PLAY = 0x706c6179;
+const PLAYER_IDS_SIZE = 8;
 const ENCRYPTED = 4;
 const DEEPEST_WRAPPING = 8;
 
-export const startsWithPlay = (bytes: Buffer, at: number, end: number): boolean =>
-  end - at >= 4 && bytes.readUInt32BE(at) === PLAY;
-
-/** The size that the word at `at` gives, if it can start an envelope. */
-export function envelopeSize(bytes: Buffer, at: number): number | undefined {
-  const word = bytes.readUInt32LE(at);
-  const [token, size] = [word >>> 20, word & 0xfffff];
-  return (token === 0xfab || token in TOKENS) && size >= ENVELOPE_SIZE ? size : undefined;
-}
-
 /** Decodes what one machine sends to another on one flow. */
-export class Decoder {
+class Decoder {
   private readonly sessions: Sessions;
   private readonly link: Link;
   private readonly lotr2: Lotr2Stream;
+  private reliable: ReliableStream | undefined = undefined;
 
   constructor(
     private readonly capture: Capture,
@@ -43,7 +36,7 @@ export class Decoder {
     this.lotr2 = new Lotr2Stream(capture.decodedAs(direction.flow) === 'lotr2');
   }
 
-  get session(): Session {
+  private get session(): Session {
     return this.link.session;
   }
 
@@ -80,8 +73,37 @@ export class Decoder {
     }
   }
 
+  /** Whether bytes without an envelope are DirectPlay's, by their start or by what is known of the two machines. */
+  recognises(cursor: Cursor): boolean {
+    const { bytes, at } = cursor;
+    if (startsWithPlay(bytes, at, bytes.length) || this.session.applicationGuid !== undefined) return true;
+    if (bytes.length - at < PLAYER_IDS_SIZE) return false;
+    const body = cursor.message.cursorOver(cursor.source, at + PLAYER_IDS_SIZE, cursor.end);
+    return this.sessions.ofPlayer(bytes.readUInt32LE(at)) !== undefined || looksLikeFrame(body);
+  }
+
+  /** Reads a datagram's payload, which may have an envelope, the reliable protocol's header, or neither. */
+  datagram(message: Message, cursor: Cursor): void {
+    const { bytes, at } = cursor;
+    message.begin('dplay');
+    if (bytes.length - at >= ENVELOPE_SIZE && wholeEnvelopeSize(bytes, at) !== undefined)
+      this.enveloped(message, cursor);
+    else if (this.session.flags & DIRECTPLAY_PROTOCOL && !startsWithPlay(bytes, at, bytes.length)) {
+      this.reliable ??= new ReliableStream(this.capture);
+      const carried = this.reliable.decode(message, cursor);
+      if (carried === 'here') this.bare(message, cursor);
+      else if (carried)
+        this.inner(
+          message,
+          carried,
+          { carried_in: 'RELIABLE_FRAGMENT', reliable: message.current?.fields.reliable },
+          1,
+        );
+    } else this.bare(message, cursor);
+  }
+
   /** Emits a message that came inside `outer`, starting its layer with `fields`. */
-  inner(outer: Message, parts: readonly Excerpt[], fields: Fields, depth: number): void {
+  private inner(outer: Message, parts: readonly Excerpt[], fields: Fields, depth: number): void {
     this.capture.emitInner(outer, parts, (message, cursor) => {
       message.begin('dplay', fields);
       message.mayHoldSecrets = true;
@@ -140,5 +162,17 @@ export class Decoder {
     const route = from === 0 ? 'player message' : `${session.nameOf(from)} → ${session.nameOf(to)}`;
     message.info = `${route}, ${counted(cursor.remaining, 'byte')}`;
     message.info += preview(message.read(cursor, opaqueBody).data);
+  }
+}
+
+/** A machine writes only on the connection that it opened, so the other direction rarely needs one. */
+export class Decoders {
+  private readonly byIndex: (Decoder | undefined)[] = [];
+
+  constructor(private readonly capture: Capture) {}
+
+  of(direction: Direction): Decoder {
+    this.byIndex[direction.index] ??= new Decoder(this.capture, direction);
+    return this.byIndex[direction.index] as Decoder;
   }
 }

@@ -10,26 +10,26 @@ import {
   type Unframed,
   type Window,
 } from '../../core/protocol.js';
-import { isZero } from '../../core/scalars.js';
 import { context, opaqueBody, playerIds, type SystemMessage, systemMessage } from './commands.js';
-import { Decoder, envelopeSize, startsWithPlay } from './decoder.js';
+import { Decoders } from './decoder.js';
+import { envelopeSize, startsWithPlay, wholeEnvelopeSize } from './envelope.js';
 import { MEANINGS } from './meanings.js';
+import { reliableFrame } from './reliable.js';
 import { Sessions } from './sessions.js';
 import { terminatorOf } from './strings.js';
 import { ENVELOPE_SIZE, replyAddress, sizeAndToken } from './structures.js';
 
-export type DplayMessage = Partial<Value<typeof sizeAndToken> & Value<typeof context>> &
-  (SystemMessage | ({ type: 'PLAYER_MESSAGE'; data?: string } & Partial<Value<typeof playerIds>>));
+export type DplayMessage = Partial<Value<typeof sizeAndToken> & Omit<Value<typeof context>, 'type'>> &
+  (
+    | SystemMessage
+    | { type: 'RELIABLE_ACK' | 'RELIABLE_FRAGMENT' }
+    | ({ type: 'PLAYER_MESSAGE'; data?: string } & Partial<Value<typeof playerIds>>)
+  );
 
 const CHAT = 45;
 const CHAT_HEADER = 24;
 const LONGEST_BARE_CHAT = 4096;
 const NONE: readonly Boundary[] = [];
-
-/** The size of the message at `at`, if all of its envelope is as it should be. */
-function wholeEnvelopeSize(bytes: Buffer, at: number): number | undefined {
-  return bytes.readUInt16LE(at + 4) === 2 && isZero(bytes, at + 12, at + 20) ? envelopeSize(bytes, at) : undefined;
-}
 
 function recognise({ bytes, at, end }: Window): readonly Boundary[] | 'more' {
   if (end - at >= 4 && envelopeSize(bytes, at) === undefined) return NONE;
@@ -46,18 +46,6 @@ function measureBareChat(bytes: Buffer, at: number, end: number): number | Unfra
   const terminator = terminatorOf(bytes, textAt, Math.min(end, at + LONGEST_BARE_CHAT));
   if (terminator >= 0) return terminator + 2 - at;
   return end - at < LONGEST_BARE_CHAT ? NEED_MORE : { shown: 0 };
-}
-
-/** A machine writes only on the connection that it opened, so the other direction rarely needs one. */
-class Decoders {
-  private readonly byIndex: (Decoder | undefined)[] = [];
-
-  constructor(private readonly capture: Capture) {}
-
-  of(direction: Direction): Decoder {
-    this.byIndex[direction.index] ??= new Decoder(this.capture, direction);
-    return this.byIndex[direction.index] as Decoder;
-  }
 }
 
 function connectStream(_: Direction, capture: Capture): StreamSession {
@@ -84,14 +72,10 @@ const hasEnvelope = ({ bytes }: Datagram): boolean =>
 function connectDatagrams(_: Flow, capture: Capture): DatagramSession {
   const decoders = new Decoders(capture);
   return {
-    receive(datagram) {
-      const decoder = decoders.of(datagram.direction);
-      capture.emit(datagram.direction, datagram, (message, cursor) => {
-        message.begin('dplay');
-        if (hasEnvelope(datagram)) decoder.enveloped(message, cursor);
-        else decoder.bare(message, cursor);
-      });
-    },
+    receive: (datagram) =>
+      capture.emit(datagram.direction, datagram, (message, cursor) =>
+        decoders.of(message.direction).datagram(message, cursor),
+      ),
   };
 }
 
@@ -100,7 +84,7 @@ export const dplay: Protocol = {
   key: 'dplay',
   title: 'DirectPlay',
   family: 'directplay',
-  layouts: () => [sizeAndToken, replyAddress, systemMessage, playerIds, opaqueBody, context],
+  layouts: () => [sizeAndToken, replyAddress, systemMessage, playerIds, opaqueBody, context, reliableFrame],
   meanings: MEANINGS,
   stream: {
     opens(window) {

@@ -2,7 +2,7 @@ import type { BoundedMap } from '../../core/bounded-map.js';
 import { Malformed } from '../../core/cursor.js';
 import type { Excerpt, Message } from '../../core/message.js';
 import type { Capture } from '../../core/protocol.js';
-import { Reassembly } from './reassembly.js';
+import { Reassembly } from '../reassembly.js';
 
 interface FragmentHeader {
   readonly message_guid: string;

@@ -44,7 +44,7 @@ const excess = record({ excess: bytes(remaining()) });
 export type Lotr2Message = Value<typeof header> & Value<typeof body>;
 
 /** The test for a capture that starts after the join. Random bytes pass about 3 times in a million. */
-function looksLikeFrame({ bytes: buffer, at, end }: Cursor): boolean {
+export function looksLikeFrame({ bytes: buffer, at, end }: Cursor): boolean {
   if (buffer.length - at < HEADER_SIZE || buffer[at + 1] !== end - at - HEADER_SIZE) return false;
   const [opcode, sequence] = [buffer.readUInt8(at), buffer.readUInt8(at + 3)];
   if (opcode === 0 || opcode > HIGHEST_OPCODE || (sequence & 0x3f) > HIGHEST_SEQ || sequence >= 0xc0) return false;

@@ -59,6 +59,13 @@ export const MEANINGS = {
   session_key: 'an encrypted session key',
   signature: "the inner message's signature",
   text: 'a line of chat',
+  reliable: "the reliable protocol's header, in a session with DIRECTPLAY_PROTOCOL",
+  from_index: "the sender's player index",
+  to_index: "the receiver's player index",
+  message_id: 'numbers the messages',
+  sequence: 'numbers the fragments; an acknowledgement covers all up to it',
+  serial: 'tells a retry from the first sending',
+  bytes_received: 'in an acknowledgement, the bytes received so far',
 };
 
 export const LOTR2_MEANINGS = {

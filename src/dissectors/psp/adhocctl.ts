@@ -1,5 +1,4 @@
 import { isUtf8 } from 'node:buffer';
-import { BoundedMap } from '../../core/bounded-map.js';
 import type { Cursor } from '../../core/cursor.js';
 import type { Value } from '../../core/field.js';
 import type { Direction } from '../../core/flow.js';
@@ -9,6 +8,7 @@ import type { Boundary, Capture, Protocol, StreamSession, Unframed, Verdict, Win
 import { ipv4, isZero, mac, text, u8, u32 } from '../../core/scalars.js';
 import { chat, playerName } from '../../core/traits.js';
 import { Directory } from './directory.js';
+import { Groups, GroupView } from './groups.js';
 
 const nickname = playerName(text(128));
 const group = text(8);
@@ -54,17 +54,18 @@ export type AdhocctlMessage = Request | Announcement;
 
 const [PING, LOGIN, CONNECT, SCAN, CHAT] = [0, 1, 2, 4, 7];
 const LOGIN_SIZE = 144;
-const MOST_PEERS = 512;
 const NONE: readonly Boundary[] = [];
 
 class Connection implements StreamSession {
   private readonly directory: Directory;
+  private readonly groups: Groups;
+  private readonly view: GroupView;
   private name = 'the client';
-  /** A `DISCONNECT` names its player only by this id. */
-  private peers: BoundedMap<number, string> | undefined = undefined;
 
-  constructor(capture: Capture) {
+  constructor(client: Direction, capture: Capture) {
     this.directory = capture.shared(Directory);
+    this.groups = capture.shared(Groups);
+    this.view = new GroupView(client.src);
   }
 
   measure(bytes: Buffer, at: number, _end: number, fromClient: boolean): number | Unframed {
@@ -73,7 +74,8 @@ class Connection implements StreamSession {
 
   decode(message: Message, cursor: Cursor, fromClient: boolean): void {
     const read = message.readLayer<AdhocctlMessage>('adhocctl', cursor, fromClient ? toServer : toClient);
-    message.info = read.direction === 'c2s' ? this.request(read) : this.announcement(read);
+    message.info =
+      read.direction === 'c2s' ? this.request(read, message.frame.time) : this.announcement(read, message.frame.time);
     if (read.type === 'UNKNOWN') {
       const sender = fromClient ? 'a client' : 'a server';
       message.flag(
@@ -85,17 +87,19 @@ class Connection implements StreamSession {
     }
   }
 
-  private request(m: Request): string {
+  private request(m: Request, time: number): string {
     switch (m.type) {
       case 'PING':
         return `${this.name} pings`;
       case 'LOGIN':
         this.name = m.nickname || m.mac;
+        this.view.mac = m.mac;
         this.directory.meet(m.mac, m.nickname, m.product_code);
         return `${m.nickname || 'a nameless player'} logs in to play ${m.product_code}, as ${m.mac}`;
       case 'CONNECT':
         return `${this.name} joins group "${m.group}"`;
       case 'DISCONNECT':
+        this.view.leave(time);
         return `${this.name} leaves the group`;
       case 'SCAN':
         return `${this.name} scans for groups`;
@@ -106,15 +110,14 @@ class Connection implements StreamSession {
     }
   }
 
-  private announcement(m: Announcement): string {
+  private announcement(m: Announcement, time: number): string {
     switch (m.type) {
       case 'CONNECT':
         this.directory.meet(m.mac, m.nickname);
-        this.peers ??= new BoundedMap(undefined, MOST_PEERS);
-        this.peers.set(m.peer_id, m.mac);
+        this.groups.announce(this.view, m.ip, m.mac);
         return `${m.nickname} (${m.mac}) is in the group, ${whereIs(m)}`;
       case 'DISCONNECT': {
-        const gone = this.peers?.get(m.peer_id);
+        const gone = this.view.remove(m.ip, time);
         return `${gone ? this.directory.label(gone) : 'the player'} ${whereIs(m)} has left the group`;
       }
       case 'SCAN':
@@ -198,6 +201,7 @@ export const adhocctl: Protocol = {
   key: 'adhocctl',
   title: 'PSP adhoc server',
   family: 'psp',
+  carriers: { udp: 'enet' },
   layouts: () => [toServer, toClient],
   meanings: {
     opcode: 'with the direction, it fixes the size',
@@ -215,6 +219,6 @@ export const adhocctl: Protocol = {
     speaksFirst: 'client',
     opens,
     recognise,
-    connect: (_: Direction, capture) => new Connection(capture),
+    connect: (client, capture) => new Connection(client, capture),
   },
 };

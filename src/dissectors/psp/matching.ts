@@ -26,6 +26,10 @@ export class MatchingPorts {
     this.directory = capture.shared(Directory);
   }
 
+  has(port: number): boolean {
+    return this.ports.has(port);
+  }
+
   /** Decodes the datagram at the cursor if it is matching, and returns its description. */
   decode(message: Message, cursor: Cursor, route: Route, isForced: boolean): string | undefined {
     const dialect = this.dialectOf(cursor, route, isForced);
@@ -41,6 +45,7 @@ export class MatchingPorts {
     const { src_port = route.dst_port ?? 0, dst_port = src_port } = route;
     const opening = DIALECTS.find((dialect) => fit(dialect, bytes, at, remaining) === 'opens');
     if (opening && (src_port === dst_port || isForced)) return this.confirm(dst_port, opening, route);
+    if (opening && !this.ports.has(dst_port) && !this.ports.has(src_port)) route.resembles_matching = true;
     // A router may have rewritten one of the ports.
     const number = this.ports.has(dst_port) ? dst_port : src_port;
     const port = this.ports.get(number);
@@ -49,7 +54,6 @@ export class MatchingPorts {
     }
     const dialect =
       opening ?? DIALECTS.find((each) => port.dialects.has(each) && fit(each, bytes, at, remaining) !== 'no');
-    if (src_port !== dst_port && !opening && number === src_port) return undefined;
     port.misfits = dialect ? 0 : port.misfits + 1;
     if (port.misfits === MISFITS_TO_FORGET) this.ports.delete(number);
     return dialect;
@@ -90,6 +94,7 @@ export const matching: Protocol = {
   key: 'matching',
   title: 'sceNetAdhocMatching',
   family: 'psp',
+  carriers: { udp: 'pdp', tcp: 'relay' },
   layouts: () => [aemu, sony],
   meanings: {
     dialect: "aemu for the plugin and PPSSPP, sony for the firmware's module",

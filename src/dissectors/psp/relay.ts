@@ -25,7 +25,6 @@ import {
   PDP_UNRELIABLE,
   PTP_CONNECT,
   PTP_LISTEN,
-  type RelayMessage,
   SIZE,
 } from './relay-layouts.js';
 import { gameData, ROUTE_MEANINGS, type Route, Routes, routeFields } from './route.js';
@@ -76,19 +75,26 @@ class Connection implements StreamSession {
 
   decode(message: Message, cursor: Cursor, fromClient: boolean): void {
     const framing = fromClient ? this.fromClient : this.fromRelay;
-    const direction = fromClient ? 'c2s' : 's2c';
     if (framing === 'open') this.open(message, cursor);
     else if (framing === 'notice') this.notice(message, cursor);
-    else {
-      const isDatagram = framing === 'pdp';
-      message.begin('relay', { type: isDatagram ? 'PDP_DATA' : 'PTP_DATA', direction });
-      const header = !isDatagram ? chunk : fromClient ? datagramToRelay : datagramFromRelay;
-      const read: Route & { length: number } = message.read(cursor, header);
-      this.complete(read, fromClient);
-      checkLength(read.length, cursor, isDatagram ? LARGEST.pdp : LARGEST.ptp);
-      if (isDatagram) this.routes.datagram(message, cursor, read);
-      else this.routes.stream(message, cursor, read);
-    }
+    else if (framing === 'pdp') this.decodeWhole(message, cursor, fromClient);
+    else this.routes.stream(message, cursor, this.dataHeader(message, cursor, 'ptp', fromClient));
+  }
+
+  decodeWhole(message: Message, cursor: Cursor, fromClient: boolean): void {
+    this.routes.datagram(message, cursor, this.dataHeader(message, cursor, 'pdp', fromClient));
+  }
+
+  private dataHeader(message: Message, cursor: Cursor, framing: 'pdp' | 'ptp', fromClient: boolean): Route {
+    message.begin('relay', {
+      type: framing === 'pdp' ? 'PDP_DATA' : 'PTP_DATA',
+      direction: fromClient ? 'c2s' : 's2c',
+    });
+    const header = framing === 'ptp' ? chunk : fromClient ? datagramToRelay : datagramFromRelay;
+    const read: Route & { length: number } = message.read(cursor, header);
+    this.complete(read, fromClient);
+    checkLength(read.length, cursor, LARGEST[framing]);
+    return read;
   }
 
   /** `src` is always the player who sent, so a datagram reads the same on its way in and out. */
@@ -145,12 +151,11 @@ function checkLength(length: number, cursor: Cursor, largest: number): void {
     throw new Malformed(`the length says ${length}, but ${cursor.remaining} bytes follow`);
 }
 
-export type { RelayMessage };
-
 export const relay: Protocol = {
   key: 'relay',
   title: 'aemu_postoffice relay',
   family: 'psp',
+  carriers: { udp: 'enet' },
   layouts: () => [identity, opening, datagramToRelay, routeFields, gameData],
   meanings: {
     ...ROUTE_MEANINGS,

@@ -18,6 +18,7 @@ export const routeFields = record({
   src_nickname: derived<string>('text'),
   dst_nickname: derived<string>('text'),
   game_mode: derived<boolean>('boolean'),
+  resembles_matching: derived<boolean>('boolean'),
 });
 export type Route = Value<typeof routeFields>;
 
@@ -31,6 +32,7 @@ export const ROUTE_MEANINGS = {
   src_nickname: "the sender's name, once a login or CONNECT has given it",
   dst_nickname: "the receiver's name",
   game_mode: "true for a datagram on game mode's port",
+  resembles_matching: 'the payload is an exact HELLO, JOIN or ACCEPT, but the two ports differ, so it stays data',
   length: 'payload bytes',
   data: "the game's own bytes, unless they are matching",
 };
@@ -43,7 +45,7 @@ export class Routes {
   private readonly directory: Directory;
   private readonly matching: MatchingPorts;
 
-  constructor(capture: Capture) {
+  constructor(private readonly capture: Capture) {
     this.directory = capture.shared(Directory);
     this.matching = capture.shared(MatchingPorts);
   }
@@ -56,7 +58,8 @@ export class Routes {
     return `${socket(sender ?? route.src_mac, route.src_port)} → ${socket(receiver ?? route.dst_mac, route.dst_port)}`;
   }
 
-  datagram(message: Message, cursor: Cursor, route: Route, isForcedMatching = false): void {
+  datagram(message: Message, cursor: Cursor, route: Route): void {
+    const isForcedMatching = this.capture.decodedAs(message.direction.flow) === 'matching';
     const ends = this.describe(route);
     const isGameMode = GAME_MODE_PORTS.includes(route.dst_port ?? route.src_port ?? 0);
     if (isGameMode) route.game_mode = true;

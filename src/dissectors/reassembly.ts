@@ -1,14 +1,14 @@
-import { type Budget, CHUNK_OVERHEAD, type Holder } from '../../core/budget.js';
-import type { Frame } from '../../core/flow.js';
-import type { Excerpt } from '../../core/message.js';
-import type { NoticeKind } from '../../core/notice.js';
-import type { Capture } from '../../core/protocol.js';
-import { counted } from '../../core/text.js';
+import { type Budget, CHUNK_OVERHEAD, type Holder } from '../core/budget.js';
+import type { Frame } from '../core/flow.js';
+import type { Excerpt } from '../core/message.js';
+import type { NoticeKind } from '../core/notice.js';
+import type { Capture } from '../core/protocol.js';
+import { counted } from '../core/text.js';
 
 const INCOMPLETE: NoticeKind = {
-  id: 'dplay.incomplete_message',
+  id: 'fragments.incomplete',
   severity: 'warning',
-  describe: (count) => `${counted(count, 'fragmented DirectPlay message')} never became complete`,
+  describe: (count) => `${counted(count, 'fragmented DirectPlay or ENet message')} never became complete`,
 };
 
 /** The numbered fragments of one message, held within the budget until all are there. */

@@ -1,0 +1,84 @@
+import type { BoundedMap } from '../../core/bounded-map.js';
+import type { Capture } from '../../core/protocol.js';
+
+interface Member {
+  readonly mac: string;
+  readonly address: string;
+  leftAt: number | undefined;
+}
+
+/** Datagrams are still in flight when a member leaves. */
+const SECONDS_KEPT_AFTER_LEAVING = 10;
+const MOST_MEMBERS = 256;
+/** The most clients that a server admits from one address. */
+const MOST_VIEWS_PER_ADDRESS = 16;
+
+/** A group as the adhoc server has described it to one client. */
+export class GroupView {
+  mac: string | undefined = undefined;
+  private members: Member[] = [];
+
+  /** `address` is the client's own as the capture shows it, which behind a NAT is the private one. */
+  constructor(readonly address: string) {}
+
+  add(address: string, mac: string): void {
+    this.members = [
+      ...this.members.filter((member) => member.mac !== mac).slice(1 - MOST_MEMBERS),
+      { mac, address, leftAt: undefined },
+    ];
+  }
+
+  /** A `DISCONNECT` names its player by address alone. Returns the MAC. */
+  remove(address: string, time: number): string | undefined {
+    const member = this.members.find((each) => each.address === address && each.leftAt === undefined);
+    if (member) member.leftAt = time;
+    return member?.mac;
+  }
+
+  leave(time: number): void {
+    for (const member of this.members) member.leftAt ??= time;
+  }
+
+  /** Two members at one address cannot be told apart; clients take the first. */
+  macAt(address: string, time: number): string | undefined {
+    const there = this.members.filter((member) => member.address === address);
+    const member =
+      there.find(({ leftAt }) => leftAt === undefined) ??
+      there.find(({ leftAt = 0 }) => time - leftAt <= SECONDS_KEPT_AFTER_LEAVING);
+    return member?.mac;
+  }
+}
+
+export interface Mates {
+  readonly src_mac: string | undefined;
+  readonly dst_mac: string | undefined;
+}
+
+/** Which addresses are in one group. Peer-to-peer traffic has no header, so nothing else can find it. */
+export class Groups {
+  private readonly ownViews: BoundedMap<string, GroupView[]>;
+  private readonly lastAnnouncedIn: BoundedMap<string, GroupView>;
+
+  constructor(capture: Capture) {
+    this.ownViews = capture.table();
+    this.lastAnnouncedIn = capture.table();
+  }
+
+  announce(view: GroupView, address: string, mac: string): void {
+    view.add(address, mac);
+    this.lastAnnouncedIn.set(address, view);
+    const views = this.ownViews.obtain(view.address, () => []);
+    if (!views.includes(view) && views.push(view) > MOST_VIEWS_PER_ADDRESS) views.shift();
+  }
+
+  mates(src: string, dst: string, time: number): Mates | undefined {
+    if (this.ownViews.size === 0) return undefined;
+    const sender = this.ownViews.get(src)?.find((view) => view.macAt(dst, time));
+    const receiver = this.ownViews.get(dst)?.find((view) => view.macAt(src, time));
+    if (sender || receiver)
+      return { src_mac: sender?.mac ?? receiver?.macAt(src, time), dst_mac: sender?.macAt(dst, time) ?? receiver?.mac };
+    const third = this.lastAnnouncedIn.get(src);
+    const [src_mac, dst_mac] = [third?.macAt(src, time), third?.macAt(dst, time)];
+    return src_mac && dst_mac ? { src_mac, dst_mac } : undefined;
+  }
+}

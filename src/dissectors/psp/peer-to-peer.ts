@@ -1,0 +1,98 @@
+import type { Cursor } from '../../core/cursor.js';
+import type { Datagram, Direction, Frame } from '../../core/flow.js';
+import { derived, record } from '../../core/layout.js';
+import type { Message } from '../../core/message.js';
+import { type Capture, NEED_MORE, type Protocol } from '../../core/protocol.js';
+import { Groups, type Mates } from './groups.js';
+import { MatchingPorts } from './matching.js';
+import { DIALECTS, fit } from './matching-layouts.js';
+import { gameData, ROUTE_MEANINGS, type Route, Routes, routeFields } from './route.js';
+
+export type PeerMessage = Route & { src_port: number; dst_port: number; length: number; data?: string };
+
+const layouts = [routeFields, record({ length: derived('integer', { unit: 'bytes' }) }), gameData];
+
+/** What two players' machines may also say to each other: SSH, DNS, DHCP, NTP, file sharing and discovery. */
+const SERVICE_PORTS = new Set([
+  22, 53, 67, 68, 123, 135, 137, 138, 139, 443, 445, 1900, 3389, 3702, 5353, 5355, 41641, 51820,
+]);
+
+function areMates({ src, dst, srcport, dstport }: Direction, frame: Frame, capture: Capture): boolean {
+  return (
+    capture.shared(Groups).mates(src, dst, frame.time) !== undefined &&
+    !SERVICE_PORTS.has(srcport) &&
+    !SERVICE_PORTS.has(dstport)
+  );
+}
+
+/** A flow between two game sockets. There is no header: the payload is the game's. */
+class PeerFlow {
+  private readonly routes: Routes;
+  private readonly groups: Groups;
+  /** Kept for when the adhoc server has long since seen the players leave. */
+  private readonly lastKnown: (Mates | undefined)[] = [];
+
+  constructor(capture: Capture) {
+    this.routes = capture.shared(Routes);
+    this.groups = capture.shared(Groups);
+  }
+
+  readonly datagram = (message: Message, cursor: Cursor): void =>
+    this.routes.datagram(message, cursor, this.begin('pdp', message, cursor));
+  readonly segment = (message: Message, cursor: Cursor): void =>
+    this.routes.stream(message, cursor, this.begin('ptp', message, cursor));
+
+  private begin(key: string, message: Message, cursor: Cursor): Route {
+    const { src, dst, srcport, dstport, index } = message.direction;
+    const mates = this.groups.mates(src, dst, message.frame.time) ?? this.lastKnown[index];
+    this.lastKnown[index] = mates;
+    const route = message.begin(key);
+    if (mates?.src_mac) route.src_mac = mates.src_mac;
+    route.src_port = srcport;
+    if (mates?.dst_mac) route.dst_mac = mates.dst_mac;
+    route.dst_port = dstport;
+    route.length = cursor.remaining;
+    return route;
+  }
+}
+
+const opensMatching = ({ bytes, missing }: Datagram): boolean =>
+  DIALECTS.some((dialect) => fit(dialect, bytes, 0, bytes.length + missing) === 'opens');
+
+/** With no adhoc server in the capture, only matching can show that a flow is a game's. */
+function isMatching(datagram: Datagram, capture: Capture): boolean {
+  const { srcport, dstport } = datagram.direction;
+  if (SERVICE_PORTS.has(dstport)) return false;
+  const ports = capture.shared(MatchingPorts);
+  if (srcport === dstport) return ports.has(dstport) || opensMatching(datagram);
+  return (ports.has(dstport) || ports.has(srcport)) && opensMatching(datagram);
+}
+
+export const pdp: Protocol = {
+  key: 'pdp',
+  title: 'PSP datagram, peer to peer',
+  family: 'psp',
+  layouts: () => layouts,
+  meanings: ROUTE_MEANINGS,
+  datagram: {
+    isAnnounced: (datagram, capture) =>
+      areMates(datagram.direction, datagram.frame, capture) || isMatching(datagram, capture),
+    connect(_, capture) {
+      const flow = new PeerFlow(capture);
+      return { receive: (datagram) => capture.emit(datagram.direction, datagram, flow.datagram) };
+    },
+  },
+};
+
+/** The stream has no messages, so each segment that adds bytes is a record. */
+export const ptp: Protocol = {
+  key: 'ptp',
+  title: 'PSP stream, peer to peer',
+  family: 'psp',
+  layouts: () => layouts,
+  meanings: ROUTE_MEANINGS,
+  stream: {
+    isAnnounced: areMates,
+    connect: (_, capture) => ({ measure: () => NEED_MORE, decode: new PeerFlow(capture).segment }),
+  },
+};
