@@ -1,63 +1,78 @@
 import { UsageError } from '../core/errors.js';
-import { Registry } from '../core/registry.js';
-import { listed } from '../core/text.js';
-import { PROTOCOLS } from '../dissectors/index.js';
-import { withHexDump } from '../output/hex.js';
-import { jsonArrayPrinter, ndjsonPrinter } from '../output/json.js';
-import { linePrinter } from '../output/lines.js';
-import type { Printer } from '../output/printer.js';
-import type { TreeSources } from '../output/tree.js';
-import { treePrinter } from '../output/tree-text.js';
+import type { Message } from '../core/message.js';
+import { counted } from '../core/text.js';
 import { chooseInput } from './input.js';
 import type { CaptureOptions } from './options.js';
+import { choosePrinter, type PrintOptions } from './printers.js';
 import { Reading } from './reading.js';
-import { Output, paletteFor } from './terminal.js';
+import { Setup } from './setup.js';
+import { Output, say } from './terminal.js';
 
-export interface DissectOptions extends CaptureOptions {
-  readonly format: 'text' | 'json' | 'ndjson';
-  readonly tree?: boolean;
-  readonly only?: string;
-  readonly hex?: boolean;
-}
-
-function layersNamed(names: string, registry: Registry): Set<string> {
-  const keys = new Set(names.split(',').map((name) => name.trim()));
-  for (const key of keys) {
-    if (!registry.keys.includes(key))
-      throw new UsageError(`-O: there is no protocol "${key}"; choose from ${listed(registry.protocolKeys, 99)}`);
-  }
-  return keys;
-}
-
-async function choosePrinter(options: DissectOptions, sources: TreeSources): Promise<Printer> {
-  if (options.format === 'json') return jsonArrayPrinter();
-  if (options.format === 'ndjson') return ndjsonPrinter();
-  const palette = await paletteFor(options.color);
-  const only = options.only === undefined ? undefined : layersNamed(options.only, sources.registry);
-  const printer = options.tree || only ? treePrinter(palette, sources, only) : linePrinter(palette, 'r');
-  return options.hex ? withHexDump(printer, palette) : printer;
+export interface DissectOptions extends CaptureOptions, PrintOptions {
+  readonly filter?: string;
+  readonly count?: number;
+  readonly lineBuffered?: boolean;
+  readonly write?: string;
+  readonly print?: boolean;
 }
 
 export async function dissect(file: string | undefined, options: DissectOptions): Promise<number> {
-  const registry = new Registry(PROTOCOLS);
-  const printer = await choosePrinter(options, { registry, nameOf: (mac) => reading.engine.nameOf(mac) });
-  const output = new Output();
-  const trace = options.format === 'text' && Boolean(options.tree || options.only || options.hex);
-  const isOneLineView = options.format === 'text' && !options.tree && !options.only;
+  const setup = await Setup.from(options);
+  const filter = options.filter === undefined ? undefined : await setup.filter(options.filter);
+  const printer = await choosePrinter(options, {
+    registry: setup.registry,
+    nameOf: (mac) => reading.engine.nameOf(mac),
+  });
+  const path = chooseInput(file, options.readFile);
+  const isText = options.format === 'text';
+  const isOneLineView = isText && !options.tree && !options.only;
+  // As in tshark, -w alone prints nothing.
+  const isPrinting = options.write === undefined || Boolean(options.print || !isOneLineView || options.hex);
+  if (options.write === '-' && isPrinting)
+    throw new UsageError('-w - takes standard output, so nothing else can be printed there');
+  const selection =
+    options.write === undefined ? undefined : new (await import('./write.js')).Selection(options.write, path);
+  const hidesChatter = isOneLineView && !filter?.protocols.has('enet');
+
+  const output = new Output(options.lineBuffered ? 0 : undefined);
   let opening = printer.begin?.() ?? '';
+  let shown = 0;
+  function message(message: Message): void {
+    const isChosen = !filter || filter.matches(message);
+    selection?.note(message, isChosen);
+    if (!isChosen || (message.isChatter && hidesChatter)) return;
+    shown++;
+    if (isPrinting) output.write(opening + printer.print(message));
+    opening = '';
+  }
+
   const reading: Reading = new Reading(
-    chooseInput(file, options.readFile),
-    { ...options, trace, keepPace: () => output.drain() },
+    path,
+    setup,
     {
-      message(message) {
-        if (message.isChatter && isOneLineView) return;
-        output.write(opening + printer.print(message));
-        opening = '';
-      },
+      trace: isText && (!isOneLineView || options.hex),
+      provenance: selection !== undefined,
+      isRereadable: selection !== undefined,
+      packetLimit: options.count,
+      isPrinting,
+      keepPace: () => output.drain(),
     },
+    { message },
   );
-  await reading.read();
-  if (!reading.wasRefused) output.write(opening + (printer.end?.() ?? ''));
-  await output.drain();
+  const { totals } = await reading.read();
+  if (!reading.wasRefused) {
+    if (isPrinting) output.write(opening + (printer.end?.() ?? ''));
+    await output.drain();
+    await selection?.write(reading.input.again());
+  }
+  if (filter?.metSecret)
+    say('the filter met masked secrets, which match nothing; --show-secrets lets it compare them', 'note');
+  if (shown === 0 && totals.messages > 0) {
+    say(
+      filter
+        ? `none of the ${counted(totals.messages, 'message')} matches the filter`
+        : "the capture holds only ENet's acknowledgements and pings; -Y enet shows them",
+    );
+  }
   return reading.conclude();
 }

@@ -1,8 +1,9 @@
-import { createReadStream, type Stats, statSync } from 'node:fs';
+import { appendFileSync, createReadStream, type Stats, statSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { getSystemErrorMap } from 'node:util';
 import type { Chunks } from '../capture/decompress.js';
 import { CaptureError, UsageError } from '../core/errors.js';
+import { temporaryPath } from './temporary.js';
 
 const READ_SIZE = 256 * 1024;
 
@@ -29,7 +30,14 @@ export class Input {
   wasInterrupted = false;
   private stream: Readable | undefined;
 
-  constructor(readonly path: string) {
+  /** A copy of a pipe's bytes, for a second pass. */
+  private readonly spool: string | undefined;
+
+  constructor(
+    readonly path: string,
+    isRereadable = false,
+  ) {
+    this.spool = isRereadable && !this.stats ? temporaryPath() : undefined;
     this.name = path === '-' ? 'standard input' : path;
   }
 
@@ -54,11 +62,17 @@ export class Input {
     try {
       for await (const chunk of this.stream as AsyncIterable<Buffer>) {
         this.bytesRead += chunk.length;
+        if (this.spool) appendFileSync(this.spool, chunk);
         yield chunk;
       }
     } catch (error) {
       if (!this.wasInterrupted) throw new CaptureError(`cannot be read: ${systemReason(error)}`);
     }
+  }
+
+  /** The same bytes again, once they have been read. */
+  again(): Input {
+    return new Input(this.spool ?? this.path);
   }
 
   close(): void {

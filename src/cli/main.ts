@@ -1,5 +1,5 @@
 import { CommanderError } from 'commander';
-import { CaptureError, UsageError } from '../core/errors.js';
+import { CaptureError, OutputError, UsageError } from '../core/errors.js';
 import { EXIT } from './exit.js';
 import { systemReason } from './input.js';
 import { createProgram } from './program.js';
@@ -26,7 +26,7 @@ export async function main(args: readonly string[]): Promise<number> {
     return status;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode;
-    if (!(error instanceof UsageError || error instanceof CaptureError)) throw error;
+    if (!(error instanceof UsageError || error instanceof CaptureError || error instanceof OutputError)) throw error;
     const [first = '', ...rest] = error.message.split('\n');
     say(first);
     if (rest.length > 0) process.stderr.write(`${rest.join('\n')}\n`);

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { DecodeAs } from '../engine/catalog.js';
 import type { ColourChoice } from './terminal.js';
+import { MISSING_FORMATS } from './tshark.js';
 
 /** The options of every command that reads a capture. */
 export interface CaptureOptions {
@@ -36,8 +37,20 @@ export const colourOption = (): Option =>
     .choices(['auto', 'always', 'never'])
     .default('auto');
 
-export const formatOption = (...formats: string[]): Option =>
-  new Option('-T, --format <format>', 'output format').choices(formats).default(formats[0]);
+export function formatOption(...formats: string[]): Option {
+  return new Option('-T, --format <format>', 'output format')
+    .choices(formats)
+    .default(formats[0])
+    .argParser((format) => {
+      if (formats.includes(format)) return format;
+      const nearest = MISSING_FORMATS[format] ?? '';
+      throw new InvalidArgumentError(
+        formats.includes(nearest)
+          ? `That format of tshark's is not supported; the nearest is -T ${nearest}.`
+          : `Choose from ${formats.join(', ')}.`,
+      );
+    });
+}
 
 export function addCaptureOptions(command: Command): Command {
   return command

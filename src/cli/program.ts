@@ -1,25 +1,125 @@
 import { createRequire } from 'node:module';
-import { Command } from 'commander';
-import { addCaptureOptions, examples, formatOption } from './options.js';
+import { Command, Option } from 'commander';
+import { UsageError } from '../core/errors.js';
+import { didYouMean } from '../core/suggest.js';
+import { TIME_FORMATS } from '../output/time.js';
+import { addCaptureOptions, collect, colourOption, examples, formatOption, positiveInteger } from './options.js';
+import { addTsharkHints } from './tshark.js';
 
 const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
 
-/** The commands and their options. Each command's code is loaded only when it runs. */
-export function createProgram(finish: (status: number) => void): Command {
-  const program = new Command('playshark')
-    .description('Dissects game netplay in a pcap or pcapng capture: PSP ad hoc, shadNet and DirectPlay.')
-    .version(version, '-v, --version')
-    .exitOverride();
+type Finish = (status: number) => void;
 
-  addCaptureOptions(program.command('dissect', { isDefault: true }))
-    .description('print each message of a capture (the default command)')
-    .argument('[file]', 'a capture, or - for standard input')
+const captureCommand = (program: Command, name: string, description: string, isDefault = false): Command =>
+  addCaptureOptions(
+    program
+      .command(name, { isDefault })
+      .description(description)
+      .argument('[file]', 'a capture, or - for standard input'),
+  );
+
+function addDissect(program: Command, finish: Finish): Command {
+  return addTsharkHints(
+    captureCommand(program, 'dissect', 'what is in this capture, message by message? (the default)', true),
+  )
     .option('-V, --tree', 'print the annotated tree of every layer')
     .option('-O, --only <protocols>', 'print the tree of these layers only')
     .option('-x, --hex', "print each message's bytes, with its fields marked")
-    .addOption(formatOption('text', 'json', 'ndjson'))
-    .addHelpText('after', examples(['playshark game.pcapng', 'one line for each message']))
-    .action(async (file, options) => finish(await (await import('./dissect.js')).dissect(file, options)));
+    .addOption(formatOption('text', 'json', 'ndjson', 'fields'))
+    .option('-e, --field <field>', 'a column for -T fields; repeat it for more', collect)
+    .option(
+      '-E, --field-option <option>',
+      'header=y, separator=, quote=d, occurrence=f, aggregator=, or bom=y',
+      collect,
+    )
+    .option('-Y, --filter <filter>', "a display filter, in Wireshark's syntax")
+    .option('-c, --count <packets>', 'stop after this many packets', positiveInteger)
+    .addOption(
+      new Option('-t, --time <format>', 'r relative, a clock, ad with date, e epoch, d delta')
+        .choices(TIME_FORMATS)
+        .default('r'),
+    )
+    .option('-l, --line-buffered', 'flush after each message')
+    .option('-w, --write <file>', 'write the packets of the matching messages as pcapng, with comments')
+    .option('-P, --print', 'print the messages too, with -w')
+    .allowExcessArguments()
+    .addHelpText(
+      'after',
+      examples(
+        ['playshark game.pcapng', 'one line for each message'],
+        ["playshark game.pcapng -Y 'lotr2.type == CHAT' -V -x", 'the tree and the bytes of every line of chat'],
+        ["playshark game.pcapng -T ndjson | jq -r '.adhocctl.nickname // empty'", 'every nickname'],
+        ['playshark game.pcapng -T fields -e frame.number -e info -E header=y -E separator=,', 'CSV for a spreadsheet'],
+        ['playshark game.pcapng -d udp.port==9000,data', 'raw payloads on a port that nothing claims'],
+        ['tcpdump -i any -U -w - port 27312 or port 27313 | playshark -', 'live, as the packets arrive'],
+      ),
+    )
+    .action(async (file, options, { args }: Command) => {
+      if (args.length > 1) {
+        const suggestion = didYouMean(
+          file,
+          program.commands.map((command) => command.name()),
+        );
+        throw new UsageError(
+          suggestion
+            ? `there is no command "${file}"${suggestion}`
+            : `"${args[1]}" is one argument too many; a display filter goes after -Y, in quotes`,
+        );
+      }
+      finish(await (await import('./dissect.js')).dissect(file, options));
+    });
+}
 
-  return program;
+function addSummary(program: Command, finish: Finish): void {
+  captureCommand(program, 'summary', 'who played, and what happened?')
+    .addOption(formatOption('text', 'json'))
+    .addHelpText(
+      'after',
+      examples(
+        ['playshark summary game.pcapng', 'players, sessions, a timeline and counts'],
+        ["playshark summary game.pcapng -T json | jq '.players[].name'", 'just the names'],
+      ),
+    )
+    .action(async (file, options) => finish(await (await import('./summary.js')).summary(file, options)));
+}
+
+function addFields(program: Command, finish: Finish): void {
+  program
+    .command('fields')
+    .description('what can I filter on?')
+    .argument('[protocol]', 'list only the fields of this one')
+    .addOption(formatOption('text', 'json'))
+    .addOption(colourOption())
+    .addHelpText(
+      'after',
+      examples(
+        ['playshark fields relay', "the relay's fields, with their types and meanings"],
+        ['playshark fields | grep -i nickname', 'search them all'],
+      ),
+    )
+    .action(async (protocol, options) => finish(await (await import('./fields.js')).fields(protocol, options)));
+}
+
+/** The commands and their options. Each command's code is loaded only when it runs. */
+export function createProgram(finish: Finish): Command {
+  const program = new Command('playshark')
+    .description('Dissects game netplay in a pcap or pcapng capture: PSP ad hoc, shadNet and shadPS4, and DirectPlay.')
+    .usage('[command] FILE [options]')
+    .version(version, '-v, --version')
+    .configureOutput({ outputError: (text, write) => write(text.replace(/^error:/, 'playshark:')) })
+    .configureHelp({
+      subcommandTerm: (command) => `${command.name()} ${command.usage().replace('[options]', '').trim()}`,
+    })
+    .exitOverride();
+  const dissect = addDissect(program, finish);
+  for (const add of [addSummary, addFields]) add(program, finish);
+  return program.addHelpText('after', () => {
+    const options = dissect.helpInformation().split('Options:')[1];
+    return `\nOptions of dissect:${options}${examples(
+      ['playshark game.pcapng', 'one line for each message'],
+      ["playshark game.pcapng -Y 'shadnet.error != 0' -V", 'the tree of every refusal'],
+      ['playshark diagnose game.pcapng', 'why the players could not meet'],
+      ['playshark help COMMAND', "a command's own options and examples"],
+    )}`;
+  });
 }

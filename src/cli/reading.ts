@@ -1,16 +1,21 @@
 import type { Packet } from '../core/packet.js';
-import { PROTOCOLS } from '../dissectors/index.js';
 import type { Listener } from '../engine/context.js';
-import { Engine, type EngineOptions } from '../engine/engine.js';
+import type { Engine, EngineOptions } from '../engine/engine.js';
 import { type RunResult, run } from '../run.js';
 import { EXIT } from './exit.js';
 import { Input } from './input.js';
+import { Progress } from './progress.js';
+import type { Setup } from './setup.js';
 import { PortCensus } from './silence.js';
-import { say } from './terminal.js';
+import { isOutputAFile, say } from './terminal.js';
 
 export interface ReadingPlan extends EngineOptions {
   readonly packetLimit?: number;
   readonly onPacket?: (packet: Packet) => void;
+  /** Whether `input.again()` will be called. */
+  readonly isRereadable?: boolean;
+  /** Whether messages go to standard output as they come, where a progress bar would get in their way. */
+  readonly isPrinting?: boolean;
   /** Awaited after each chunk of input. */
   readonly keepPace?: () => Promise<void>;
 }
@@ -24,11 +29,12 @@ export class Reading {
 
   constructor(
     path: string,
+    setup: Setup,
     private readonly plan: ReadingPlan,
     listener: Listener,
   ) {
-    this.input = new Input(path);
-    this.engine = new Engine(PROTOCOLS, plan, {
+    this.input = new Input(path, plan.isRereadable);
+    this.engine = setup.engine(plan, {
       ...listener,
       transported: (direction, frame, bytes) => {
         if (bytes > 0 && this.engine.messageCount === 0) this.census.add(direction);
@@ -42,14 +48,21 @@ export class Reading {
     const { input, plan } = this;
     const interrupt = (): void => input.interrupt();
     process.once('SIGINT', interrupt);
+    const size = input.stats?.size;
+    // Behind a pipe, a pager may own the terminal.
+    const progress = size && (!plan.isPrinting || isOutputAFile()) ? new Progress(size) : undefined;
     try {
       const steps = run(input.chunks(), this.engine, plan);
       let step = await steps.next();
-      for (; !step.done; step = await steps.next()) await plan.keepPace?.();
+      for (; !step.done; step = await steps.next()) {
+        progress?.update(input.bytesRead);
+        await plan.keepPace?.();
+      }
       this.result = input.wasInterrupted ? { ...step.value, failure: undefined } : step.value;
       return this.result;
     } finally {
       process.off('SIGINT', interrupt);
+      progress?.stop();
       input.close();
     }
   }

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
+import { fstatSync } from 'node:fs';
 import type { Severity } from '../core/message.js';
-import { printable } from '../core/text.js';
+import { printable, printableJson } from '../core/text.js';
 import { colouredPalette, type Palette, PLAIN } from '../output/palette.js';
 
 export type ColourChoice = 'auto' | 'always' | 'never';
@@ -18,6 +19,8 @@ export async function paletteFor(choice: ColourChoice): Promise<Palette> {
   return colouredPalette(new Chalk({ level: 1 }));
 }
 
+export const isOutputAFile = (): boolean => !process.stdout.isTTY && !fstatSync(1).isFIFO() && !fstatSync(1).isSocket();
+
 export const terminalWidth = (): number => process.stdout.columns || DEFAULT_WIDTH;
 
 /** One line on standard error. */
@@ -34,6 +37,10 @@ export class Output {
   write(text: string): void {
     this.pending += text;
     if (this.pending.length >= this.flushAt) this.flush();
+  }
+
+  json(value: unknown): void {
+    this.write(`${printableJson(JSON.stringify(value, undefined, 2))}\n`);
   }
 
   /** Flushes, and waits for a slow reader. */

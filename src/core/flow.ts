@@ -10,6 +10,11 @@ export interface Frame {
   fragments?: readonly number[];
 }
 
+export const epochTime = ({ seconds, nanoseconds }: Frame): string =>
+  `${seconds}.${String(nanoseconds).padStart(9, '0')}`;
+export const NO_PACKETS: readonly number[] = [];
+export const packetsOf = (frame: Frame): readonly number[] => frame.fragments ?? [frame.number];
+
 export type Transport = 'tcp' | 'udp';
 
 /** One conversation between two endpoints. */
@@ -22,6 +27,8 @@ export interface Flow {
   opener: Direction | undefined;
   /** The key of the protocol that claimed the flow. */
   protocol: string | undefined;
+  /** With provenance: packets without which no later message of the flow would decode, such as its opening. */
+  needs: readonly number[];
 }
 
 export interface Direction {

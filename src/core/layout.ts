@@ -92,6 +92,12 @@ export const computed = <T>(kind: Kind, compute: (fields: Fields, cursor: Cursor
   read: (cursor, into) => compute(into, cursor),
 });
 
+/** Text that the layout itself implies. */
+export const constant = <T extends string>(value: T): Field<T> => ({
+  ...computed('text', () => value),
+  choices: [value],
+});
+
 /**
  * Bit fields that share one integer, each given by its mask. `from` is what all bits clear stands
  * for, and `inPlace` leaves the bits unshifted.

@@ -1,6 +1,6 @@
 import { Cursor, Malformed, type Source } from './cursor.js';
 import { type Fields, type Layout, type Privacy, REDACTED, type Traits } from './field.js';
-import type { Direction, Frame, Place } from './flow.js';
+import { type Direction, type Frame, NO_PACKETS, type Place, packetsOf } from './flow.js';
 import { LIMITS } from './limits.js';
 import { counted, grouped } from './text.js';
 
@@ -86,6 +86,8 @@ export class Message {
   info = '';
   expert: Expert[] | undefined = undefined;
   pieces: readonly Piece[] | undefined = undefined;
+  /** With provenance: other packets without which it would not decode so, such as those of its request. */
+  needs = NO_PACKETS;
   /** The game's own bytes, if the message carries any. */
   payload: Range | undefined = undefined;
   /** Bytes that no field explains may be a secret here, so they are masked too. */
@@ -115,6 +117,26 @@ export class Message {
 
   get current(): Layer | undefined {
     return this.layers[this.layers.length - 1];
+  }
+
+  get ownPackets(): readonly number[] {
+    return this.pieces
+      ? [...packetsOf(this.frame), ...this.pieces.flatMap(({ packet }) => packetsOf(packet))]
+      : NO_PACKETS;
+  }
+
+  /** Every packet that it takes to decode this message, for a later one that depends on it. */
+  get basis(): readonly number[] {
+    return this.pieces ? [...new Set([...this.ownPackets, ...this.needs, ...this.direction.flow.needs])] : NO_PACKETS;
+  }
+
+  dependOn(packets: readonly number[] | undefined): void {
+    if (packets?.length) this.needs = [...this.needs, ...packets];
+  }
+
+  /** Makes every later message of the flow depend on this one. */
+  anchorFlow(): void {
+    this.direction.flow.needs = this.basis;
   }
 
   layer(key: string): Layer | undefined {

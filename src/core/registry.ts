@@ -9,7 +9,13 @@ export interface RegisteredField {
   readonly meaning: string;
   readonly messageTypes: Set<string>;
   isList: boolean;
+  /** Whether it is masked in every message that has it. */
   isSecret: boolean;
+  /** In bytes; infinite if unknown. */
+  largestSize: number;
+  /** The sibling that has this number's name, and the one that has this name's number. */
+  namePath?: string;
+  numberPath?: string;
   /** Every number that has a name, with that name. */
   readonly names: [number, string][];
   /** Every value, for a text field that has only a few. */
@@ -48,7 +54,8 @@ export class Registry {
       const key = path.split('.')[0] as string;
       const fields = this.walked.get(key) ?? new Map();
       this.walked.set(key, fields);
-      register(fields, path, { kind }, meaning);
+      const choices = { protocol: [...this.protocols.keys()], 'expert.severity': ['note', 'warning', 'error'] }[path];
+      register(fields, path, { kind, choices, size: path.endsWith('port') ? 2 : undefined }, meaning);
     }
   }
 
@@ -74,6 +81,8 @@ export class Registry {
       if (!protocol) return fields;
       this.walked.set(key, fields);
       for (const layout of protocol.layouts()) walk(fields, protocol, layout, key, undefined);
+      for (const { path, namePath = '' } of fields.values())
+        Object.assign(fields.get(namePath) ?? {}, { numberPath: path });
     }
     return fields;
   }
@@ -96,13 +105,15 @@ function walk(
     const meaning = [path.slice(protocol.key.length + 1), name].find((key) => Object.hasOwn(meanings, key));
     const field = register(fields, path, traits, meaning ? (meanings[meaning] ?? '') : implied(name, traits));
     if (messageType) field.messageTypes.add(messageType);
+    if (traits.kind === 'integer' && (traits.names || traits.nameKey))
+      field.namePath = `${prefix}.${traits.nameKey ?? `${name}_name`}`;
     if (traits.members) walk(fields, protocol, traits.members, path, messageType);
   });
 }
 
 function implied(name: string, traits: Traits): string {
   if (name === 'type') return 'the kind of message';
-  return traits.kind === 'text' && traits.names ? `the name of ${name.replace(/_name$/, '')}` : '';
+  return traits.choices && name.endsWith('_name') ? `the name of ${name.replace(/_name$/, '')}` : '';
 }
 
 function register(
@@ -118,14 +129,16 @@ function register(
     kinds: new Set(),
     messageTypes: new Set(),
     isList: false,
-    isSecret: false,
+    isSecret: true,
+    largestSize: 0,
     names: [],
     choices: new Set(),
   };
   fields.set(path, field);
   field.kinds.add(traits.kind);
   field.isList ||= traits.isList === true;
-  field.isSecret ||= traits.privacy === 'secret';
+  field.isSecret &&= traits.privacy === 'secret';
+  field.largestSize = Math.max(field.largestSize, traits.size || Number.POSITIVE_INFINITY);
   for (const choice of traits.choices ?? []) field.choices.add(choice);
   addNames(field, traits.names ?? traits.flags ?? {});
   return field;

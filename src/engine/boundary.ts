@@ -46,6 +46,8 @@ export class BoundaryFinder implements Window {
       const verdict = this.follow(at, candidate, cutAt);
       if (verdict === 'yes') return candidate;
       if (verdict === 'more' && cutAt === undefined) return 'more';
+      // Nothing more will come to bear it out, but it is whole, starts a segment, and nothing is against it.
+      if (verdict === 'more' && isAligned && at + candidate.length <= this.buffer.end) return candidate;
     }
     return undefined;
   }

@@ -1,5 +1,5 @@
 import type { Holder } from '../core/budget.js';
-import type { Chunk, Direction, Frame, Gap } from '../core/flow.js';
+import { type Chunk, type Direction, type Frame, type Gap, NO_PACKETS } from '../core/flow.js';
 import { LIMITS } from '../core/limits.js';
 import type { Message } from '../core/message.js';
 import {
@@ -16,6 +16,8 @@ import type { Context } from './context.js';
 import { BUFFER_LIMIT, ENET_GAP, SKIPPED, TCP_GAP } from './notices.js';
 import { StreamBuffer } from './stream-buffer.js';
 
+const LONGEST_RUN = 64;
+
 /** The one framing loop, and the one recovery after a gap, for a direction of any stream protocol. */
 export class Framer implements Holder {
   private readonly buffer = new StreamBuffer();
@@ -25,6 +27,8 @@ export class Framer implements Holder {
   private expected = NEED_MORE;
   /** What is still to come of a message that was given up. */
   private toDiscard = 0;
+  /** With provenance: the packets since a message last started a segment. */
+  private run = NO_PACKETS;
   /** Bytes skipped, and a gap met, since the last message. */
   private skipped = 0;
   private unreportedGap: Gap | undefined = undefined;
@@ -197,9 +201,19 @@ export class Framer implements Holder {
       const severity = reason.startsWith('the snapshot') ? 'warning' : 'error';
       message.flag(severity, `${message.protocol}.incomplete`, `the message stops after ${length}${size}: ${reason}`);
     }
+    if (pieces) this.traceRun(message);
     buffer.consume(length);
     this.expected = NEED_MORE;
     this.publish(message);
+  }
+
+  /** A message that starts inside a segment, or came out of order, can be found again only from an earlier one. */
+  private traceRun(message: Message): void {
+    const { pieces = [], ownPackets } = message;
+    const isAligned = this.buffer.isSegmentEdge(this.buffer.at);
+    const isInOrder = pieces.every(({ packet }, index) => packet.number >= (pieces[index - 1]?.packet.number ?? 0));
+    if (!isAligned || !isInOrder) message.dependOn(this.run);
+    this.run = [...new Set([...(isAligned ? [] : this.run), ...ownPackets])].slice(-LONGEST_RUN);
   }
 
   private publish(message: Message): void {

@@ -10,6 +10,8 @@ export interface Identity {
   readonly client: Direction;
   /** The direction whose first bytes were seen to start a message. */
   readonly opened?: Direction;
+  /** Whether only the connection's opening showed the protocol, so that later messages depend on it. */
+  readonly isByOpening?: boolean;
 }
 
 class Side {
@@ -125,7 +127,8 @@ export class Identifier {
     for (const protocol of this.protocols) {
       for (const client of this.roles(direction)) {
         const verdict = this.opens(protocol, direction, client, false);
-        if (verdict === 'yes') return { protocol, client, opened: direction };
+        if (verdict === 'yes')
+          return { protocol, client, opened: direction, isByOpening: protocol.stream.speaksFirst !== undefined };
         if (verdict === 'more') outcome = 'more';
       }
     }

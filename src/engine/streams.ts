@@ -1,5 +1,5 @@
 import { CHUNK_OVERHEAD, type Holder } from '../core/budget.js';
-import type { Chunk, Direction, Flow, Frame, Gap } from '../core/flow.js';
+import { type Chunk, type Direction, type Flow, type Frame, type Gap, packetsOf } from '../core/flow.js';
 import { LIMITS } from '../core/limits.js';
 import type { CarriedStream } from '../core/protocol.js';
 import type { StreamProtocol } from './catalog.js';
@@ -33,7 +33,10 @@ export class StreamDispatcher implements CarriedStream, Holder {
       if (identity === 'never') this.ignore();
       else if (identity === 'more')
         this.hold({ direction, chunk: { ...chunk, bytes: Buffer.from(chunk.bytes) } }, chunk.bytes.length);
-      else this.claim(identity, chunk.frame);
+      else {
+        if (identity.isByOpening && chunk.place) this.anchorToOpening(chunk);
+        this.claim(identity, chunk.frame);
+      }
     }
     this.framers?.[direction.index].data(chunk);
   }
@@ -67,6 +70,11 @@ export class StreamDispatcher implements CarriedStream, Holder {
     for (const direction of this.flow.directions) this.identifier?.interrupt(direction);
     this.release();
     if (this.droppedBytes > LIMITS.unidentifiedGiveUpBytes || this.flow.opener) this.ignore();
+  }
+
+  private anchorToOpening(last: Chunk): void {
+    const chunks = [...(this.backlog ?? []).flatMap((held) => ('chunk' in held ? [held.chunk] : [])), last];
+    this.flow.needs = [...this.flow.needs, ...chunks.flatMap(({ packet }) => packetsOf(packet))];
   }
 
   private claimIfExpected(direction: Direction, frame: Frame): void {

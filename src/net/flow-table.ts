@@ -1,4 +1,4 @@
-import type { Direction, Flow, Transport } from '../core/flow.js';
+import { type Direction, type Flow, NO_PACKETS, type Transport } from '../core/flow.js';
 import { LIMITS } from '../core/limits.js';
 import type { IpHeader } from './ip.js';
 
@@ -23,6 +23,7 @@ export class TableFlow<T> implements Flow {
   readonly directions: readonly [Direction, Direction];
   opener: Direction | undefined = undefined;
   protocol: string | undefined = undefined;
+  needs = NO_PACKETS;
   state!: T;
   lastUsed = 0;
   nextInBucket: TableFlow<T> | undefined = undefined;

@@ -21,6 +21,7 @@ interface Segment extends Sequenced {
 
 /** An acknowledgement further ahead than any window is noise, not proof of a loss. */
 const LARGEST_WINDOW = 1 << 30;
+const USUAL_WINDOW = 1 << 16;
 /** A one-byte segment that is part of a longer write has its successor this close behind. */
 const BURST_SECONDS = 0.05;
 
@@ -58,7 +59,7 @@ export class TcpHalf implements SequenceListener<Segment> {
   /** Whether a segment here could be a repeat of something that this half has sent. */
   covers(sequenceNumber: number): boolean {
     const position = this.positionOf(sequenceNumber);
-    return position >= (this.sawSyn ? -1 : -65536) && position <= this.sequencer.next + 1;
+    return position >= (this.sawSyn ? -1 : -USUAL_WINDOW) && position <= this.sequencer.next + 1;
   }
 
   private get acknowledgedPosition(): number {
@@ -84,8 +85,10 @@ export class TcpHalf implements SequenceListener<Segment> {
     if (this.origin === undefined) {
       const isProbe = span === 1 && this.acknowledged === (sequenceNumber + 1) >>> 0;
       if (isProbe) return;
-      this.origin = sequenceNumber;
-      if (span === 1 && !isPushed) {
+      // Bytes that the other end has yet to acknowledge may still come, out of order.
+      const inFlight = (sequenceNumber - (this.acknowledged ?? sequenceNumber)) | 0;
+      this.origin = inFlight > 0 && inFlight < USUAL_WINDOW ? this.acknowledged : sequenceNumber;
+      if (span === 1 && !isPushed && this.origin === sequenceNumber) {
         this.suspect = { position: 0, span, bytes: Buffer.from(bytes), packet };
         this.noteCarried(0, bytes.length);
         return;
@@ -152,6 +155,8 @@ export class TcpHalf implements SequenceListener<Segment> {
   }
 
   skip(length: number, following: Segment | undefined, cause: 'lost' | 'limit'): void {
+    const precededCapture = !this.sawSyn && this.sequencer.next === length;
+    if (precededCapture) return;
     this.sink.gap(this.direction, { length, cause, frame: following?.packet ?? this.host.frame });
   }
 

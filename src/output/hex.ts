@@ -1,8 +1,8 @@
 import type { Span } from '../core/message.js';
 import { counted, printable, shortened } from '../core/text.js';
+import { type VisibleBytes, visibleBytes } from '../core/visible-bytes.js';
 import type { Palette } from './palette.js';
 import type { Printer } from './printer.js';
-import { type VisibleBytes, visibleBytes } from './visible-bytes.js';
 
 const ROW = 16;
 const LONGEST_LEGEND = 60;

@@ -1,9 +1,8 @@
 import type { Fields } from '../core/field.js';
-import type { Direction } from '../core/flow.js';
+import { type Direction, epochTime } from '../core/flow.js';
 import type { Expert, Message } from '../core/message.js';
 import { printableJson } from '../core/text.js';
 import { type Printer, perDirection } from './printer.js';
-import { epochTime } from './time.js';
 
 interface Ports {
   srcport: number;

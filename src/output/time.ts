@@ -6,8 +6,6 @@ export type TimeFormat = (typeof TIME_FORMATS)[number];
 const digits = (value: number, width: number): string => String(value).padStart(width, '0');
 const microseconds = (frame: Frame): string => digits(Math.floor(frame.nanoseconds / 1000), 6);
 
-export const epochTime = (frame: Frame): string => `${frame.seconds}.${digits(frame.nanoseconds, 9)}`;
-
 /** `toFixed(6)`, at a fraction of its cost. */
 export function sixDecimals(seconds: number): string {
   if (!(seconds >= 0 && seconds < 1e9)) return seconds.toFixed(6);

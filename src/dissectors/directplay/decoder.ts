@@ -18,6 +18,7 @@ import { DIRECTPLAY_PROTOCOL, ENVELOPE_SIZE, NO_MESSAGE_ID, replyAddress, sizeAn
 
 const PLAYER_IDS_SIZE = 8;
 const ENCRYPTED = 4;
+const MOST_BASIS_PACKETS = 64;
 const DEEPEST_WRAPPING = 8;
 
 /** Decodes what one machine sends to another on one flow. */
@@ -89,6 +90,7 @@ class Decoder {
     if (bytes.length - at >= ENVELOPE_SIZE && wholeEnvelopeSize(bytes, at) !== undefined)
       this.enveloped(message, cursor);
     else if (this.session.flags & DIRECTPLAY_PROTOCOL && !startsWithPlay(bytes, at, bytes.length)) {
+      message.dependOn(this.session.basis);
       this.reliable ??= new ReliableStream(this.capture);
       const carried = this.reliable.decode(message, cursor);
       if (carried === 'here') this.bare(message, cursor);
@@ -127,6 +129,8 @@ class Decoder {
     if (read.type === 'UNKNOWN')
       message.flag('note', 'dplay.unknown_command', `command ${read.command} is not in the specification`, 'command');
     this.sessions.learn(read, this.link, this.direction);
+    if (message.pieces && ('session' in read || 'player' in read))
+      this.session.basis = [...this.session.basis, ...message.basis].slice(-MOST_BASIS_PACKETS);
     message.info = describeSystemMessage(read, this.session);
     this.unwrap(message, read, depth);
   }
@@ -155,6 +159,8 @@ class Decoder {
       ({ from_player: from, to_player: to } = message.read(cursor, playerIds));
       session = this.sessions.ofPlayer(from) ?? session;
     }
+    // Only a sound frame of the game behind an envelope can be recognised without the join.
+    if (message.pieces && !(fields.token && looksLikeFrame(cursor))) message.dependOn(session.basis);
     if (this.lotr2.claims(session, cursor)) {
       this.lotr2.decode(message, cursor, session, from, to);
       return;

@@ -10,6 +10,8 @@ const MOST_PLAYERS = 1024;
 export class Session {
   applicationGuid: string | undefined = undefined;
   flags = 0;
+  /** The packets of the messages that described it and its players. */
+  basis: readonly number[] = [];
   /** By player id. A game may give better names than DirectPlay's. */
   readonly names = new BoundedMap<number, string>(undefined, MOST_PLAYERS);
   readonly slotNames: (string | undefined)[] = [];

@@ -20,6 +20,7 @@ export interface Exchange {
   readonly path: string;
   readonly target: Target;
   frame?: Frame;
+  basis?: readonly number[];
   /** For the protocol on top. */
   memo?: unknown;
 }
@@ -83,12 +84,13 @@ class Connection implements StreamSession {
     message.mayHoldSecrets = true;
     const isInterim = !fromClient && (parser.head.statusCode ?? 0) < 200;
     const exchange = fromClient
-      ? this.completeRequest(parser, message.frame)
+      ? this.completeRequest(parser, message)
       : isInterim
         ? this.unanswered[0]
         : this.unanswered.shift();
     if (exchange)
       Object.assign(http, { exchange: exchange.number, method: exchange.method, path: exchange.path }, exchange.target);
+    if (!fromClient) message.dependOn(exchange?.basis);
     readStartLine(message, parser, http);
     if (!fromClient && exchange?.frame)
       [http.request_frame, http.time] = [exchange.frame.number, elapsed(exchange.frame, message.frame)];
@@ -121,9 +123,9 @@ class Connection implements StreamSession {
     return this.latest;
   }
 
-  private completeRequest(parser: MessageParser, frame: Frame): Exchange {
+  private completeRequest(parser: MessageParser, { frame, basis }: Message): Exchange {
     const exchange = parser.headLength === undefined ? this.expectResponse(parser) : (this.latest as Exchange);
-    exchange.frame = frame;
+    Object.assign(exchange, { frame, basis });
     return exchange;
   }
 
@@ -132,19 +134,9 @@ class Connection implements StreamSession {
   }
 }
 
-function describe({
-  type,
-  method,
-  path = '',
-  query,
-  api,
-  status,
-  reason,
-  body,
-  body_length,
-  ss_info,
-}: HttpMessage): string {
-  const target = shortened(query === undefined ? path : `${path}?${query}`, LONGEST_PATH_SHOWN);
+function describe({ type, method, path = '', api, status, reason, body, body_length, ss_info }: HttpMessage): string {
+  // The query is left out, so that no `info` ever holds a secret.
+  const target = shortened(path, LONGEST_PATH_SHOWN);
   if (type === 'REQUEST') return `${method} ${target}${api ? ` (${api})` : ''}`;
   const error: Fields = isObject(body?.error) ? body.error : {};
   const detail = ss_info

@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import type { Cursor } from '../../core/cursor.js';
 import type { Value } from '../../core/field.js';
 import type { Direction } from '../../core/flow.js';
-import { computed, messages, views } from '../../core/layout.js';
+import { constant, messages, views } from '../../core/layout.js';
 import type { Message } from '../../core/message.js';
 import type { Boundary, Capture, Protocol, StreamSession, Unframed, Verdict, Window } from '../../core/protocol.js';
 import { ipv4, isZero, mac, text, u8, u32 } from '../../core/scalars.js';
@@ -17,7 +17,7 @@ const line = chat(text(64));
 const address = views({ ip: ipv4, peer_id: u32 });
 const header = <D extends 'c2s' | 's2c'>(direction: D) => ({
   opcode: u8,
-  direction: computed('text', () => direction),
+  direction: constant(direction),
 });
 
 const toServer = messages(
@@ -76,6 +76,7 @@ class Connection implements StreamSession {
     const read = message.readLayer<AdhocctlMessage>('adhocctl', cursor, fromClient ? toServer : toClient);
     message.info =
       read.direction === 'c2s' ? this.request(read, message.frame.time) : this.announcement(read, message.frame.time);
+    if (read.type === 'LOGIN' || (read.type === 'CONNECT' && !fromClient)) this.view.restOn(message);
     if (read.type === 'UNKNOWN') {
       const sender = fromClient ? 'a client' : 'a server';
       message.flag(

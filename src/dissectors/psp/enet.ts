@@ -35,6 +35,7 @@ class Session implements DatagramSession {
   constructor(
     private readonly flow: Flow,
     private readonly capture: Capture,
+    private readonly isOnItsPort: boolean,
   ) {}
 
   receive(datagram: Datagram): void {
@@ -62,6 +63,7 @@ class Session implements DatagramSession {
     const emitted = capture.messageCount;
     if (data && carrier) {
       const m = carrier.fields as EnetMessage;
+      if (m.type === 'CONNECT' && !this.isOnItsPort) message.anchorFlow();
       const bytes = datagram.bytes.subarray(data.start, data.end);
       const { frame, packet } = datagram;
       const place = advance(datagram.place, data.start);
@@ -175,5 +177,9 @@ export const enet: Protocol = {
     lost_before: 'unsequenced packets skipped just before this one',
     data: 'data that no protocol on top takes',
   },
-  datagram: { ports: [27312, 27313], probe, connect: (flow, capture) => new Session(flow, capture) },
+  datagram: {
+    ports: [27312, 27313],
+    probe,
+    connect: (flow, capture, serverPort) => new Session(flow, capture, serverPort !== undefined),
+  },
 };

@@ -1,4 +1,6 @@
 import type { BoundedMap } from '../../core/bounded-map.js';
+import { NO_PACKETS } from '../../core/flow.js';
+import type { Message } from '../../core/message.js';
 import type { Capture } from '../../core/protocol.js';
 
 interface Member {
@@ -16,10 +18,16 @@ const MOST_VIEWS_PER_ADDRESS = 16;
 /** A group as the adhoc server has described it to one client. */
 export class GroupView {
   mac: string | undefined = undefined;
+  /** The packets of the login and of each announcement. */
+  basis = NO_PACKETS;
   private members: Member[] = [];
 
   /** `address` is the client's own as the capture shows it, which behind a NAT is the private one. */
   constructor(readonly address: string) {}
+
+  restOn({ basis }: Message): void {
+    if (basis.length > 0) this.basis = [...new Set([...this.basis, ...basis])].slice(-MOST_MEMBERS);
+  }
 
   add(address: string, mac: string): void {
     this.members = [
@@ -52,6 +60,7 @@ export class GroupView {
 export interface Mates {
   readonly src_mac: string | undefined;
   readonly dst_mac: string | undefined;
+  readonly view: GroupView;
 }
 
 /** Which addresses are in one group. Peer-to-peer traffic has no header, so nothing else can find it. */
@@ -75,10 +84,9 @@ export class Groups {
     if (this.ownViews.size === 0) return undefined;
     const sender = this.ownViews.get(src)?.find((view) => view.macAt(dst, time));
     const receiver = this.ownViews.get(dst)?.find((view) => view.macAt(src, time));
-    if (sender || receiver)
-      return { src_mac: sender?.mac ?? receiver?.macAt(src, time), dst_mac: sender?.macAt(dst, time) ?? receiver?.mac };
-    const third = this.lastAnnouncedIn.get(src);
-    const [src_mac, dst_mac] = [third?.macAt(src, time), third?.macAt(dst, time)];
-    return src_mac && dst_mac ? { src_mac, dst_mac } : undefined;
+    const view = sender ?? receiver ?? this.lastAnnouncedIn.get(src);
+    const src_mac = sender?.mac ?? (receiver ?? view)?.macAt(src, time);
+    const dst_mac = sender || !receiver ? view?.macAt(dst, time) : receiver.mac;
+    return view && (sender || receiver || (src_mac && dst_mac)) ? { src_mac, dst_mac, view } : undefined;
   }
 }

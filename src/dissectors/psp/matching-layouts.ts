@@ -1,16 +1,15 @@
-import type { Field, Value } from '../../core/field.js';
-import { computed, list, messages, views } from '../../core/layout.js';
+import type { Value } from '../../core/field.js';
+import { constant, list, messages, views } from '../../core/layout.js';
 import { bytes, type Count, i32, mac, payload, remaining, u8, u16be, u32be } from '../../core/scalars.js';
 import { hex, measured } from '../../core/traits.js';
 
 export type Dialect = 'aemu' | 'sony';
 
-const dialect = <D extends Dialect>(name: D): Field<D> => computed('text', () => name);
 const length = measured(i32, 'bytes');
 const withData = { length, data: payload('length') };
 
 /** The aemu plugin and PPSSPP. */
-export const aemu = messages({ dialect: dialect('aemu'), opcode: u8 }, 'opcode', {
+export const aemu = messages({ dialect: constant('aemu'), opcode: u8 }, 'opcode', {
   PING: [0, {}],
   HELLO: [1, withData],
   JOIN: [2, withData],
@@ -33,7 +32,7 @@ const numbered = { session_id: hex(u32be), seq: u32be };
 
 /** The firmware's module, from documentation and the Vita's descendant of it. No capture of it is known. */
 export const sony = messages(
-  { dialect: dialect('sony'), version: u8, opcode: u8, length: measured(u16be, 'bytes') },
+  { dialect: constant('sony'), version: u8, opcode: u8, length: measured(u16be, 'bytes') },
   'opcode',
   {
     HELLO: [

@@ -15,6 +15,8 @@ interface MatchingPort {
   /** On a busy server, one game's lobby port is another's data port. */
   readonly games: Set<string>;
   misfits: number;
+  /** The packets that confirmed it. */
+  readonly basis: readonly number[];
 }
 
 /** Games put anything on their ports, so matching is decided for each port, not for each packet. */
@@ -32,7 +34,7 @@ export class MatchingPorts {
 
   /** Decodes the datagram at the cursor if it is matching, and returns its description. */
   decode(message: Message, cursor: Cursor, route: Route, isForced: boolean): string | undefined {
-    const dialect = this.dialectOf(cursor, route, isForced);
+    const dialect = this.dialectOf(message, cursor, route, isForced);
     if (!dialect) return undefined;
     const read = message.readLayer<MatchingMessage>('matching', cursor, dialect === 'aemu' ? aemu : sony);
     message.noteTrailingBytes(cursor);
@@ -40,11 +42,16 @@ export class MatchingPorts {
     return describe(read, this.directory);
   }
 
-  private dialectOf({ bytes, at, remaining }: Cursor, route: Route, isForced: boolean): Dialect | undefined {
+  private dialectOf(
+    message: Message,
+    { bytes, at, remaining }: Cursor,
+    route: Route,
+    isForced: boolean,
+  ): Dialect | undefined {
     // A relay connection joined mid-stream shows one port only, so the two cannot be compared.
     const { src_port = route.dst_port ?? 0, dst_port = src_port } = route;
     const opening = DIALECTS.find((dialect) => fit(dialect, bytes, at, remaining) === 'opens');
-    if (opening && (src_port === dst_port || isForced)) return this.confirm(dst_port, opening, route);
+    if (opening && (src_port === dst_port || isForced)) return this.confirm(dst_port, opening, route, message);
     if (opening && !this.ports.has(dst_port) && !this.ports.has(src_port)) route.resembles_matching = true;
     // A router may have rewritten one of the ports.
     const number = this.ports.has(dst_port) ? dst_port : src_port;
@@ -54,6 +61,7 @@ export class MatchingPorts {
     }
     const dialect =
       opening ?? DIALECTS.find((each) => port.dialects.has(each) && fit(each, bytes, at, remaining) !== 'no');
+    if (dialect) message.dependOn(port.basis);
     port.misfits = dialect ? 0 : port.misfits + 1;
     if (port.misfits === MISFITS_TO_FORGET) this.ports.delete(number);
     return dialect;
@@ -69,8 +77,8 @@ export class MatchingPorts {
     return port.games.has(sender ?? '') || port.games.has(receiver ?? '');
   }
 
-  private confirm(number: number, dialect: Dialect, route: Route): Dialect {
-    const port = this.ports.get(number) ?? { dialects: new Set(), games: new Set(), misfits: 0 };
+  private confirm(number: number, dialect: Dialect, route: Route, { basis }: Message): Dialect {
+    const port = this.ports.get(number) ?? { dialects: new Set(), games: new Set(), misfits: 0, basis };
     this.ports.set(number, port);
     port.dialects.add(dialect);
     port.misfits = 0;

@@ -46,6 +46,7 @@ class PeerFlow {
     const { src, dst, srcport, dstport, index } = message.direction;
     const mates = this.groups.mates(src, dst, message.frame.time) ?? this.lastKnown[index];
     this.lastKnown[index] = mates;
+    if (mates) message.direction.flow.needs = mates.view.basis;
     const route = message.begin(key);
     if (mates?.src_mac) route.src_mac = mates.src_mac;
     route.src_port = srcport;

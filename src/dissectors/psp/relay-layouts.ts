@@ -31,7 +31,7 @@ export const chunk = record({ length });
 const TYPES = ['OPEN', 'PDP_DATA', 'PTP_REQUEST', 'PTP_ESTABLISHED', 'PTP_DATA'] as const;
 export const identity = record({
   type: derived<string>('text', { choices: TYPES }),
-  direction: derived<string>('text'),
+  direction: derived<string>('text', { choices: ['c2s', 's2c'] }),
 });
 
 export type RelayMessage = Route & { direction: 'c2s' | 's2c' } & (

@@ -115,6 +115,7 @@ class Connection implements StreamSession {
     this.kind = isPdp ? 'pdp' : isPtpPair(open_type) ? 'ptp' : open_type === PTP_LISTEN ? 'listen' : 'unknown';
     if (this.kind === 'pdp' || this.kind === 'ptp') this.fromClient = this.kind;
     this.fromRelay = this.kind === 'unknown' ? undefined : isPdp ? 'pdp' : 'notice';
+    message.anchorFlow();
     this.directory.meet(src_mac);
     this.directory.addRelay(destinationOf(message.direction));
     const ends = this.routes.describe(read);
@@ -137,7 +138,10 @@ class Connection implements StreamSession {
     const isEstablished = this.kind === 'ptp';
     message.begin('relay', { type: isEstablished ? 'PTP_ESTABLISHED' : 'PTP_REQUEST', direction: 's2c' });
     this.kind ??= 'listen';
-    if (isEstablished) this.fromRelay = 'ptp';
+    if (isEstablished) {
+      this.fromRelay = 'ptp';
+      message.anchorFlow();
+    }
     const read = message.read(cursor, notice);
     this.complete(read, false);
     message.info = `${this.routes.describe(read)} PTP ${isEstablished ? 'established' : 'request'}`;

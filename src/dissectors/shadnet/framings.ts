@@ -1,5 +1,5 @@
 import type { Fields, Value } from '../../core/field.js';
-import { bits, computed, derived, record, when } from '../../core/layout.js';
+import { bits, computed, constant, derived, record, when } from '../../core/layout.js';
 import { bytes, u8, u16be } from '../../core/scalars.js';
 import { explained, measured } from '../../core/traits.js';
 
@@ -10,7 +10,6 @@ const [DATAGRAM, STREAM] = [3, 7];
 const [ENCRYPTED, SIGNED] = [1, 2];
 const [SHORT_PORTS, HAS_DIGEST] = [0x40, 0x20];
 
-const framing = (name: Framing) => ({ ...computed('text', () => name), choices: [name] });
 const ending = {
   length: measured(
     computed('integer', (_, cursor) => cursor.remaining),
@@ -33,9 +32,9 @@ const describeKind = (kind: number): string =>
     .join(', ');
 
 export const HEADERS = {
-  vport: record({ framing: framing('vport'), src_vport: u16be, dst_vport: u16be, ...ending }),
+  vport: record({ framing: constant('vport'), src_vport: u16be, dst_vport: u16be, ...ending }),
   ps4: record({
-    framing: framing('ps4'),
+    framing: constant('ps4'),
     _marker: u8,
     control: bits(u8, {
       flags: [0xf0, { inPlace: true, flags: { 0x80: 'ALWAYS_SET', 0x40: 'SHORT_PORTS', 0x20: 'DIGEST' } }],
@@ -50,7 +49,7 @@ export const HEADERS = {
   }),
   /** shadPS4's pull request 4852. The ports are the other way round. */
   vport6: record({
-    framing: framing('vport6'),
+    framing: constant('vport6'),
     dst_vport: u16be,
     src_vport: u16be,
     flags: explained(u16be, { 1: 'datagram', 2: 'stream' }),

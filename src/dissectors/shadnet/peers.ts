@@ -1,5 +1,6 @@
 import type { BoundedMap } from '../../core/bounded-map.js';
 import { endpoint, type Frame } from '../../core/flow.js';
+import type { Message } from '../../core/message.js';
 import type { Capture } from '../../core/protocol.js';
 import type { Framing } from './framings.js';
 import type { Body } from './messages.js';
@@ -8,6 +9,8 @@ import type { Body } from './messages.js';
 export interface Peer {
   name?: string | undefined;
   framing?: Framing | undefined;
+  /** The packets that showed it. */
+  basis?: readonly number[];
 }
 
 /** Game datagrams have no magic number and any port, so emulators' endpoints are learnt from other traffic. */
@@ -31,19 +34,20 @@ export class Peers {
     return this.byEndpoint.get(address);
   }
 
-  learn(address: string, name: string | undefined, framing?: Framing): void {
+  learn(message: Message, address: string, name: string | undefined, framing?: Framing): void {
     const peer = this.byEndpoint.obtain(address, () => ({}));
+    if (!peer.basis || (framing && !peer.framing) || (name && !peer.name)) peer.basis = message.basis;
     peer.name = name || peer.name;
     peer.framing = framing ?? peer.framing;
     this.lastFraming = framing ?? this.lastFraming;
   }
 
-  learnFromServer({ details, member, target_npid, target_ip, target_port }: Body): void {
+  learnFromServer(message: Message, { details, member, target_npid, target_ip, target_port }: Body): void {
     const announced = [
       ...(details?.members ?? []),
       member ?? {},
       { npid: target_npid, addr: target_ip, port: target_port },
     ];
-    for (const { npid, addr, port } of announced) if (addr && port) this.learn(endpoint(addr, port), npid);
+    for (const { npid, addr, port } of announced) if (addr && port) this.learn(message, endpoint(addr, port), npid);
   }
 }

@@ -20,6 +20,7 @@ import {
 } from './commands.js';
 import { describe } from './describe.js';
 import {
+  candidatesFor,
   greeting,
   HEADER_SIZE,
   headerEnd,
@@ -48,6 +49,8 @@ interface Pending {
   readonly id: number;
   readonly command: Command | undefined;
   readonly frame: Frame;
+  /** Only where the id alone does not name the reply. */
+  readonly basis: readonly number[] | undefined;
 }
 
 class Connection implements StreamSession {
@@ -93,7 +96,8 @@ class Connection implements StreamSession {
   }
 
   /** Names the message, and ties a reply to its request. */
-  private identify(m: ShadnetMessage, { frame }: Message, cursor: Cursor): Command | undefined {
+  private identify(m: ShadnetMessage, message: Message, cursor: Cursor): Command | undefined {
+    const { frame } = message;
     if (m.packet_type === SERVER_INFO) {
       m.type = 'SERVER_INFO';
       return undefined;
@@ -105,11 +109,17 @@ class Connection implements StreamSession {
     if (command && command.lineage !== 'base' && this.lineage !== 'ice') this.lineage = command.lineage;
     if (request) {
       this.pending?.delete(m.packet_id);
+      message.dependOn(request.basis);
       m.request_frame = request.frame.number;
       m.time = elapsed(request.frame, frame);
     } else if (m.packet_type === REQUEST) {
       this.pending ??= new BoundedMap(undefined, 2 * LIMITS.pendingRequests);
-      this.pending.set(m.packet_id, { id: m.command, command, frame });
+      this.pending.set(m.packet_id, {
+        id: m.command,
+        command,
+        frame,
+        basis: candidatesFor(REPLY, m.command).length > 1 ? message.basis : undefined,
+      });
     }
     return command;
   }
@@ -143,7 +153,7 @@ class Connection implements StreamSession {
 
   private learn({ type, packet_type, body }: ShadnetMessage, message: Message): void {
     if (!body) return;
-    if (packet_type !== REQUEST) this.peers.learnFromServer(body);
+    if (packet_type !== REQUEST) this.peers.learnFromServer(message, body);
     else if (NAMES_ITS_SENDER.has(type) && body.npid) this.name = body.npid;
     if (body.second_feature_enabled) {
       const meanings = 'bloodborne_seamless_control_enabled on the seamless fork, and trophies_enabled upstream';

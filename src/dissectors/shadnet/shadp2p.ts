@@ -72,6 +72,7 @@ class Session implements DatagramSession {
     sender: Peer | undefined,
     receiver: Peer | undefined,
   ): void {
+    message.dependOn(sender?.basis ?? receiver?.basis);
     if (sender?.name) header.src_online_id = sender.name;
     if (receiver?.name) header.dst_online_id = receiver.name;
     const start = cursor.at;

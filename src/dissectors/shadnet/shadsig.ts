@@ -73,8 +73,8 @@ export function decodeSignaling(message: Message, cursor: Cursor, peers: Peers, 
   const m = message.readLayer('shadsig', cursor, header) as SignalingMessage;
   message.read<unknown>(cursor, BODIES[m.packet_type] ?? unknown);
   message.noteTrailingBytes(cursor);
-  peers.learn(source, m.online_id_from, framing);
-  peers.learn(destination, m.online_id_to, peers.at(destination)?.framing ?? framing);
+  peers.learn(message, source, m.online_id_from, framing);
+  peers.learn(message, destination, m.online_id_to, peers.at(destination)?.framing ?? framing);
 
   const token = m.nonce ?? m.timestamp_us;
   if (m.type === 'CHECK' || m.type === 'ECHO_PING') {

@@ -1,7 +1,7 @@
 import type { Cursor } from '../../core/cursor.js';
 import type { Value } from '../../core/field.js';
 import { destinationOf, endpoint, sourceOf } from '../../core/flow.js';
-import { computed, record } from '../../core/layout.js';
+import { constant, record } from '../../core/layout.js';
 import type { Message } from '../../core/message.js';
 import type { Protocol } from '../../core/protocol.js';
 import { bytes, ipv4, isZero, remaining, text, u8, u16be } from '../../core/scalars.js';
@@ -13,10 +13,9 @@ import type { Peers } from './peers.js';
 export const PING_SIZE = 21;
 export const REPLY_SIZE = 6;
 
-const type = <T extends string>(name: T) => ({ ...computed('text', () => name), choices: [name] });
-const ping = record({ type: type('PING'), cmd: u8, online_id: playerName(text(16)), local_ip: ipv4 });
-const reply = record({ type: type('REPLY'), mapped_addr: ipv4, mapped_port: u16be });
-const unknown = record({ type: type('UNKNOWN'), data: bytes(remaining()) });
+const ping = record({ type: constant('PING'), cmd: u8, online_id: playerName(text(16)), local_ip: ipv4 });
+const reply = record({ type: constant('REPLY'), mapped_addr: ipv4, mapped_port: u16be });
+const unknown = record({ type: constant('UNKNOWN'), data: bytes(remaining()) });
 
 export type StunMessage = Value<typeof ping> | Value<typeof reply> | Value<typeof unknown>;
 
@@ -34,13 +33,14 @@ export function decodeStun(message: Message, cursor: Cursor, peers: Peers, frami
   if (cursor.remaining === REPLY_SIZE) {
     const { mapped_addr, mapped_port } = message.readLayer('shadstun', cursor, reply);
     const [local, mapped] = [destinationOf(direction), endpoint(mapped_addr, mapped_port)];
-    const name = peers.at(local)?.name;
-    for (const address of [local, mapped]) peers.learn(address, name, framing);
+    const { name, basis } = peers.at(local) ?? {};
+    message.dependOn(basis);
+    for (const address of [local, mapped]) peers.learn(message, address, name, framing);
     message.info = `${name ?? 'the client'} is seen as ${mapped}${mapped === local ? '' : ', through a NAT'}`;
   } else if (cursor.bytes[cursor.at] === 1) {
     const { online_id } = message.readLayer('shadstun', cursor, ping);
     message.noteTrailingBytes(cursor);
-    peers.learn(sourceOf(direction), online_id, framing);
+    peers.learn(message, sourceOf(direction), online_id, framing);
     message.info = `${online_id || 'a nameless client'} asks for its public address`;
   } else {
     message.info = `${counted(cursor.remaining, 'byte')} on the signaling port`;

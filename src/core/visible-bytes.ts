@@ -1,5 +1,5 @@
-import type { Source } from '../core/cursor.js';
-import type { Message, Span } from '../core/message.js';
+import type { Source } from './cursor.js';
+import type { Message, Span } from './message.js';
 
 /** A run of a message's bytes as it may be shown. */
 export interface VisibleBytes {

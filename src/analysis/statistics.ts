@@ -1,0 +1,92 @@
+import { BoundedMap } from '../core/bounded-map.js';
+import { type Direction, destinationOf, type Flow, type Frame, sourceOf } from '../core/flow.js';
+import type { Message } from '../core/message.js';
+
+export interface TypeCount {
+  readonly protocol: string;
+  readonly type: string;
+  messages: number;
+  bytes: number;
+}
+
+export interface Conversation {
+  readonly transport: string;
+  readonly stream: number;
+  readonly from: string;
+  readonly to: string;
+  readonly protocol: string;
+  messages: number;
+  bytes: number;
+  readonly start: number;
+  end: number;
+}
+
+const MOST_CONVERSATIONS_KEPT = 1000;
+
+const byMessages = (a: { messages: number }, b: { messages: number }): number => b.messages - a.messages;
+
+/** Counts messages by protocol, type and conversation. */
+export class Statistics {
+  conversationCount = 0;
+  private readonly byType = new Map<string, Map<string, TypeCount>>();
+  private busiestForgotten: Conversation[] = [];
+  private readonly byFlow = new BoundedMap<number, Conversation>((forgotten) => {
+    this.busiestForgotten = [...this.busiestForgotten, ...forgotten.values()]
+      .sort(byMessages)
+      .slice(0, MOST_CONVERSATIONS_KEPT);
+  });
+
+  message({ protocol, current, source, direction, frame }: Message): void {
+    const type = String(current?.fields.type ?? '');
+    const types = this.byType.get(protocol) ?? new Map<string, TypeCount>();
+    const count = types.get(type) ?? { protocol, type, messages: 0, bytes: 0 };
+    if (count.messages === 0) this.byType.set(protocol, types.set(type, count));
+    const conversation = this.conversation(direction, frame, protocol);
+    for (const total of [count, conversation]) {
+      total.messages++;
+      total.bytes += source.bytes.length;
+    }
+    conversation.end = frame.time;
+  }
+
+  /** By innermost protocol. */
+  get protocols(): { protocol: string; messages: number; bytes: number }[] {
+    const sum = (types: Map<string, TypeCount>, name: 'messages' | 'bytes'): number =>
+      [...types.values()].reduce((total, count) => total + count[name], 0);
+    return [...this.byType]
+      .map(([protocol, types]) => ({ protocol, messages: sum(types, 'messages'), bytes: sum(types, 'bytes') }))
+      .sort(byMessages);
+  }
+
+  get types(): TypeCount[] {
+    return [...this.byType.values()].flatMap((types) => [...types.values()]).sort(byMessages);
+  }
+
+  /** The busiest. */
+  get conversations(): Conversation[] {
+    return [...this.busiestForgotten, ...this.byFlow.values()].sort(byMessages).slice(0, MOST_CONVERSATIONS_KEPT);
+  }
+
+  private conversation({ flow }: Direction, frame: Frame, protocol: string): Conversation {
+    const known = this.byFlow.get(flowKey(flow));
+    if (known) return known;
+    const { transport, stream, opener = flow.directions[0] } = flow;
+    const conversation = {
+      transport,
+      stream,
+      from: sourceOf(opener),
+      to: destinationOf(opener),
+      protocol: flow.protocol ?? protocol,
+      messages: 0,
+      bytes: 0,
+      start: frame.time,
+      end: frame.time,
+    };
+    this.byFlow.set(flowKey(flow), conversation);
+    this.conversationCount++;
+    return conversation;
+  }
+}
+
+/** Stands for a flow in a table without keeping its buffers alive. */
+export const flowKey = ({ transport, stream }: Flow): number => 2 * stream + Number(transport === 'udp');
