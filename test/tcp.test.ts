@@ -140,3 +140,10 @@ test('a client that merely drew a game port is no game', async () => {
   wire.connect(`${ANN.ip}:27312`, `${SERVER}:8443`).client.send(0, 0, 4, 'hello');
   expect(await recordsOf(wire)).toEqual([]);
 });
+
+test('mid-stream, the first segments may come out of order', async () => {
+  const { wire, client, server } = connected(ADHOC, { handshake: false });
+  server.ack();
+  client.sendAt(100, SESSION.subarray(100)).sendAt(0, SESSION.subarray(0, 100));
+  expect(await typesOf(wire)).toEqual(TYPES);
+});
