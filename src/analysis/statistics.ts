@@ -1,6 +1,7 @@
 import { BoundedMap } from '../core/bounded-map.js';
-import { type Direction, destinationOf, type Flow, type Frame, sourceOf } from '../core/flow.js';
+import { type Direction, destinationOf, type Frame, sourceOf } from '../core/flow.js';
 import type { Message } from '../core/message.js';
+import { flowKey } from './layers.js';
 
 export interface TypeCount {
   readonly protocol: string;
@@ -87,6 +88,3 @@ export class Statistics {
     return conversation;
   }
 }
-
-/** Stands for a flow in a table without keeping its buffers alive. */
-export const flowKey = ({ transport, stream }: Flow): number => 2 * stream + Number(transport === 'udp');

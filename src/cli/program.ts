@@ -83,6 +83,31 @@ function addSummary(program: Command, finish: Finish): void {
     .action(async (file, options) => finish(await (await import('./summary.js')).summary(file, options)));
 }
 
+function addQuestions(program: Command, finish: Finish): void {
+  addCaptureOptions(program.command('questions'))
+    .description('which open protocol questions do these captures settle?')
+    .argument('[files...]', 'captures to pool; with none, the questions are listed')
+    .addOption(formatOption('text', 'json', 'markdown'))
+    .option('--id <id>', 'only the questions with this id or prefix, with their full evidence', collect)
+    .option('--all', 'also the unsettled ones, and those that no capture can settle')
+    .option('--given <filter>', 'test a claim of your own on the messages that pass this filter')
+    .option('--expect <filter>', 'what must hold in each of them')
+    .option('--check', 'exit with 3 if a claim is refuted')
+    .addHelpText(
+      'after',
+      examples(
+        ['playshark questions', 'the open questions, and what to record for each'],
+        ['playshark questions lobby.pcapng game.pcapng', 'what the two captures confirm and refute'],
+        ['playshark questions game.pcapng --id lotr2.triple_send', 'the table of opcode, length and copies'],
+        [
+          "playshark questions game.pcapng --given 'lotr2.opcode == 10' --expect 'lotr2.copy == 1'",
+          'a claim of your own',
+        ],
+      ),
+    )
+    .action(async (files, options) => finish(await (await import('./questions.js')).questions(files, options)));
+}
+
 function addFields(program: Command, finish: Finish): void {
   program
     .command('fields')
@@ -112,7 +137,7 @@ export function createProgram(finish: Finish): Command {
     })
     .exitOverride();
   const dissect = addDissect(program, finish);
-  for (const add of [addSummary, addFields]) add(program, finish);
+  for (const add of [addSummary, addQuestions, addFields]) add(program, finish);
   return program.addHelpText('after', () => {
     const options = dissect.helpInformation().split('Options:')[1];
     return `\nOptions of dissect:${options}${examples(

@@ -1,3 +1,4 @@
+import type { Notice } from '../core/notice.js';
 import type { Packet } from '../core/packet.js';
 import type { Listener } from '../engine/context.js';
 import type { Engine, EngineOptions } from '../engine/engine.js';
@@ -73,9 +74,9 @@ export class Reading {
   }
 
   /** Says on standard error what was lost or left undecoded, and returns the exit status. */
-  conclude({ withNotices = true } = {}): number {
+  conclude({ notices }: { notices?: readonly Notice[] } = {}): number {
     const { totals, failure } = this.result as RunResult;
-    for (const { severity, message, advice, frames } of withNotices ? totals.notices : []) {
+    for (const { severity, message, advice, frames } of notices ?? totals.notices) {
       const where = frames.length === 0 ? '' : ` (from frame ${frames[0]})`;
       say(`${message}${where}.${advice && ` ${advice}`}`, severity);
     }

@@ -8,6 +8,7 @@ export type ColourChoice = 'auto' | 'always' | 'never';
 
 const FLUSH_AT = 64 * 1024;
 const DEFAULT_WIDTH = 100;
+const WIDEST_PARAGRAPH = 120;
 
 export async function paletteFor(choice: ColourChoice): Promise<Palette> {
   const isWanted =
@@ -21,7 +22,7 @@ export async function paletteFor(choice: ColourChoice): Promise<Palette> {
 
 export const isOutputAFile = (): boolean => !process.stdout.isTTY && !fstatSync(1).isFIFO() && !fstatSync(1).isSocket();
 
-export const terminalWidth = (): number => process.stdout.columns || DEFAULT_WIDTH;
+export const terminalWidth = (): number => Math.min(process.stdout.columns || DEFAULT_WIDTH, WIDEST_PARAGRAPH);
 
 /** One line on standard error. */
 export function say(text: string, severity?: Severity): void {

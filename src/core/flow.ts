@@ -71,6 +71,8 @@ export interface Chunk {
   readonly packet: Frame;
   /** Present only when provenance was asked for. */
   readonly place: Place | undefined;
+  /** The sender's write went on past these bytes, so their end is no sign of a message's end. */
+  readonly continues?: boolean;
   /** In place of `place`, for bytes that were joined from several packets. */
   readonly pieces?: readonly Piece[] | undefined;
   /** The layer between the transport and the stream, such as an ENet command. */

@@ -58,7 +58,7 @@ export class BoundaryFinder implements Window {
     for (let links = 0; links < LONGEST_CHAIN; links++) {
       if (at > this.buffer.end) return at === cutAt ? 'yes' : 'more';
       if (this.buffer.isSegmentEdge(at)) return 'yes';
-      const candidates = this.candidates(at, true);
+      const candidates = at === this.buffer.end ? 'more' : this.candidates(at, true);
       if (candidates === 'more') return 'more';
       const next = candidates.find(({ framing }) => framing === first.framing);
       if (!next) return 'no';

@@ -145,7 +145,7 @@ export class Identifier {
         const finder = this.finder(protocol, direction, client, false);
         let at = Math.max(buffer.at, (tried[trial] ?? 0) - origin);
         for (; at < buffer.end; at = buffer.segmentEnd(at)) {
-          const found = finder.confirm(at, true);
+          const found = buffer.isSegmentEdge(at) ? finder.confirm(at, true) : undefined;
           if (found === 'more') break;
           if (found) return { protocol, client };
         }

@@ -5,6 +5,8 @@ import type { Layer, Piece } from '../core/message.js';
 /** One chunk's extent in the buffer, in positions that count from the stream's start. */
 export interface Mark {
   readonly start: number;
+  /** Whether the sender may have begun a write here. */
+  readonly isEdge: boolean;
   end: number;
   frame: Frame;
   readonly packet: Frame;
@@ -28,6 +30,7 @@ export class StreamBuffer {
   /** The stream position of `bytes[0]`. */
   private origin = 0;
   private isBorrowed = false;
+  private endsAtEdge = true;
   private marks: Mark[] = [];
   private firstMark = 0;
 
@@ -44,7 +47,9 @@ export class StreamBuffer {
     return this.length === 0 ? 0 : this.length + (this.marks.length - this.firstMark) * CHUNK_OVERHEAD;
   }
 
-  append({ bytes, frame, packet, place, carrier }: Chunk): void {
+  append({ bytes, frame, packet, place, carrier, continues }: Chunk): void {
+    const isEdge = this.endsAtEdge;
+    this.endsAtEdge = !continues;
     const start = this.origin + this.end;
     if (this.length === 0) {
       this.bytes = bytes;
@@ -52,7 +57,7 @@ export class StreamBuffer {
       this.at = 0;
       this.end = bytes.length;
       this.isBorrowed = true;
-      this.marks = [{ start, end: start + bytes.length, frame, packet, place, carrier }];
+      this.marks = [{ start, isEdge, end: start + bytes.length, frame, packet, place, carrier }];
       this.firstMark = 0;
       return;
     }
@@ -60,7 +65,7 @@ export class StreamBuffer {
     this.end += bytes.copy(this.bytes, this.end);
     const last = this.marks[this.marks.length - 1] as Mark;
     if (this.marks.length - this.firstMark < MOST_MARKS || place) {
-      this.marks.push({ start, end: start + bytes.length, frame, packet, place, carrier });
+      this.marks.push({ start, isEdge, end: start + bytes.length, frame, packet, place, carrier });
     } else Object.assign(last, { end: start + bytes.length, frame, carrier });
   }
 
@@ -97,7 +102,9 @@ export class StreamBuffer {
   }
 
   isSegmentEdge(at: number): boolean {
-    return at === this.end || this.markAt(at).start === this.origin + at;
+    if (at === this.end) return this.endsAtEdge;
+    const { start, isEdge } = this.markAt(at);
+    return isEdge && start === this.origin + at;
   }
 
   /** Where the next `count` bytes came from. */

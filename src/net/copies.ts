@@ -3,6 +3,7 @@ import { type IpHeader, TCP } from './ip.js';
 
 const SLOTS = 4096;
 const TCP_HEADER = 20;
+const LONGEST_TCP_HEADER = 60;
 
 /**
  * How soon a packet must recur to be the capture's copy rather than the sender's repeat. Without an
@@ -10,7 +11,7 @@ const TCP_HEADER = 20;
  */
 const WINDOW_SECONDS = {
   withId: { sameVantage: 500e-6, otherVantage: 0.1 },
-  withoutId: { sameVantage: 10e-6, otherVantage: 2e-3 },
+  withoutId: { sameVantage: 4e-6, otherVantage: 2e-3 },
 };
 
 /** Spots a packet that the capture recorded more than once: on a bridge, by pktmon, or as a Wi-Fi retry. */
@@ -18,6 +19,8 @@ export class CopyDetector {
   private readonly hashes = new Int32Array(SLOTS);
   private readonly vantages = new Int32Array(SLOTS);
   private readonly times = new Float64Array(SLOTS).fill(Number.NEGATIVE_INFINITY);
+  /** No sender repeats TCP data within microseconds, so this shows a capture that makes copies. */
+  private hasCopiedTcp = false;
 
   isCopy(ip: IpHeader, frame: Frame, linkVantage: number): boolean {
     const hash = fingerprint(ip);
@@ -25,9 +28,16 @@ export class CopyDetector {
     const vantage = (linkVantage << 8) | ip.hopLimit;
     if (this.hashes[slot] === hash) {
       const windows = ip.id === 0 ? WINDOW_SECONDS.withoutId : WINDOW_SECONDS.withId;
-      const window = this.vantages[slot] === vantage ? windows.sameVantage : windows.otherVantage;
+      const window =
+        this.vantages[slot] !== vantage
+          ? windows.otherVantage
+          : this.hasCopiedTcp
+            ? WINDOW_SECONDS.withId.sameVantage
+            : windows.sameVantage;
       const isTimed = frame.seconds !== 0 || frame.nanoseconds !== 0;
-      if (Math.abs(frame.time - (this.times[slot] as number)) <= window && (isTimed || ip.id !== 0)) return true;
+      const isCopy = Math.abs(frame.time - (this.times[slot] as number)) <= window && (isTimed || ip.id !== 0);
+      this.hasCopiedTcp ||= isCopy && ip.protocol === TCP && ip.end - ip.start > LONGEST_TCP_HEADER;
+      if (isCopy) return true;
     }
     this.hashes[slot] = hash;
     this.vantages[slot] = vantage;

@@ -17,6 +17,7 @@ export interface TcpHost {
 
 interface Segment extends Sequenced {
   readonly packet: Frame;
+  readonly isPushed: boolean;
 }
 
 /** An acknowledgement further ahead than any window is noise, not proof of a loss. */
@@ -53,13 +54,18 @@ export class TcpHalf implements SequenceListener<Segment> {
 
   /** Whether the other end has received bytes that the capture lacks, with later ones waiting. */
   get hasAcknowledgedHole(): boolean {
-    return this.sequencer.isWaiting && this.acknowledgedPosition > this.sequencer.next;
+    return this.sequencer.isWaiting && (this.isAtUnsureStart || this.acknowledgedPosition > this.sequencer.next);
   }
 
   /** Whether a segment here could be a repeat of something that this half has sent. */
   covers(sequenceNumber: number): boolean {
     const position = this.positionOf(sequenceNumber);
     return position >= (this.sawSyn ? -1 : -USUAL_WINDOW) && position <= this.sequencer.next + 1;
+  }
+
+  /** A hole at the very start may be bytes that passed before the capture began, so it is not waited on for long. */
+  private get isAtUnsureStart(): boolean {
+    return !this.sawSyn && this.sequencer.next === 0;
   }
 
   private get acknowledgedPosition(): number {
@@ -89,7 +95,7 @@ export class TcpHalf implements SequenceListener<Segment> {
       const inFlight = (sequenceNumber - (this.acknowledged ?? sequenceNumber)) | 0;
       this.origin = inFlight > 0 && inFlight < USUAL_WINDOW ? this.acknowledged : sequenceNumber;
       if (span === 1 && !isPushed && this.origin === sequenceNumber) {
-        this.suspect = { position: 0, span, bytes: Buffer.from(bytes), packet };
+        this.suspect = { position: 0, span, bytes: Buffer.from(bytes), packet, isPushed };
         this.noteCarried(0, bytes.length);
         return;
       }
@@ -105,7 +111,7 @@ export class TcpHalf implements SequenceListener<Segment> {
     if (this.isEnded) return;
     if (position < 0 && span > 1 && !this.sawSyn) this.host.notice(BEFORE_START, packet, Math.min(span, -position));
     const isKeepAlive = span === 1 && position === this.sequencer.next - 1 && !isPushed;
-    const arrival = this.sequencer.add({ position, span, bytes, packet });
+    const arrival = this.sequencer.add({ position, span, bytes, packet, isPushed });
     if (arrival === 'filled' || (arrival === 'repeat' && !isKeepAlive)) {
       this.host.report({ kind: 'resend', direction: this.direction, frame: packet });
     }
@@ -121,7 +127,7 @@ export class TcpHalf implements SequenceListener<Segment> {
 
   /** Stops waiting for bytes that the other end has acknowledged. */
   skipAcknowledgedHoles(): void {
-    this.sequencer.release(this.acknowledgedPosition);
+    this.sequencer.release(this.isAtUnsureStart ? USUAL_WINDOW : this.acknowledgedPosition);
     this.endIfComplete();
   }
 
@@ -149,6 +155,7 @@ export class TcpHalf implements SequenceListener<Segment> {
         packet: segment.packet,
         place,
         carrier: undefined,
+        continues: segment.span === 1 && !segment.isPushed,
       });
     }
     if (snapped > 0) this.sink.gap(this.direction, { length: snapped, cause: 'snapped', frame });

@@ -22,13 +22,19 @@ export const shared = (path) => readFileSync(join(SHARED, 'captures', path));
 const bytesOf = (capture) => (Buffer.isBuffer(capture) ? capture : capture.pcap());
 
 /** Runs the engine in this process on a capture's bytes, or on a Wire. */
-export async function dissect(capture, { chunkSize = 65536, ...options } = {}) {
+export async function dissect(capture, { chunkSize = 65536, listener = {}, ...options } = {}) {
   const bytes = bytesOf(capture);
   async function* chunks() {
     for (let at = 0; at < bytes.length; at += chunkSize) yield bytes.subarray(at, at + chunkSize);
   }
   const messages = [];
-  const steps = run(chunks(), new Engine(PROTOCOLS, options, { message: (message) => messages.push(message) }));
+  const steps = run(
+    chunks(),
+    new Engine(PROTOCOLS, options, {
+      event: listener.event,
+      message: (message) => messages.push(message) && listener.message?.(message),
+    }),
+  );
   let step = await steps.next();
   while (!step.done) step = await steps.next();
   const { totals, failure } = step.value;

@@ -18,7 +18,7 @@ const MOST_VIEWS_PER_ADDRESS = 16;
 /** A group as the adhoc server has described it to one client. */
 export class GroupView {
   mac: string | undefined = undefined;
-  /** The packets of the login and of each announcement. */
+  /** The packets of the login and of all that the server said: a hole would hold back what follows it. */
   basis = NO_PACKETS;
   private members: Member[] = [];
 

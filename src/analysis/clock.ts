@@ -1,0 +1,70 @@
+import { BoundedMap } from '../core/bounded-map.js';
+import type { Frame } from '../core/flow.js';
+import type { NoticeKind, Notices } from '../core/notice.js';
+import { counted, grouped } from '../core/text.js';
+
+const MOST_ENTRIES = 16_384;
+
+const JUDGED_EARLY: NoticeKind = {
+  id: 'limit.analysis',
+  severity: 'note',
+  describe: (_, entries) =>
+    `the analysis follows at most ${grouped(MOST_ENTRIES)} of each kind of thing at once: ${counted(entries, 'idle one')} judged as they stood`,
+};
+
+/** How far the capture has run, and the bounded tables whose entries are judged when it ends. */
+export class Clock {
+  now: Frame = { number: 0, seconds: 0, nanoseconds: 0, time: 0 };
+  private readonly endings: (() => void)[] = [];
+
+  constructor(private readonly notices: Notices) {}
+
+  since(frame: Frame): number {
+    return this.now.time - frame.time;
+  }
+
+  /** `conclude` sees each entry once: when the table must forget it, or at the end of the capture. */
+  table<K, V>(conclude?: (value: V) => void): BoundedMap<K, V> {
+    const table = new BoundedMap<K, V>((forgotten) => {
+      this.notices.add(JUDGED_EARLY, undefined, forgotten.size);
+      if (conclude) for (const value of forgotten.values()) conclude(value);
+    }, MOST_ENTRIES);
+    if (conclude) this.atEnd(() => table.values().forEach(conclude));
+    return table;
+  }
+
+  /** These run in the order in which they were given. */
+  atEnd(conclude: () => void): void {
+    this.endings.push(conclude);
+  }
+
+  finish(last: Frame): void {
+    this.now = last;
+    for (const conclude of this.endings) conclude();
+  }
+}
+
+/** How often something happened, and when first and last. */
+export class Run {
+  count = 0;
+  last: Frame;
+
+  constructor(readonly first: Frame) {
+    this.last = first;
+  }
+
+  get seconds(): number {
+    return this.last.time - this.first.time;
+  }
+
+  get frames(): Frame[] {
+    return [this.first, this.last];
+  }
+}
+
+export function extended(run: Run | undefined, frame: Frame): Run {
+  const longer = run ?? new Run(frame);
+  longer.count++;
+  longer.last = frame;
+  return longer;
+}

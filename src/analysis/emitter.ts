@@ -1,0 +1,12 @@
+/** Lets findings, the story and the questions each follow a model without the model knowing them. */
+export class Emitter<Events extends Record<keyof Events, unknown[]>> {
+  private readonly handlers: { [Name in keyof Events]?: ((...details: Events[Name]) => unknown)[] } = {};
+
+  on<Name extends keyof Events>(name: Name, handler: (...details: Events[Name]) => unknown): void {
+    this.handlers[name] = [...(this.handlers[name] ?? []), handler];
+  }
+
+  protected emit<Name extends keyof Events>(name: Name, ...details: Events[Name]): void {
+    for (const handler of this.handlers[name] ?? []) handler(...details);
+  }
+}

@@ -1,0 +1,216 @@
+import { counted, hexNumber } from '../../core/text.js';
+import { findCounters, findEchoes } from './counters.js';
+import { findChecksum, findLengths } from './framing.js';
+import { findTypeByte, isGroupedBySize } from './grouping.js';
+import { describeLeftovers, looksRandom } from './leftovers.js';
+import { type Candidate, choose, type Proposal, RANK } from './proposal.js';
+import { distinct, FEWEST_SAMPLES, groupBy, neighbours, type Pair, type Sample, type Sampler } from './samples.js';
+import { type Directory, findFloats, findIds, findText } from './values.js';
+
+/** Payloads that seem to share one structure. */
+export interface Group {
+  readonly name: string;
+  /** Of all the payloads; estimated from the samples when they were sampled. */
+  readonly count: number;
+  readonly samples: number;
+  readonly senders: number;
+  readonly smallest: number;
+  readonly largest: number;
+  /** What sets it apart from the other groups of its series. */
+  readonly selector?: { readonly offset: number; readonly value: number } | { readonly size: number };
+  readonly note?: string;
+  readonly fields: readonly Proposal[];
+}
+
+/** Fields are looked for this far into a payload. */
+const STUDIED_BYTES = 256;
+
+const widthOf = (samples: readonly Sample[], trailer: number, share = 0): number =>
+  Math.min(
+    STUDIED_BYTES,
+    (samples.map(({ size }) => size).sort((a, b) => a - b)[Math.floor(share * samples.length)] ?? 0) - trailer,
+  );
+
+const trailerOf = (chosen: readonly Candidate[]): number =>
+  -Math.min(0, ...chosen.map(({ proposal }) => proposal.offset));
+const isSequence = ({ proposal }: Candidate): boolean => proposal.kind === 'counter' || proposal.kind === 'timestamp';
+
+/** A float that moves steadily has a byte that counts by one. */
+function withoutFloatParts(counters: readonly Candidate[], floats: readonly Candidate[]): Candidate[] {
+  const isInside = ({ offset, size, endian }: Proposal, float: Proposal): boolean =>
+    offset >= float.offset &&
+    offset + size <= float.offset + 4 &&
+    float.offset % 4 === 0 &&
+    (endian ?? float.endian) === float.endian &&
+    (float.endian === 'be' ? offset + size < float.offset + 4 : offset > float.offset);
+  return counters.filter(
+    ({ proposal }) => !floats.some((float) => float.score > RANK.float + 0.35 && isInside(proposal, float.proposal)),
+  );
+}
+
+/** In a steady exchange an acknowledgement counts too. Of two that repeat each other, the later is the echo. */
+function withEchoes(
+  chosen: readonly Candidate[],
+  samples: readonly Sample[],
+  everything: readonly Sample[],
+  width: number,
+): Candidate[] {
+  let result = [...chosen];
+  for (const source of chosen.filter(isSequence).sort((a, b) => a.proposal.offset - b.proposal.offset)) {
+    if (!result.includes(source) || source.proposal.echoes !== undefined) continue;
+    for (const echo of findEchoes(samples, everything, source.proposal, width)) {
+      const { offset, size } = echo.proposal;
+      const rivals = result.filter(
+        ({ proposal }) => proposal.offset < offset + size && offset < proposal.offset + proposal.size,
+      );
+      if (
+        rivals.includes(source) ||
+        !rivals.every((rival) => (isSequence(rival) && rival.proposal.echoes === undefined) || rival.score < echo.score)
+      )
+        continue;
+      result = [...result.filter((each) => !rivals.includes(each)), echo];
+    }
+  }
+  return result;
+}
+
+class Inference {
+  constructor(
+    private readonly everything: readonly Sample[],
+    private readonly directory: Directory,
+  ) {}
+
+  /** `share` of the samples may be too short for a field. */
+  candidates(
+    samples: readonly Sample[],
+    pairs: readonly Pair[],
+    inherited: readonly Candidate[],
+    share = 0,
+  ): Candidate[] {
+    const sealed = inherited.some(({ proposal }) => proposal.kind === 'checksum')
+      ? [...inherited]
+      : choose(findChecksum(samples), inherited);
+    const trailer = trailerOf(sealed);
+    const width = widthOf(samples, trailer, share);
+    const long = samples.filter(({ size }) => size >= width + trailer);
+    const floats = findFloats(samples, pairs, width);
+    const found = [
+      ...findLengths(samples, width),
+      ...withoutFloatParts(findCounters(pairs, width), floats),
+      ...floats,
+      ...findText(long, width, trailer),
+      ...findIds(long, width, this.directory),
+    ];
+    return withEchoes(choose(found, sealed), samples, this.everything, width);
+  }
+
+  fields(samples: readonly Sample[], shared: readonly Candidate[]): Pick<Group, 'fields' | 'note'> {
+    const trailer = trailerOf(shared);
+    const inherited = shared.filter(
+      ({ proposal: { offset, size }, supporters }) =>
+        samples.every((sample) => sample.size >= (offset < 0 ? size + 1 : offset + size + trailer)) &&
+        samples.filter((sample) => supporters?.has(sample) ?? true).length >= samples.length / 2,
+    );
+    const isFew = samples.length < FEWEST_SAMPLES;
+    const pairs = neighbours(samples);
+    const chosen = isFew ? inherited : this.candidates(samples, pairs, inherited);
+    const width = widthOf(samples, trailerOf(chosen));
+    const largest = Math.max(...samples.map(({ size }) => size)) - trailerOf(chosen);
+    const fields: Proposal[] = [];
+    const fillTo = (end: number): void => {
+      const last = fields.at(-1);
+      const start = last ? last.offset + last.size : 0;
+      if (start < end)
+        fields.push(
+          ...(isFew
+            ? [{ offset: start, size: end - start, kind: 'unknown', evidence: 'too few samples' } as const]
+            : describeLeftovers(samples, pairs, start, end)),
+        );
+    };
+    for (const { proposal } of chosen
+      .filter((each) => each.proposal.offset >= 0)
+      .sort((a, b) => a.proposal.offset - b.proposal.offset)) {
+      fillTo(Math.min(width, proposal.offset));
+      fields.push(proposal);
+    }
+    fillTo(width);
+    const end = Math.max(0, ...fields.map(({ offset, size }) => offset + size));
+    if (end < largest && !fields.at(-1)?.variable) {
+      fields.push({
+        offset: end,
+        size: largest - end,
+        kind: 'unknown',
+        variable: true,
+        evidence: end === STUDIED_BYTES ? `not studied past ${STUDIED_BYTES} bytes` : 'in some payloads only',
+      });
+    }
+    fields.push(...chosen.map(({ proposal }) => proposal).filter(({ offset }) => offset < 0));
+    if (isFew)
+      return { fields, note: `too few samples: ${counted(samples.length, 'payload')}, and it takes ${FEWEST_SAMPLES}` };
+    const isRandom = fields.every(({ kind }) => kind === 'unknown') && looksRandom(samples, 0, largest);
+    return isRandom ? { fields, note: 'the bytes look random, as encrypted or compressed ones do' } : { fields };
+  }
+}
+
+/** Proposes the structure of one series of payloads. */
+export function inferStructure(label: string, { samples, count }: Sampler, directory: Directory): Group[] {
+  const inference = new Inference(samples, directory);
+  const pairs = neighbours(samples);
+  const isFew = samples.length < FEWEST_SAMPLES;
+  // A header's counter runs through every type of message, so it shows only before they are grouped.
+  const overall = isFew ? [] : inference.candidates(samples, pairs, [], 0.1);
+  const header = overall.filter(
+    (each) => isSequence(each) || ['length', 'checksum'].includes(each.proposal.kind) || each.score >= RANK.knownId,
+  );
+  const typeAt = isFew
+    ? undefined
+    : findTypeByte(
+        samples,
+        pairs,
+        overall.filter((each) => header.includes(each) || each.proposal.kind === 'float'),
+      );
+  const isBySize = typeAt === undefined && isGroupedBySize(samples, header);
+  const keyOf = ({ bytes, size }: Sample): number =>
+    typeAt !== undefined ? (bytes[typeAt] ?? -1) : isBySize ? size : 0;
+
+  return [...groupBy(samples, keyOf)]
+    .sort((a, b) => a[0] - b[0])
+    .map(([key, members]) => {
+      const selector =
+        typeAt !== undefined && key >= 0 ? { offset: typeAt, value: key } : isBySize ? { size: key } : undefined;
+      const type: Candidate[] =
+        selector && typeAt !== undefined
+          ? [
+              {
+                score: RANK.checksum,
+                proposal: {
+                  offset: typeAt,
+                  size: 1,
+                  kind: 'enum',
+                  values: [key],
+                  evidence: `the type byte, ${hexNumber(key)} in this group`,
+                },
+              },
+            ]
+          : [];
+      const sizes = members.map(({ size }) => size);
+      const which =
+        type.length > 0
+          ? `type ${hexNumber(key)}`
+          : isBySize
+            ? counted(key, 'byte')
+            : key < 0
+              ? 'too short for a type'
+              : '';
+      return {
+        name: [label, which].filter(Boolean).join(', '),
+        count: Math.round((count * members.length) / samples.length),
+        samples: members.length,
+        senders: distinct(members, ({ sender }) => sender),
+        smallest: Math.min(...sizes),
+        largest: Math.max(...sizes),
+        ...(selector && { selector }),
+        ...inference.fields(members, [...header, ...type]),
+      };
+    });
+}

@@ -1,0 +1,62 @@
+import type { Frame } from '../../core/flow.js';
+import { counted, listed } from '../../core/text.js';
+import { type Group, inferStructure } from '../infer/infer.js';
+import type { FieldKind, Proposal } from '../infer/proposal.js';
+import { Sampler } from '../infer/samples.js';
+import type { Evidence } from './evidence.js';
+
+const MOST_SERIES = 128;
+const BLOCK_SIZE = 32;
+
+const describe = ({ kind, offset, size, echoes }: Proposal): string =>
+  `${echoes === undefined ? kind : 'echo'} at ${offset}+${size}`;
+
+/** The evidence of a question about structure: samples, for the same inference as `playshark infer`. */
+class Structure {
+  private readonly series = new Map<string, Sampler>();
+  private inferred: Group[] | undefined = undefined;
+
+  constructor(private readonly evidence: Evidence) {}
+
+  sample(label: string, bytes: Buffer, frame: Frame, sender: string, receiver: string): void {
+    if (!this.series.has(label) && this.series.size < MOST_SERIES) this.series.set(label, new Sampler(BLOCK_SIZE));
+    const { file } = this.evidence;
+    this.series.get(label)?.add(bytes, frame.time, `${file} ${sender}`, `${file} ${receiver}`);
+    this.evidence.check(true, frame);
+  }
+
+  rows(): (string | number)[][] {
+    return this.groups.map(({ name, count, note, fields }) => [
+      name,
+      count,
+      note ??
+        fields
+          .filter(({ kind }) => kind !== 'unknown')
+          .map(describe)
+          .join(', '),
+    ]);
+  }
+
+  /** The fields of some kinds, or else how much has any structure at all. */
+  digest(kinds?: readonly FieldKind[]): string {
+    const found = this.groups.flatMap(({ fields }) => fields.filter(({ kind }) => kinds?.includes(kind)));
+    if (kinds) return listed([...new Set(found.map(describe))]);
+    const structured = this.groups.filter(({ note }) => !note).length;
+    return `structure only, for ${structured} of ${counted(this.groups.length, 'kind')} of payload`;
+  }
+
+  private get groups(): Group[] {
+    this.inferred ??= [...this.series]
+      .sort((a, b) => a[0].localeCompare(b[0], 'en', { numeric: true }))
+      .flatMap(([label, sampler]) => inferStructure(label, sampler, () => undefined));
+    return this.inferred;
+  }
+}
+
+const structures = new WeakMap<Evidence, Structure>();
+
+export function structureOf(evidence: Evidence): Structure {
+  const structure = structures.get(evidence) ?? new Structure(evidence);
+  structures.set(evidence, structure);
+  return structure;
+}
