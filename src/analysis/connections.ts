@@ -61,6 +61,8 @@ const SERVICES_BY_PORT = new Map([
 ]);
 
 interface ConnectionEvents {
+  /** Its first message. */
+  talked: [Connection];
   closed: [Connection, Close];
   /** Nothing more will be learnt of it. */
   ended: [Connection];
@@ -93,6 +95,7 @@ export class Connections extends Emitter<ConnectionEvents> {
     if (connection.messages++ === 0) {
       connection.service = service;
       this.services.set(connection.server, service);
+      this.emit('talked', connection);
     }
     connection[fromClient ? 'lastFromClient' : 'lastFromServer'] = frame;
     connection.hasGap ||= missing > 0;

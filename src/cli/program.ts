@@ -72,6 +72,7 @@ function addDissect(program: Command, finish: Finish): Command {
 
 function addSummary(program: Command, finish: Finish): void {
   captureCommand(program, 'summary', 'who played, and what happened?')
+    .option('--all', 'leave out no player, event or row')
     .addOption(formatOption('text', 'json'))
     .addHelpText(
       'after',
@@ -81,6 +82,20 @@ function addSummary(program: Command, finish: Finish): void {
       ),
     )
     .action(async (file, options) => finish(await (await import('./summary.js')).summary(file, options)));
+}
+
+function addDiagnose(program: Command, finish: Finish): void {
+  captureCommand(program, 'diagnose', 'why did it not work?')
+    .addOption(formatOption('text', 'json'))
+    .option('--check', 'exit with 3 if there is a warning or an error')
+    .addHelpText(
+      'after',
+      examples(
+        ['playshark diagnose game.pcapng', 'the faults, the likeliest root cause first'],
+        ['playshark diagnose game.pcapng --check -T json', 'for a script'],
+      ),
+    )
+    .action(async (file, options) => finish(await (await import('./diagnose.js')).diagnose(file, options)));
 }
 
 function addQuestions(program: Command, finish: Finish): void {
@@ -137,7 +152,7 @@ export function createProgram(finish: Finish): Command {
     })
     .exitOverride();
   const dissect = addDissect(program, finish);
-  for (const add of [addSummary, addQuestions, addFields]) add(program, finish);
+  for (const add of [addSummary, addDiagnose, addQuestions, addFields]) add(program, finish);
   return program.addHelpText('after', () => {
     const options = dissect.helpInformation().split('Options:')[1];
     return `\nOptions of dissect:${options}${examples(

@@ -30,9 +30,10 @@ export class Path {
   lastSent: Frame | undefined = undefined;
   /** Everything sent since the other end was last heard. */
   unanswered: Run | undefined = undefined;
-  /** A room's OFFERs and CHECKs since the last CHECK_ACK either way. */
+  /** OFFERs and CHECKs since the last CHECK_ACK either way. */
   attempts: Run | undefined = undefined;
   established: Frame | undefined = undefined;
+  hasPlayed = false;
 
   constructor(
     readonly from: Endpoint,
@@ -107,6 +108,7 @@ export class PeerModel extends Emitter<PeerEvents> {
       this.endSilence(path.back, 'answered');
       path.unanswered = extended(path.unanswered, frame);
       path.lastSent = frame;
+      path.hasPlayed ||= !signal;
     }
   }
 

@@ -1,0 +1,129 @@
+import type { Frame } from '../core/flow.js';
+import type { Message } from '../core/message.js';
+import type { Notice } from '../core/notice.js';
+import { examineConnections, tellConnections } from './connection-findings.js';
+import { examineDirectPlay } from './directplay/findings.js';
+import { tellDirectPlay } from './directplay/story.js';
+import { type Finding, Findings } from './findings.js';
+import { Model } from './model.js';
+import { examineLinks } from './psp/link-findings.js';
+import { examineAdhocServer } from './psp/server-findings.js';
+import { examineRelaySockets } from './psp/socket-findings.js';
+import { tellPsp } from './psp/story.js';
+import { examineShadnet } from './shadnet/findings.js';
+import { tellShadnet } from './shadnet/story.js';
+import { examineSummons } from './shadnet/summon-findings.js';
+import { examineSummonProgress } from './shadnet/summon-progress.js';
+import { type Conversation, Statistics, type TypeCount } from './statistics.js';
+import { type Step, Story, type StoryEvent, type StoryPlayer, type StorySession } from './story.js';
+
+const TELLERS = [tellDirectPlay, tellPsp, tellShadnet, tellConnections];
+const EXAMINERS = [
+  examineConnections,
+  examineDirectPlay,
+  examineAdhocServer,
+  examineRelaySockets,
+  examineLinks,
+  examineShadnet,
+  examineSummons,
+  examineSummonProgress,
+];
+
+/** What the engine counted. */
+interface Totals {
+  readonly packets: number;
+  readonly tcp: number;
+  readonly udp: number;
+  readonly messages: number;
+  readonly bytes: number;
+  readonly duplicates: number;
+  readonly first: Frame | undefined;
+  readonly last: Frame;
+  readonly notices: readonly Notice[];
+}
+
+export interface Summary {
+  readonly capture: Omit<Totals, 'first' | 'last' | 'notices'> & { readonly start: number; readonly duration: number };
+  readonly players: readonly StoryPlayer[];
+  readonly sessions: readonly StorySession[];
+  readonly timeline: readonly StoryEvent[];
+  readonly protocols: Statistics['protocols'];
+  readonly types: readonly TypeCount[];
+  readonly conversations: readonly Conversation[];
+  /** How many more there were than are listed. */
+  readonly omitted: { readonly players: number; readonly timeline: number; readonly conversations: number };
+}
+
+export interface Diagnosis {
+  readonly findings: readonly Finding[];
+  /** By id, how many more findings there were than are listed. */
+  readonly omitted: Readonly<Record<string, number>>;
+  readonly working: readonly Step[];
+  /** Whose own traffic is in the capture, and what that can show. */
+  readonly view: string;
+}
+
+/** The summary and the diagnosis of one capture, from one model. */
+export class Analysis {
+  readonly model = new Model();
+  private readonly story = new Story(this.model.clock);
+  private readonly findings = new Findings();
+  private readonly statistics = new Statistics();
+  private readonly clients = new Set<string>();
+
+  constructor() {
+    for (const tell of TELLERS) tell(this.model, this.story);
+    for (const examine of EXAMINERS) examine(this.model, this.findings);
+    this.model.connections.on(
+      'talked',
+      ({ address, service }) => service !== 'dplay' && this.clients.size < 2 && this.clients.add(address),
+    );
+  }
+
+  readonly event = this.model.event;
+
+  readonly message = (message: Message): void => {
+    this.statistics.message(message);
+    this.model.message(message);
+  };
+
+  finish(totals: Totals): { summary: Summary; diagnosis: Diagnosis; notices: Notice[] } {
+    const notices = this.model.finish(totals);
+    const { packets, tcp, udp, messages, bytes, duplicates, first, last } = totals;
+    const { players, sessions, timeline, eventsOmitted, playersSeen, steps } = this.story;
+    const { protocols, types, conversations, conversationCount } = this.statistics;
+    const omitted = {
+      players: playersSeen - players.length,
+      timeline: eventsOmitted,
+      conversations: conversationCount - conversations.length,
+    };
+    const capture = { packets, tcp, udp, messages, bytes, duplicates, start: first?.seconds ?? 0, duration: last.time };
+    return {
+      notices,
+      summary: {
+        capture,
+        players,
+        sessions,
+        timeline: timeline.toSorted((a, b) => a.frame - b.frame),
+        protocols,
+        types,
+        conversations,
+        omitted,
+      },
+      diagnosis: {
+        findings: this.findings.list(notices, messages > 0),
+        omitted: Object.fromEntries(this.findings.omitted),
+        working: steps,
+        view: this.view,
+      },
+    };
+  }
+
+  private get view(): string {
+    const [only, second] = this.clients;
+    if (only === undefined) return '';
+    return second === undefined
+      ? `This capture holds the connections of one machine, ${only}. It proves what that machine sent and received; what the other players did can only be inferred. A capture at the server shows all of them.`
+      : "This capture holds several players' own connections, so it shows both ends of what passed between them.";
+  }
+}

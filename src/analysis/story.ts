@@ -1,0 +1,130 @@
+import type { BoundedMap } from '../core/bounded-map.js';
+import type { Frame } from '../core/flow.js';
+import type { Family } from '../core/protocol.js';
+import type { Clock } from './clock.js';
+
+export interface StoryPlayer {
+  readonly family: Family;
+  name: string;
+  /** A MAC, a user id or a DirectPlay id. */
+  id?: string | undefined;
+  address?: string | undefined;
+  game?: string | undefined;
+  readonly sessions: string[];
+}
+
+export interface StorySession {
+  readonly family: Family;
+  readonly kind: 'group' | 'room' | 'session';
+  name: string;
+  game?: string | undefined;
+  readonly members: string[];
+}
+
+export interface StoryEvent {
+  readonly time: number;
+  readonly frame: number;
+  readonly text: string;
+  /** Routine steps are the first to go when the timeline is too long to show. */
+  readonly routine: boolean;
+  /** How often it happened, when repeats were folded into it. */
+  count: number;
+  last_time: number;
+}
+
+/** A step that was seen to work. */
+export interface Step {
+  readonly step: string;
+  readonly frame: number;
+  count: number;
+}
+
+interface Telling {
+  readonly routine?: boolean;
+  /** Every repeat joins the first, however late: for what is polled or streamed. */
+  readonly recurring?: boolean;
+  /** The same words within this many seconds are the same event, seen on another connection. */
+  readonly echoesFor?: number;
+}
+
+const MOST_EVENTS = 5000;
+const MOST_NAMES = 32;
+const FOLDED_WITHIN_EVENTS = 3;
+
+function addName(names: string[], name: string): void {
+  if (names.length < MOST_NAMES && !names.includes(name)) names.push(name);
+}
+
+/** Who played, where, and what happened. */
+export class Story {
+  readonly timeline: StoryEvent[] = [];
+  eventsOmitted = 0;
+  playersSeen = 0;
+  private readonly byId: BoundedMap<string, StoryPlayer>;
+  private readonly byKey: BoundedMap<string, StorySession>;
+  private readonly latest = new Map<string, { event: StoryEvent; index: number }>();
+  private readonly working = new Map<string, Step>();
+
+  constructor(clock: Clock) {
+    this.byId = clock.table();
+    this.byKey = clock.table();
+  }
+
+  get players(): StoryPlayer[] {
+    return this.byId.values();
+  }
+
+  get sessions(): StorySession[] {
+    return this.byKey.values();
+  }
+
+  get steps(): Step[] {
+    return [...this.working.values()];
+  }
+
+  /** Adds what is known to a player, and never takes anything away. */
+  player(family: Family, key: string, known: Partial<StoryPlayer>): StoryPlayer {
+    const player = this.byId.obtain(`${family} ${key}`, () => {
+      this.playersSeen++;
+      return { family, name: key, sessions: [] };
+    });
+    return Object.assign(player, Object.fromEntries(Object.entries(known).filter(([, value]) => value)));
+  }
+
+  has(family: Family, key: string): boolean {
+    return this.byId.get(`${family} ${key}`) !== undefined;
+  }
+
+  enter(player: StoryPlayer, key: string, session: Omit<StorySession, 'members' | 'family'>): void {
+    const entered = this.byKey.obtain(`${player.family} ${key}`, () => ({
+      family: player.family,
+      ...session,
+      members: [],
+    }));
+    addName(entered.members, player.name);
+    addName(player.sessions, entered.name);
+  }
+
+  tell(
+    { time, number }: Frame,
+    text: string,
+    { routine = false, recurring = false, echoesFor = 0 }: Telling = {},
+  ): void {
+    const { event, index = 0 } = this.latest.get(text) ?? {};
+    if (event && time - event.last_time < echoesFor) return;
+    if (event && (recurring || this.timeline.length - index <= FOLDED_WITHIN_EVENTS)) {
+      event.count++;
+      event.last_time = time;
+    } else if (this.timeline.length === MOST_EVENTS) this.eventsOmitted++;
+    else {
+      const told = { time, frame: number, text, routine, count: 1, last_time: time };
+      this.latest.set(text, { event: told, index: this.timeline.push(told) });
+    }
+  }
+
+  worked(step: string, { number }: Frame): void {
+    const known = this.working.get(step);
+    if (known) known.count++;
+    else this.working.set(step, { step, frame: number, count: 1 });
+  }
+}
