@@ -30,7 +30,7 @@ export class Model {
 
   readonly message = (message: Message): void => {
     this.clock.now = message.frame;
-    const model = message.protocol === 'adhocstatus' ? this.psp : this.byOutermostKey.get(message.layers[0]?.key);
+    const model = message.builtIn?.key === 'adhocstatus' ? this.psp : this.byOutermostKey.get(message.layers[0]?.key);
     model?.message(message);
   };
 

@@ -1,10 +1,10 @@
 import { Analysis } from '../analysis/analysis.js';
+import { Setup } from '../setup.js';
 import { diagnosisText, isFault } from '../views/diagnosis.js';
 import { EXIT } from './exit.js';
 import { chooseInput } from './input.js';
 import type { CaptureOptions } from './options.js';
 import { Reading } from './reading.js';
-import { Setup } from './setup.js';
 import { Output, paletteFor, terminalWidth } from './terminal.js';
 
 export async function diagnose(

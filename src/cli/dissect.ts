@@ -1,11 +1,11 @@
 import { UsageError } from '../core/errors.js';
 import type { Message } from '../core/message.js';
 import { counted } from '../core/text.js';
+import { Setup } from '../setup.js';
 import { chooseInput } from './input.js';
 import type { CaptureOptions } from './options.js';
 import { choosePrinter, type PrintOptions } from './printers.js';
 import { Reading } from './reading.js';
-import { Setup } from './setup.js';
 import { Output, say } from './terminal.js';
 
 export interface DissectOptions extends CaptureOptions, PrintOptions {

@@ -2,9 +2,9 @@ import { UsageError } from '../core/errors.js';
 import type { RegisteredField } from '../core/registry.js';
 import { didYouMean } from '../core/suggest.js';
 import { listed, spoken } from '../core/text.js';
+import { Setup } from '../setup.js';
 import { EXIT } from './exit.js';
 import type { CaptureOptions } from './options.js';
-import { Setup } from './setup.js';
 import { Output, paletteFor } from './terminal.js';
 
 const LONGEST_ALIGNED_NAME = 44;

@@ -1,17 +1,10 @@
 import { appendFileSync, createReadStream, type Stats, statSync } from 'node:fs';
 import type { Readable } from 'node:stream';
-import { getSystemErrorMap } from 'node:util';
 import type { Chunks } from '../capture/decompress.js';
-import { CaptureError, UsageError } from '../core/errors.js';
+import { CaptureError, systemReason, UsageError } from '../core/errors.js';
 import { temporaryPath } from './temporary.js';
 
 const READ_SIZE = 256 * 1024;
-
-/** "no such file or directory", without Node's code and call. */
-export function systemReason(error: unknown): string {
-  const { errno, message } = error as NodeJS.ErrnoException;
-  return getSystemErrorMap().get(errno ?? 0)?.[1] ?? message;
-}
 
 /** The one capture that a command was given, as `FILE`, `-r FILE` or `-`. */
 export function chooseInput(file: string | undefined, read: string | undefined): string {

@@ -1,7 +1,6 @@
 import { CommanderError } from 'commander';
-import { CaptureError, OutputError, UsageError } from '../core/errors.js';
+import { CaptureError, OutputError, systemReason, UsageError } from '../core/errors.js';
 import { EXIT } from './exit.js';
-import { systemReason } from './input.js';
 import { createProgram } from './program.js';
 import { say } from './terminal.js';
 

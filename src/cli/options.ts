@@ -1,13 +1,12 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { DecodeAs } from '../engine/catalog.js';
+import type { SetupOptions } from '../setup.js';
 import type { ColourChoice } from './terminal.js';
 import { MISSING_FORMATS } from './tshark.js';
 
 /** The options of every command that reads a capture. */
-export interface CaptureOptions {
+export interface CaptureOptions extends SetupOptions {
   readonly readFile?: string;
-  readonly decodeAs?: DecodeAs[];
-  readonly showSecrets?: boolean;
   readonly color: ColourChoice;
 }
 
@@ -37,6 +36,11 @@ export const colourOption = (): Option =>
     .choices(['auto', 'always', 'never'])
     .default('auto');
 
+export const layoutOption = (): Option =>
+  new Option('--layout <file>', "decode a game's payloads as a YAML file describes them; repeat it for more").argParser(
+    collect,
+  );
+
 export function formatOption(...formats: string[]): Option {
   return new Option('-T, --format <format>', 'output format')
     .choices(formats)
@@ -56,6 +60,7 @@ export function addCaptureOptions(command: Command): Command {
   return command
     .option('-r, --read-file <file>', 'the capture, as tshark names it')
     .option('-d, --decode-as <rule>', 'decode a port as a protocol: tcp.port==7312,adhocctl', decodeAs)
+    .addOption(layoutOption())
     .option('--show-secrets', 'print passwords, tokens and keys')
     .addOption(colourOption());
 }

@@ -12,8 +12,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
-import { OutputError, UsageError } from '../core/errors.js';
-import { systemReason } from './input.js';
+import { OutputError, systemReason, UsageError } from '../core/errors.js';
 import { removedAtExit, temporaryPath } from './temporary.js';
 
 const FLUSH_AT = 256 * 1024;

@@ -3,7 +3,15 @@ import { Command, Option } from 'commander';
 import { UsageError } from '../core/errors.js';
 import { didYouMean } from '../core/suggest.js';
 import { TIME_FORMATS } from '../output/time.js';
-import { addCaptureOptions, collect, colourOption, examples, formatOption, positiveInteger } from './options.js';
+import {
+  addCaptureOptions,
+  collect,
+  colourOption,
+  examples,
+  formatOption,
+  layoutOption,
+  positiveInteger,
+} from './options.js';
 import { addTsharkHints } from './tshark.js';
 
 const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
@@ -123,12 +131,35 @@ function addQuestions(program: Command, finish: Finish): void {
     .action(async (files, options) => finish(await (await import('./questions.js')).questions(files, options)));
 }
 
+function addInfer(program: Command, finish: Finish): void {
+  captureCommand(program, 'infer', 'what is the structure of these unknown bytes?')
+    .option('-Y, --filter <filter>', 'the messages whose payloads to study; without it, all')
+    .addOption(formatOption('text', 'json'))
+    .option('--emit-layout [file]', 'write a draft layout file, or print it in place of the tables')
+    .addHelpText(
+      'after',
+      examples(
+        ["playshark infer game.pcapng -Y 'shadp2p.dst_vport == 3659'", 'the fields of one virtual port'],
+        ['playshark infer game.pcapng -d udp.port==9000,data -Y data --emit-layout game.yaml', 'a draft for --layout'],
+      ),
+    )
+    .action(async (file, options) => finish(await (await import('./infer.js')).infer(file, options)));
+}
+
+function addReport(program: Command, finish: Finish): void {
+  captureCommand(program, 'report', 'all of it in one HTML page, for someone without the tool')
+    .requiredOption('-o, --output <file>', 'the page to write, or - for standard output')
+    .addHelpText('after', examples(['playshark report game.pcapng -o game.html', 'a page that needs no network']))
+    .action(async (file, options) => finish(await (await import('./report.js')).report(file, options)));
+}
+
 function addFields(program: Command, finish: Finish): void {
   program
     .command('fields')
     .description('what can I filter on?')
     .argument('[protocol]', 'list only the fields of this one')
     .addOption(formatOption('text', 'json'))
+    .addOption(layoutOption())
     .addOption(colourOption())
     .addHelpText(
       'after',
@@ -152,7 +183,7 @@ export function createProgram(finish: Finish): Command {
     })
     .exitOverride();
   const dissect = addDissect(program, finish);
-  for (const add of [addSummary, addDiagnose, addQuestions, addFields]) add(program, finish);
+  for (const add of [addSummary, addDiagnose, addQuestions, addInfer, addReport, addFields]) add(program, finish);
   return program.addHelpText('after', () => {
     const options = dissect.helpInformation().split('Options:')[1];
     return `\nOptions of dissect:${options}${examples(

@@ -5,11 +5,11 @@ import type { Question } from '../analysis/questions/question.js';
 import { UsageError } from '../core/errors.js';
 import type { Family } from '../core/protocol.js';
 import { didYouMean } from '../core/suggest.js';
+import { Setup } from '../setup.js';
 import { agendaText, type QuestionsView, questionsMarkdown, questionsText } from '../views/questions.js';
 import { EXIT } from './exit.js';
 import type { CaptureOptions } from './options.js';
 import { Reading } from './reading.js';
-import { Setup } from './setup.js';
 import { Output, paletteFor, terminalWidth } from './terminal.js';
 
 export interface QuestionsOptions extends CaptureOptions {

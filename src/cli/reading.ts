@@ -3,10 +3,10 @@ import type { Packet } from '../core/packet.js';
 import type { Listener } from '../engine/context.js';
 import type { Engine, EngineOptions } from '../engine/engine.js';
 import { type RunResult, run } from '../run.js';
+import type { Setup } from '../setup.js';
 import { EXIT } from './exit.js';
 import { Input } from './input.js';
 import { Progress } from './progress.js';
-import type { Setup } from './setup.js';
 import { PortCensus } from './silence.js';
 import { isOutputAFile, say } from './terminal.js';
 
@@ -30,7 +30,7 @@ export class Reading {
 
   constructor(
     path: string,
-    setup: Setup,
+    private readonly setup: Setup,
     private readonly plan: ReadingPlan,
     listener: Listener,
   ) {
@@ -66,6 +66,16 @@ export class Reading {
       progress?.stop();
       input.close();
     }
+  }
+
+  /** Another pass over the packets that this one read, even if the file has grown since. */
+  again(plan: ReadingPlan, listener: Listener): Reading {
+    return new Reading(
+      this.input.again().path,
+      this.setup,
+      { ...plan, packetLimit: this.engine.packetCount },
+      listener,
+    );
   }
 
   /** Whether the input was no capture at all, so that there is nothing to print. */

@@ -1,9 +1,9 @@
 import { Analysis } from '../analysis/analysis.js';
+import { Setup } from '../setup.js';
 import { BRIEF, EVERYTHING, summaryText } from '../views/summary.js';
 import { chooseInput } from './input.js';
 import type { CaptureOptions } from './options.js';
 import { Reading } from './reading.js';
-import { Setup } from './setup.js';
 import { Output, paletteFor, terminalWidth } from './terminal.js';
 
 export async function summary(

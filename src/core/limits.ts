@@ -17,4 +17,5 @@ export const LIMITS = {
   nesting: 64,
   fieldsPerMessage: 100_000,
   httpBodyBytes: 8 * MIB,
+  layoutFileBytes: MIB,
 } as const;

@@ -37,6 +37,7 @@ export interface Layer {
   notes: { readonly expert: Expert; readonly field: string | undefined }[] | undefined;
   /** What the tree says of the layer as a whole, such as that nobody has seen its layout on the wire. */
   remark?: string;
+  isFromLayoutFile?: boolean;
 }
 
 /** The part of a message that one packet carried. */
@@ -117,6 +118,12 @@ export class Message {
 
   get current(): Layer | undefined {
     return this.layers[this.layers.length - 1];
+  }
+
+  /** The innermost layer of a built-in protocol. Analysis reads this, so that a layout file changes no diagnosis. */
+  get builtIn(): Layer | undefined {
+    const { current } = this;
+    return current?.isFromLayoutFile ? this.layers.findLast((layer) => !layer.isFromLayoutFile) : current;
   }
 
   get ownPackets(): readonly number[] {

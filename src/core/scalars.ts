@@ -20,7 +20,7 @@ export function scalar<T>(kind: Kind, size: number, decode: (bytes: Buffer, at: 
   return { kind, size, read: (cursor) => decode(cursor.bytes, cursor.take(size)) };
 }
 
-function sized<T>(kind: Kind, size: Count, decode: (bytes: Buffer, start: number, end: number) => T): Field<T> {
+export function sized<T>(kind: Kind, size: Count, decode: (bytes: Buffer, start: number, end: number) => T): Field<T> {
   return {
     kind,
     size: typeof size === 'number' ? size : undefined,

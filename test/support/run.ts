@@ -16,7 +16,9 @@ export const hasShared = existsSync(SHARED);
 export const hasTool = (name) => !spawnSync(name, ['--version']).error;
 
 export const BUNDLED = readdirSync(join(ROOT, 'captures')).filter((name) => /\.pcap(ng)?$/.test(name));
-export const bundled = (name) => readFileSync(join(ROOT, 'captures', name));
+/** A bundled capture's bytes. The extension may be left out. */
+export const bundled = (name) =>
+  readFileSync(join(ROOT, 'captures', BUNDLED.find((file) => file.startsWith(`${name}.`)) ?? name));
 export const shared = (path) => readFileSync(join(SHARED, 'captures', path));
 
 const bytesOf = (capture) => (Buffer.isBuffer(capture) ? capture : capture.pcap());

@@ -79,7 +79,7 @@ export function examineDirectPlay(model: Model, findings: Findings): void {
       });
     }
     const result = m.type === 'REQUEST_PLAYER_REPLY' || m.type === 'ADD_FORWARD_REPLY' ? m.result : 0;
-    if (result === 0 && message.current?.fields.type !== 'JOIN_REFUSED') return;
+    if (result === 0 && message.builtIn?.fields.type !== 'JOIN_REFUSED') return;
     refused.add(receiver);
     findings.raise({
       id: 'dplay.join_refused',

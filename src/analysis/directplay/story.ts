@@ -14,7 +14,8 @@ const ECHO_SECONDS = 1;
 
 export function tellDirectPlay({ directPlay }: Model, story: Story): void {
   directPlay.on('message', (m, game, message) => {
-    const { frame, direction, protocol } = message;
+    const { frame, direction } = message;
+    const protocol = message.builtIn?.key;
     const step = STEPS[m.type];
     if (step) story.worked(`DirectPlay: ${step}`, frame);
     if (protocol === 'lotr2') return;

@@ -15,6 +15,7 @@ export type Endian = 'le' | 'be';
 export const LONGEST_SAMPLE = 2048;
 export const FEWEST_SAMPLES = 8;
 const BLOCKS_KEPT = 16;
+const SAMPLE_OVERHEAD = 400;
 
 /**
  * A bounded sample of a long series of payloads. Counters show only between neighbours, so it keeps
@@ -24,6 +25,7 @@ export class Sampler {
   count = 0;
   private kept: Sample[] = [];
   private stride = 1;
+  private held = 0;
 
   constructor(private readonly blockSize: number) {}
 
@@ -31,16 +33,18 @@ export class Sampler {
     return this.kept;
   }
 
-  add(bytes: Buffer, time: number, sender: string, receiver: string): void {
+  /** `room` is this sampler's share of memory, in bytes. */
+  add(bytes: Buffer, time: number, sender: string, receiver: string, room: number): void {
     const block = Math.floor(this.count++ / this.blockSize);
-    if (block === this.stride * BLOCKS_KEPT) {
+    while (block >= this.stride * BLOCKS_KEPT || (this.held > room && this.kept.at(-1)?.block !== 0)) {
       this.stride *= 2;
       this.kept = this.kept.filter((sample) => sample.block % this.stride === 0);
+      this.held = this.kept.reduce((sum, sample) => sum + sample.bytes.length + SAMPLE_OVERHEAD, 0);
     }
     if (block % this.stride !== 0) return;
     // Its own memory: a slice of Node's pool would keep its short-lived neighbours alive.
     const copy = Buffer.allocUnsafeSlow(Math.min(bytes.length, LONGEST_SAMPLE));
-    bytes.copy(copy);
+    this.held += bytes.copy(copy) + SAMPLE_OVERHEAD;
     this.kept.push({ bytes: copy, size: bytes.length, time, sender, receiver, block });
   }
 }

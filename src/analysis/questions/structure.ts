@@ -7,6 +7,7 @@ import type { Evidence } from './evidence.js';
 
 const MOST_SERIES = 128;
 const BLOCK_SIZE = 32;
+const MOST_BYTES_SAMPLED = 4 * 1024 * 1024;
 
 const describe = ({ kind, offset, size, echoes }: Proposal): string =>
   `${echoes === undefined ? kind : 'echo'} at ${offset}+${size}`;
@@ -21,7 +22,9 @@ class Structure {
   sample(label: string, bytes: Buffer, frame: Frame, sender: string, receiver: string): void {
     if (!this.series.has(label) && this.series.size < MOST_SERIES) this.series.set(label, new Sampler(BLOCK_SIZE));
     const { file } = this.evidence;
-    this.series.get(label)?.add(bytes, frame.time, `${file} ${sender}`, `${file} ${receiver}`);
+    this.series
+      .get(label)
+      ?.add(bytes, frame.time, `${file} ${sender}`, `${file} ${receiver}`, MOST_BYTES_SAMPLED / this.series.size);
     this.evidence.check(true, frame);
   }
 

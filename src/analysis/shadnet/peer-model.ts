@@ -99,7 +99,7 @@ export class PeerModel extends Emitter<PeerEvents> {
           stunServer: destination,
         });
       this.emit('stun', stun, endpoint, message);
-    } else if (signal || message.protocol === 'shadp2p') {
+    } else if (signal || message.builtIn?.key === 'shadp2p') {
       const from = this.endpoint(source, signal?.online_id_from ?? header.src_online_id);
       const path = this.path(from, this.endpoint(destination, signal?.online_id_to ?? header.dst_online_id));
       if (this.hasParted(path)) for (const each of [path, path.back]) this.settle(each, 'parted');
