@@ -60,7 +60,7 @@ const SHAPES = {
   ],
   'a sequence number and its acknowledgement': [
     ({ index, side, random }) =>
-      cat(u32be(5000 * side + 70_000 + index), u32be(5000 * (1 - side) + 69_999 + index + side), random.bytes(6)),
+      cat(u32be(66_000 * side + 65_400 + index), u32be(66_000 * (1 - side) + 65_399 + index + side), random.bytes(6)),
     ['counter 0+4be', 'counter 4+4be'],
   ],
 };

@@ -1,9 +1,8 @@
 import type { BoundedMap } from '../core/bounded-map.js';
-import { type Direction, destinationOf, type FlowEvent, type Frame, reverse } from '../core/flow.js';
+import { type Direction, destinationOf, type FlowEvent, type Frame, flowKey, reverse } from '../core/flow.js';
 import type { Message } from '../core/message.js';
 import { type Clock, extended, type Run } from './clock.js';
 import { Emitter } from './emitter.js';
-import { flowKey } from './layers.js';
 
 export interface Close {
   readonly by: 'client' | 'server';

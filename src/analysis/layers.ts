@@ -1,4 +1,3 @@
-import type { Flow } from '../core/flow.js';
 import type { Message } from '../core/message.js';
 import type { Layers } from '../dissectors/types.js';
 
@@ -14,6 +13,3 @@ export const partOf = <K extends keyof Layers>(message: Message, key: K): Partia
 
 export const expertOf = ({ expert }: Message, id: string): string | undefined =>
   expert?.find((each) => each.id === id)?.message;
-
-/** Stands for a flow in a table without keeping its buffers alive. */
-export const flowKey = ({ transport, stream }: Flow): number => 2 * stream + Number(transport === 'udp');

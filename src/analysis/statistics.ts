@@ -1,7 +1,6 @@
 import { BoundedMap } from '../core/bounded-map.js';
-import { type Direction, destinationOf, type Frame, sourceOf } from '../core/flow.js';
+import { type Direction, destinationOf, type Frame, flowKey, sourceOf } from '../core/flow.js';
 import type { Message } from '../core/message.js';
-import { flowKey } from './layers.js';
 
 export interface TypeCount {
   readonly protocol: string;

@@ -3,6 +3,7 @@ import { Command, Option } from 'commander';
 import { UsageError } from '../core/errors.js';
 import { didYouMean } from '../core/suggest.js';
 import { TIME_FORMATS } from '../output/time.js';
+import { KINDS } from '../scrub/kinds.js';
 import {
   addCaptureOptions,
   collect,
@@ -146,6 +147,21 @@ function addInfer(program: Command, finish: Finish): void {
     .action(async (file, options) => finish(await (await import('./infer.js')).infer(file, options)));
 }
 
+function addScrub(program: Command, finish: Finish): void {
+  captureCommand(program, 'scrub', 'make a capture that is safe to post')
+    .requiredOption('-w, --write <file>', 'the pcapng file to write, or - for standard output')
+    .option('--keep <kinds>', `leave these as they are: ${Object.keys(KINDS).join(', ')}`, collect)
+    .option('--blank-payloads', "zero the games' own payloads too")
+    .addHelpText(
+      'after',
+      examples(
+        ['playshark scrub game.pcapng -w safe.pcapng', 'the same messages, with stand-ins for all that is personal'],
+        ['playshark scrub game.pcapng -w safe.pcapng --keep names,chat', 'for people who know the players'],
+      ),
+    )
+    .action(async (file, options) => finish(await (await import('./scrub.js')).scrub(file, options)));
+}
+
 function addReport(program: Command, finish: Finish): void {
   captureCommand(program, 'report', 'all of it in one HTML page, for someone without the tool')
     .requiredOption('-o, --output <file>', 'the page to write, or - for standard output')
@@ -183,7 +199,8 @@ export function createProgram(finish: Finish): Command {
     })
     .exitOverride();
   const dissect = addDissect(program, finish);
-  for (const add of [addSummary, addDiagnose, addQuestions, addInfer, addReport, addFields]) add(program, finish);
+  for (const add of [addSummary, addDiagnose, addQuestions, addInfer, addScrub, addReport, addFields])
+    add(program, finish);
   return program.addHelpText('after', () => {
     const options = dissect.helpInformation().split('Options:')[1];
     return `\nOptions of dissect:${options}${examples(

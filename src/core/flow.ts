@@ -40,6 +40,9 @@ export interface Direction {
   readonly dstport: number;
 }
 
+/** Stands for a flow in a table without keeping its buffers alive. */
+export const flowKey = ({ transport, stream }: Flow): number => 2 * stream + Number(transport === 'udp');
+
 export const reverse = (direction: Direction): Direction => direction.flow.directions[direction.index === 0 ? 1 : 0];
 
 export const endpoint = (address: string, port: number): string =>

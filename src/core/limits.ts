@@ -17,5 +17,6 @@ export const LIMITS = {
   nesting: 64,
   fieldsPerMessage: 100_000,
   httpBodyBytes: 8 * MIB,
+  identities: 50_000,
   layoutFileBytes: MIB,
 } as const;

@@ -137,8 +137,10 @@ export interface Capture {
   decodedAs(flow: Flow): string | undefined;
   /** Runs the stream protocols named in `keys` over a carrier other than TCP. */
   openStream(flow: Flow, keys: readonly string[]): CarriedStream;
-  /** Says that the datagram bytes at `from` are a copy of those at `to`. */
-  alias(from: Place, to: Place, length: number): void;
+  /** Says that a chunk of a datagram is a copy of the bytes at `to`. */
+  alias(chunk: Chunk, to: Place): void;
+  /** Takes a carrier's message that makes no record, since what it carried did. */
+  absorb(message: Message): void;
   report(event: FlowEvent): void;
   notice(kind: NoticeKind, frame: Frame, amount?: number): void;
 }

@@ -16,9 +16,11 @@ export interface Listener {
   /** Each TCP segment and UDP datagram, after any messages that it completed. */
   transported?(direction: Direction, frame: Frame, payloadBytes: number): void;
   /** The current packet's payload is a copy of the bytes at `place`. Needs provenance. */
-  carries?(place: Place, length: number): void;
-  /** The bytes at `from` are a copy of those at `to`. Needs provenance. */
-  alias?(from: Place, to: Place, length: number): void;
+  carries?(place: Place): void;
+  /** A chunk of a datagram is a copy of the bytes at `to`. Needs provenance. */
+  alias?(chunk: Chunk, to: Place): void;
+  /** A carrier's message that makes no record of its own. */
+  absorbed?(message: Message): void;
 }
 
 /** The state of one run, as dissectors see it, and the one place where messages are made. */
@@ -59,8 +61,12 @@ export class Context implements Capture {
     );
   }
 
-  alias(from: Place, to: Place, length: number): void {
-    this.listener.alias?.(from, to, length);
+  alias(chunk: Chunk, to: Place): void {
+    this.listener.alias?.(chunk, to);
+  }
+
+  absorb(message: Message): void {
+    this.listener.absorbed?.(message);
   }
 
   report(event: FlowEvent): void {

@@ -91,7 +91,8 @@ export class UserLayout {
   apply(message: Message): void {
     const { payload } = message;
     if (!payload || (message.masksPayloads && !message.options.showSecrets)) return;
-    if ((this.payloadSize ?? payload.end - payload.start) !== payload.end - payload.start) return;
+    const size = payload.end - payload.start;
+    if (this.payloadSize === undefined ? size === 0 : this.payloadSize !== size) return;
     if (!this.filter.matches(message)) return;
     const fields = message.begin(this.protocol.key);
     const heldSecrets = message.holdsSecrets;

@@ -23,7 +23,7 @@ export interface NetworkListener {
   /** Called for each TCP segment and UDP datagram, after its payload was handed on. */
   transported(direction: Direction, frame: Frame, payloadBytes: number): void;
   /** The current packet's payload is a copy of the bytes at `place`. */
-  carries(place: Place, length: number): void;
+  carries(place: Place): void;
 }
 
 export interface PacketCounts {
@@ -43,8 +43,8 @@ export class Network implements TcpHost {
   readonly counts: PacketCounts = { packets: 0, bytes: 0, ip: 0, tcp: 0, udp: 0, duplicates: 0 };
   first: Frame | undefined;
   frame: Frame = { number: 0, seconds: 0, nanoseconds: 0, time: 0 };
-  private readonly link = new LinkHeader();
-  private readonly ip = new IpHeader();
+  readonly link = new LinkHeader();
+  readonly ip = new IpHeader();
   private readonly copies = new CopyDetector();
   private readonly fragments: FragmentTable;
   private readonly tcp: FlowTable<TcpConnection>;
@@ -73,8 +73,8 @@ export class Network implements TcpHost {
     this.notices.add(kind, frame, amount);
   }
 
-  carries(place: Place, length: number): void {
-    this.listener.carries(place, length);
+  carries(place: Place): void {
+    this.listener.carries(place);
   }
 
   receive(packet: Packet): void {
@@ -194,7 +194,7 @@ export class Network implements TcpHost {
     const payload = bytes.subarray(start + 8, Math.min(ip.end, start + declared));
     const direction = this.udp.locate(ip, bytes.readUInt16BE(start), bytes.readUInt16BE(start + 2));
     const place = this.provenance ? { space: `udp ${frame.number}`, offset: 0 } : undefined;
-    if (place) this.carries(place, payload.length);
+    if (place) this.carries(place);
     const missing = declared - 8 - payload.length;
     this.udp
       .stateOf(direction)

@@ -12,7 +12,7 @@ export interface TcpHost {
   report(event: FlowEvent): void;
   notice(kind: NoticeKind, frame: Frame, amount: number): void;
   /** A segment's payload is a copy of the stream's bytes at `place`. */
-  carries(place: Place, length: number): void;
+  carries(place: Place): void;
 }
 
 interface Segment extends Sequenced {
@@ -96,12 +96,12 @@ export class TcpHalf implements SequenceListener<Segment> {
       this.origin = inFlight > 0 && inFlight < USUAL_WINDOW ? this.acknowledged : sequenceNumber;
       if (span === 1 && !isPushed && this.origin === sequenceNumber) {
         this.suspect = { position: 0, span, bytes: Buffer.from(bytes), packet, isPushed };
-        this.noteCarried(0, bytes.length);
+        this.noteCarried(0);
         return;
       }
     }
     const position = this.positionOf(sequenceNumber);
-    this.noteCarried(position, bytes.length);
+    this.noteCarried(position);
     if (this.suspect) {
       if (position === 0 && span === 1) return;
       if (position === 0 || Math.abs(packet.time - this.suspect.packet.time) < BURST_SECONDS)
@@ -171,8 +171,8 @@ export class TcpHalf implements SequenceListener<Segment> {
     return { space: `tcp ${this.direction.flow.stream} ${this.direction.index}`, offset };
   }
 
-  private noteCarried(position: number, length: number): void {
-    if (this.host.provenance) this.host.carries(this.placeAt(position), length);
+  private noteCarried(position: number): void {
+    if (this.host.provenance) this.host.carries(this.placeAt(position));
   }
 
   private admitSuspect(nextPosition: number): void {

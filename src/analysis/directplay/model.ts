@@ -1,11 +1,11 @@
 import type { BoundedMap } from '../../core/bounded-map.js';
-import type { Direction, Frame } from '../../core/flow.js';
+import { type Direction, type Frame, flowKey } from '../../core/flow.js';
 import type { Message } from '../../core/message.js';
 import type { Layers } from '../../dissectors/types.js';
 import type { Clock } from '../clock.js';
 import type { Connections } from '../connections.js';
 import { Emitter } from '../emitter.js';
-import { flowKey, layerOf, partOf } from '../layers.js';
+import { layerOf, partOf } from '../layers.js';
 import { Game, type JoinStep, type Machine } from './game.js';
 
 type Dplay = Layers['dplay'];

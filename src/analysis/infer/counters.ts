@@ -22,13 +22,36 @@ const riseOf = ([before, after]: Pair, spot: Spot): number =>
 const bytesOf = ({ offset, size, endian }: Spot): number[] =>
   Array.from({ length: size }, (_, index) => offset + (endian === 'be' ? size - 1 - index : index));
 
+/** In a sampled series a high byte may change only between two blocks. That counts if the number keeps rising there. */
+function risesBetweenBlocks(steps: readonly Step[], spot: Spot): Pair[] {
+  const streams = groupBy(
+    steps.map(({ pair }) => pair[1]),
+    ({ sender, receiver }) => `${sender} ${receiver}`,
+  );
+  const bridges = [...streams.values()].flatMap((stream) =>
+    stream
+      .slice(1)
+      .map((after, index) => [stream[index] as Sample, after] as const)
+      .filter(([before, after]) => before.block !== after.block),
+  );
+  return bridges.length >= FEWEST_PAIRS &&
+    mostly(
+      bridges,
+      0.9,
+      ([before, after]) => valueAt(after, spot) > valueAt(before, spot) && riseOf([before, after], spot) < 2 ** 24,
+    )
+    ? bridges
+    : [];
+}
+
 /**
  * How well the steps support this width: each byte must have been seen to change, be always zero, or,
  * in a clock, complete an aligned word. Undefined if one is not.
  */
 function widthScore(steps: readonly Step[], spot: Spot, isClock: boolean): number | undefined {
+  const pairs = [...steps.map(({ pair }) => pair), ...risesBetweenBlocks(steps, spot)];
   const changes = bytesOf(spot).map(
-    (at) => steps.filter(({ pair: [before, after] }) => before.bytes[at] !== after.bytes[at]).length,
+    (at) => pairs.filter(([before, after]) => before.bytes[at] !== after.bytes[at]).length,
   );
   const isZero = (at: number): boolean => steps.every(({ pair }) => pair[1].bytes[at] === 0);
   const isWord = isClock && spot.size === 4 && changes.filter(Boolean).length >= 2;

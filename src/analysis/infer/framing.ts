@@ -1,5 +1,5 @@
+import { CHECKSUMS, type Checksum } from '../../core/checksums.js';
 import { counted } from '../../core/text.js';
-import { CHECKSUMS, type Checksum } from '../checksums.js';
 import { type Candidate, RANK, tidiness } from './proposal.js';
 import { distinct, type Endian, mostly, reaches, type Sample, spots, valueAt } from './samples.js';
 

@@ -29,7 +29,8 @@ function asQuantity(
   const [least, most] = [Math.min(...values), Math.max(...values)];
   const moves = pairs.map(([before, after]) => valueAt(after, spot) - valueAt(before, spot)).filter(Boolean);
   const roughness = median(moves.map(Math.abs));
-  const isOneWay = moves.length >= 8 && new Set(moves.map(Math.sign)).size === 1;
+  const isOneWay =
+    moves.length >= 8 && Math.abs(moves.reduce((sum, move) => sum + Math.sign(move), 0)) >= 0.7 * moves.length;
   if (moves.length < 3 || (!isOneWay && (roughness > 64 || roughness > (most - least) / 4))) return undefined;
   const trend = moves.every((move) => move < 0)
     ? 'never rising'

@@ -1,4 +1,4 @@
-import { CHECKSUMS } from '../checksums.js';
+import { CHECKSUMS } from '../../core/checksums.js';
 
 /** Rival ways to get a Lords of the Realm 2 frame's checksum byte from its payload and header. */
 export const RIVALS: readonly (readonly [name: string, compute: (payload: Buffer, frame: Buffer) => number])[] = [

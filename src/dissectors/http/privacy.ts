@@ -6,7 +6,7 @@ const SECRET_ANYWHERE = /passw|secret|token/i;
 /** For the account service and for strangers, whose member names are not known. */
 const PERHAPS_SECRET = /pass|code|token|secret|key/i;
 const NAMES = /^(onlineIds?|npId|username|PlatformAccountId|name|firstName|lastName|displayName)$/;
-const FREE_TEXT = /^(aboutMe|gameStatus|sessionName|sessionStatus)$/;
+const FREE_TEXT = /^(aboutMe|avatarUrl|gameStatus|sessionName|sessionStatus)$/;
 
 const isUnknownService = (service: Service | undefined): boolean => service === undefined || service === 'bbsc';
 

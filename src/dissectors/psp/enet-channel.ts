@@ -29,7 +29,7 @@ export class ReliableChannel implements SequenceListener<Command> {
   add(seq: number, chunk: Chunk): Arrival {
     const position = this.positionOf(seq);
     const place = chunk.place && { space: `${this.space} ${position}`, offset: 0 };
-    if (chunk.place && place) this.capture.alias(chunk.place, place, chunk.bytes.length);
+    if (place) this.capture.alias(chunk, place);
     this.frame = chunk.frame;
     this.missed.delete(position);
     const { bytes, missing, frame, packet, carrier } = chunk;

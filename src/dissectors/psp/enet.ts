@@ -76,7 +76,10 @@ class Session implements DatagramSession {
         carrier,
       });
       const carriedMessage = 'length' in m && capture.messageCount > emitted;
-      if (carriedMessage) return data.end;
+      if (carriedMessage) {
+        capture.absorb(message);
+        return data.end;
+      }
       this.describe(message, m, data);
     }
     capture.publish(message);
@@ -106,6 +109,7 @@ class Session implements DatagramSession {
 }
 
 function readCommand(message: Message, cursor: Cursor, at: number): { start: number; end: number } {
+  message.sharesItsBytes = true;
   message.readLayer('enet', cursor, datagramHeader);
   cursor.at = at;
   const m = message.read(cursor, command);

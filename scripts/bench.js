@@ -1,0 +1,96 @@
+// npm run bench -- [--base CAPTURE] [--runs N] [--memory]
+import { existsSync, statSync } from 'node:fs';
+import { basename } from 'node:path';
+import { parseArgs } from 'node:util';
+import { grow } from './grow.js';
+import { fromRoot, heading, measure, PLAYSHARK, row, scratchPath } from './measure.js';
+
+const REAL_GAME = fromRoot('../shared/captures/public/lotr2/lotr2.pcapng');
+const { values: options } = parseArgs({
+  options: {
+    base: { type: 'string', default: existsSync(REAL_GAME) ? REAL_GAME : fromRoot('captures/lotr2-constructed.pcap') },
+    runs: { type: 'string', default: '3' },
+    memory: { type: 'boolean' },
+  },
+});
+
+const FIELDS = [
+  '-T',
+  'fields',
+  ...['frame.number', 'frame.time_relative', 'ip.src', 'ip.dst', 'tcp.srcport', 'tcp.dstport', '_ws.col.Info'].flatMap(
+    (field) => ['-e', field],
+  ),
+];
+const MODES = {
+  lines: { ours: [], theirs: [], packets: 500_000, target: 4 },
+  '-T fields': { ours: FIELDS, theirs: FIELDS, packets: 500_000, target: 8 },
+  '-T ndjson': { ours: ['-T', 'ndjson'], theirs: ['-T', 'ek'], packets: 100_000, target: 12 },
+  '-V': { ours: ['-V'], theirs: ['-V'], packets: 100_000, target: 3 },
+};
+const RECORDINGS = ['psp-relay-midstream.pcap', 'psp-relay-enet-loss.pcapng', 'shadnet-coop-three-players.pcapng'];
+const capture = scratchPath('grown.pcap');
+
+/** The runs are interleaved, so that a busy moment of the machine hits both tools. */
+function compare(name, file, packets, mode, { ours, theirs, target }) {
+  const commands = [
+    [...PLAYSHARK, '-r', file, ...ours],
+    ['tshark', '-r', file, ...theirs],
+  ];
+  const runs = Array.from({ length: Number(options.runs) }, () => commands.map(measure));
+  const [we, they] = [0, 1].map((side) => runs.map((run) => run[side]).sort((a, b) => a.cpu - b.cpu)[runs.length >> 1]);
+  const ratio = they.cpu / we.cpu;
+  const verdict = target ? `${target}, ${ratio >= target ? 'met' : 'MISSED'}` : '';
+  row(
+    name,
+    packets.toLocaleString('en'),
+    mode,
+    we.cpu.toFixed(2),
+    they.cpu.toFixed(2),
+    ratio.toFixed(1),
+    verdict,
+    we.megabytes,
+    they.megabytes,
+  );
+}
+
+async function speed() {
+  heading('Capture', 'Packets', 'Output', 'CPU s', 'tshark CPU s', 'Ratio', 'Target', 'MB', 'tshark MB');
+  for (const [mode, settings] of Object.entries(MODES))
+    compare(basename(options.base), capture, await grow(options.base, settings.packets, capture), mode, settings);
+  const small = 'psp-fault-port-offset.pcap';
+  compare(small, fromRoot(`captures/${small}`), 150, 'lines', { ...MODES.lines, target: 1 });
+  for (const name of RECORDINGS)
+    compare(name, capture, await grow(fromRoot(`captures/${name}`), 200_000, capture), 'lines', {
+      ours: [],
+      theirs: [],
+    });
+}
+
+async function memory() {
+  const out = scratchPath('out');
+  const commands = [
+    [],
+    ['-T', 'ndjson'],
+    ['-V'],
+    ['-w', out],
+    ['summary'],
+    ['diagnose'],
+    ['questions'],
+    ['infer'],
+    ['report', '-o', out],
+    ['scrub', '-w', out],
+  ];
+  const bytesPerPacket = (await grow(options.base, 1, capture)) ** -1 * statSync(capture).size;
+  const results = [];
+  for (const megabytes of [50, 500]) {
+    await grow(options.base, (megabytes * 1e6) / bytesPerPacket, capture);
+    results.push(commands.map((command) => measure([...PLAYSHARK, ...command, '-r', capture])));
+  }
+  heading('Command', '50 MB: CPU s', 'peak MB', '500 MB: CPU s', 'peak MB');
+  commands.forEach((command, index) => {
+    const figures = results.flatMap((each) => [each[index].cpu.toFixed(1), each[index].megabytes]);
+    row(command.filter((word) => word !== out).join(' ') || 'lines', ...figures);
+  });
+}
+
+await (options.memory ? memory() : speed());

@@ -1,0 +1,14 @@
+/** What `scrub` replaces, by the word that `--keep` takes, with the noun for one of them. */
+export const KINDS = {
+  secrets: ['secret', 'secrets'],
+  emails: ['e-mail address', 'e-mail addresses'],
+  names: ['name', 'names'],
+  chat: ['line of chat', 'lines of chat'],
+  ips: ['IP address', 'IP addresses'],
+  macs: ['MAC address', 'MAC addresses'],
+} as const;
+
+export type PersonalKind = keyof typeof KINDS;
+
+/** Fills bytes that no message explains. Zero would be a ping in one protocol, and 0xff a header in another. */
+export const BLANK = 0xee;

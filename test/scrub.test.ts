@@ -1,0 +1,209 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { gunzipSync, gzipSync } from 'node:zlib';
+import { describe, expect, test } from 'vitest';
+import { constructedGame } from './support/directplay.js';
+import { ANN, BOB, chat, datagram, gather, login, relayIds, relaySocket, SERVER } from './support/psp.js';
+import { BUNDLED, bundled, hasShared, hasTool, playshark, recordsOf, SHARED, scratch } from './support/run.js';
+import { advertisement, body, connect, EVE, exchange, logIn, post, request, response } from './support/shadnet.js';
+import { address, cat, hex, u16be, Wire, zeros } from './support/wire.js';
+
+const file = scratch();
+const OUT = file('safe.pcapng');
+const hasTshark = hasTool('tshark');
+
+function scrub(capture, ...options) {
+  const { status, stdout, stderr } = playshark('scrub', capture, '-w', OUT, ...options);
+  expect({ status, differences: stderr.match(/the result.*/g) }).toEqual({ status: 0, differences: null });
+  return { bytes: readFileSync(OUT), stdout };
+}
+const expectNone = (bytes, ...originals) => expect(originals.filter((each) => bytes.includes(each))).toEqual([]);
+const revealed = (capture) => recordsOf(capture, { showSecrets: true });
+
+/** Everything about a record but the text that may be personal. */
+const skeleton = (records) =>
+  JSON.stringify(records, (key, value) =>
+    ['peer_id', 'checksum'].includes(key) ||
+    (typeof value === 'string' && !['type', 'id', 'protocol', 'time_epoch'].includes(key))
+      ? ''
+      : value,
+  );
+
+function tsharkComplaints() {
+  const checks = ['ip', 'tcp', 'udp'].flatMap((protocol) => ['-o', `${protocol}.check_checksum:TRUE`]);
+  const filter = 'ip.checksum.status == 0 || tcp.checksum.status == 0 || udp.checksum.status == 0';
+  return execFileSync('tshark', ['-r', OUT, ...checks, '-Y', filter], { encoding: 'utf8', stdio: 'pipe' });
+}
+
+describe('scrub keeps the messages', () => {
+  test.each(BUNDLED)('of %s, and nothing personal', async (name) => {
+    const [before, { bytes }] = [await revealed(bundled(name)), scrub(bundled(name))];
+    expect(skeleton(await revealed(bytes))).toBe(skeleton(before));
+    const personal = new Set(
+      [
+        ...JSON.stringify(before).matchAll(
+          /"(?:nickname|\w*npid|online_id|password|token|email|SessionId|message)":"([^"\\]{5,})"/g,
+        ),
+      ].map(([, text]) => text),
+    );
+    expectNone(bytes, ...personal);
+    expectNone(JSON.stringify(await revealed(bytes)), ...new Set(before.map(({ ip }) => `"${ip.src}"`)));
+  });
+});
+
+const WITH_SECRETS = ['shadnet', 'shad-http'].flatMap((folder) =>
+  hasShared
+    ? Object.entries(JSON.parse(readFileSync(join(SHARED, 'captures', folder, 'secrets.json'), 'utf8'))).map(
+        ([name, secrets]) => [join(folder, name), secrets],
+      )
+    : [],
+);
+
+describe.skipIf(!hasShared)('scrub, on every reference capture with secrets', () => {
+  test('there are some', () => expect(WITH_SECRETS.length).toBeGreaterThan(10));
+  test.each(WITH_SECRETS)('%s', async (name, secrets) => {
+    const original = readFileSync(join(SHARED, 'captures', name));
+    const { bytes } = scrub(original);
+    const after = await revealed(bytes);
+    expect(skeleton(after)).toBe(skeleton(await revealed(original)));
+    expectNone(bytes, ...secrets);
+    expectNone(
+      JSON.stringify(after),
+      ...secrets.flatMap((secret) => [JSON.stringify(secret), cat(secret).toString('hex')]),
+    );
+    if (hasTshark) expect(tsharkComplaints()).toBe('');
+  });
+});
+
+describe('scrub reaches', () => {
+  const logInRequest = request(0, 1, body({ 1: 'Eileen_Crow', 2: 'correct-horse' }));
+
+  test('a password in split, reordered and repeated segments', async () => {
+    const { wire, client } = connect();
+    const cut = logInRequest.length - 6;
+    client.sendAt(cut, logInRequest.subarray(cut)).sendAt(0, logInRequest.subarray(0, cut)).sendAt(0, logInRequest);
+    const { bytes } = scrub(wire);
+    expectNone(bytes, 'correct', '-horse', 'Eileen');
+    const { npid, password } = (await revealed(bytes))[1].shadnet.body;
+    expect([npid, password.length]).toEqual(['Player1xxxx', 13]);
+    // The retransmission agrees with what it repeats.
+    expect(bytes.toString('latin1').match(/Player1xxxx/g)).toHaveLength(2);
+  });
+
+  test('a name in IP fragments, and in a payload that came before the login', async () => {
+    const wire = new Wire();
+    const carol = { ...BOB, name: 'Caroline' };
+    gather(wire, [ANN, { ...BOB, name: 'Bob' }]);
+    const udp = cat(
+      u16be(10001),
+      u16be(10001),
+      u16be(8 + 50),
+      zeros(2),
+      'hello CAROLINE!!',
+      Buffer.from('Caroline', 'utf16le'),
+      address(ANN.ip),
+      hex(ANN.mac),
+      zeros(8),
+    );
+    wire
+      .ip(ANN.ip, BOB.ip, 17, udp.subarray(0, 16), { id: 9, fragment: 0x2000 })
+      .ip(ANN.ip, BOB.ip, 17, udp.subarray(16), { id: 9, fragment: 2 });
+    wire.connect('192.0.2.50:4000', `${SERVER}:27312`).client.send(login(carol));
+    const { bytes, stdout } = scrub(wire);
+    expectNone(bytes, 'CA', 'ROLINE', Buffer.from('Caroline', 'utf16le'), address(ANN.ip), hex(ANN.mac).subarray(1));
+    expect(hex((await revealed(bytes)).find(({ pdp }) => pdp).pdp.data).toString()).toMatch(/^hello Player\dx!!/);
+    expect(stdout).toContain('kept      1 opaque game payload');
+    expect((await revealed(scrub(wire, '--blank-payloads').bytes)).find(({ pdp }) => pdp).pdp.data).toBe(
+      '00'.repeat(50),
+    );
+  });
+
+  test('a sign in base64, in JSON, in gzip', async () => {
+    const content = gzipSync(
+      JSON.stringify({ ...advertisement({ ...EVE, name: 'Eileen_Crow' }), HostData: btoa('..Eileen_Crow..') }),
+      { level: 1 },
+    );
+    const { bytes } = scrub(
+      exchange(new Wire(), EVE, post('/summon_messenger/create', content, 'Content-Encoding: gzip\r\n')),
+    );
+    const start = bytes.indexOf(hex('1f8b08'));
+    const json = JSON.parse(gunzipSync(bytes.subarray(start, start + content.length)));
+    expectNone(atob(json.SummonData) + atob(json.HostData) + json.SessionId, 'Eileen', 'session-of');
+    expect((await revealed(bytes))[0].summon.sign.online_id).toBe('Player1xxxx');
+  });
+
+  test('a token and a name in HTTP, with the stand-ins that the login has', async () => {
+    const { wire, client } = connect();
+    client.send(request(0, 1, body({ 1: 'Zoë', 2: 'correct-horse', 3: 'Tok3nTok3nTok3n' })));
+    const get =
+      'GET /v1/users/Zo%C3%AB/profile HTTP/1.1\r\nHost: 198.51.100.10:31315\r\nAuthorization: Bearer Tok3nTok3nTok3n\r\n\r\n';
+    const { bytes } = scrub(
+      exchange(wire, EVE, get, response('{"onlineId":"Zo\\u00eb","note":"mail zoe@example.org"}')),
+    );
+    const [, { shadnet }, asked, answered] = await revealed(bytes);
+    expect(asked.http.headers).toEqual({
+      host: `${asked.ip.dst}:31315`,
+      authorization: `Bearer ${shadnet.body.token}`,
+    });
+    expect([decodeURI(asked.http.path).split('/')[3], answered.http.body.onlineId]).toEqual([
+      shadnet.body.npid,
+      shadnet.body.npid,
+    ]);
+    expectNone(bytes, 'Tok3n', 'Zo%', 'Zo\\', 'zoe@', '198.51.100');
+  });
+
+  test("chat, the stale bytes behind it, and the game's checksum", async () => {
+    const { wire, host } = constructedGame();
+    host.say(6, [1, 0, 0, 0, Buffer.concat([cat('hi', 0, 'an older line')], 65)]);
+    const { bytes } = scrub(wire);
+    expectNone(bytes, 'Aldous', 'taxes', 'older', 'Nobleman');
+    expect((await revealed(bytes)).filter(({ lotr2 }) => lotr2 && !lotr2.checksum_ok)).toEqual([]);
+  });
+});
+
+describe('scrub', () => {
+  test('blanks other traffic and unframed bytes, and keeps frame numbers', async () => {
+    const wire = new Wire().udp('192.0.2.10:5353', '192.0.2.53:53', 'my-bank.example');
+    exchange(wire, ANN, 'GET /my-diary HTTP/1.1\r\nHost: x\r\n\r\n', response('dear diary'), 80);
+    const { client } = gather(wire, [ANN, BOB]).get(ANN);
+    client.lose(chat('lost').subarray(0, 9)).send(chat('the tail of a private line').subarray(9)).send(chat('next'));
+    const { bytes, stdout } = scrub(wire);
+    expectNone(bytes, 'my-bank', 'diary', 'private', address('192.0.2.53'));
+    expect(stdout).toMatch(/blanked {3}6 packets.*\n.*blanked {3}56 bytes/);
+    expect((await revealed(bytes)).at(-1).frame.number).toBe(wire.packets.length);
+  });
+
+  test('keeps a fault that lies in the addresses themselves', () => {
+    const wire = new Wire();
+    gather(wire, [ANN, BOB], { announce: relayIds });
+    relaySocket(wire, ANN, 10001).client.send(datagram(`04${BOB.mac.slice(2)}`, 10001, 'game state'));
+    expect(playshark('diagnose', scrub(wire).bytes).stdout).toContain('relay.mac_first_byte');
+  });
+
+  test('--keep spares a kind, and only that', () => {
+    const { bytes } = scrub(logIn(new Wire(), { ...EVE, name: 'Eileen_Crow' }).wire, '--keep', 'names,ip');
+    expect([bytes.includes('Eileen_Crow'), bytes.includes(address(EVE.ip)), bytes.includes('correct-horse')]).toEqual([
+      true,
+      true,
+      false,
+    ]);
+    expect(playshark('scrub', new Wire(), '-w', OUT, '--keep', 'nmaes').stderr).toContain('did you mean names');
+  });
+
+  test('writes nothing if a secret would survive', () => {
+    const { wire } = logIn(new Wire(), EVE);
+    exchange(wire, EVE, post('/v1/sessions', { password: 'Pa55-w0rd!', 'Pa55-w0rd!': 1 }));
+    const { status, stderr } = playshark('scrub', wire, '-w', file('never.pcapng'));
+    expect([status, stderr]).toEqual([2, expect.stringContaining('a secret would survive in frame')]);
+    expect(readdirSync(dirname(OUT)).filter((name) => name.startsWith('never'))).toEqual([]);
+  });
+
+  test('never overwrites its input, and writes nothing for a file that is no capture', () => {
+    const input = file('in.pcap', bundled('psp-p2p'));
+    expect(playshark('scrub', input, '-w', input).status).toBe(1);
+    expect(readFileSync(input).equals(bundled('psp-p2p'))).toBe(true);
+    expect(playshark('scrub', file('text', 'this is not a capture at all'), '-w', file('no.pcapng')).status).toBe(2);
+    expect(existsSync(file('no.pcapng'))).toBe(false);
+  });
+});
