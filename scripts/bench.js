@@ -27,7 +27,7 @@ const MODES = {
   '-T ndjson': { ours: ['-T', 'ndjson'], theirs: ['-T', 'ek'], packets: 100_000, target: 12 },
   '-V': { ours: ['-V'], theirs: ['-V'], packets: 100_000, target: 3 },
 };
-const RECORDINGS = ['psp-relay-midstream.pcap', 'psp-relay-enet-loss.pcapng', 'shadnet-coop-three-players.pcapng'];
+const RECORDINGS = ['psp-relay-midstream.pcap', 'psp-relay-enet-loss.pcap', 'shadnet-coop-three-players.pcapng'];
 const capture = scratchPath('grown.pcap');
 
 /** The runs are interleaved, so that a busy moment of the machine hits both tools. */
@@ -80,7 +80,8 @@ async function memory() {
     ['report', '-o', out],
     ['scrub', '-w', out],
   ];
-  const bytesPerPacket = (await grow(options.base, 1, capture)) ** -1 * statSync(capture).size;
+  const packets = await grow(options.base, 1, capture);
+  const bytesPerPacket = statSync(capture).size / packets;
   const results = [];
   for (const megabytes of [50, 500]) {
     await grow(options.base, (megabytes * 1e6) / bytesPerPacket, capture);

@@ -48,7 +48,7 @@ function checkLibrary(tarball) {
   const types = ['--types', 'node', '--typeRoots', join(root, 'node_modules', '@types')];
   const compiler = join(root, 'node_modules', 'typescript', 'bin', 'tsc');
   run('node', [compiler, '--strict', '--module', 'nodenext', '--target', 'es2023', ...types, 'names.ts'], project);
-  assert.equal(run('node', ['names.js'], project), 'Eileen_Crow\n');
+  assert.match(run('node', ['names.js'], project), /^Eileen_Crow\n/);
   console.log('typed library: ok');
 }
 

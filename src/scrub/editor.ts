@@ -51,7 +51,7 @@ export class Editor {
     for (const region of regionsOf(message, views)) this.sweep(region, copies.get(region.source) as Buffer, message);
     // Where reading stopped, the rest could be anything. HTTP marks such a rest itself.
     if (!isHttp && message.layers.some((layer) => !layer.isComplete && !layer.isFromLayoutFile))
-      for (const [start, end] of runsOf(coverage(root), 0)) bytes.fill(BLANK, start, end);
+      bytes.fill(BLANK, coverage(root).lastIndexOf(1) + 1);
     for (const span of spans) replaceMarked(span, copies.get(span.source) as Buffer, this.identities, isHttp);
     if (!this.identities.isLearning) for (const { source } of views.toReversed()) this.repack(source, copies);
     for (const span of spans) reseal(span, copies.get(span.source) as Buffer);

@@ -22,9 +22,11 @@ export class Rewriter {
 
   /** Called before each packet is decoded, and with nothing after the last. */
   begin(packet?: Packet): void {
-    if (this.packet) {
-      this.counts.blanked++;
-      this.emit(PLACEHOLDER, 0);
+    if (this.packet) this.blank();
+    // Wireshark also numbers a pcapng file's custom blocks.
+    while (packet && this.counts.kept + this.counts.blanked + 1 < packet.number) {
+      this.packet = packet;
+      this.blank();
     }
     this.packet = packet;
     this.place = undefined;
@@ -47,6 +49,11 @@ export class Rewriter {
     this.counts.kept++;
     for (const isKnown of known) this.counts.blankedBytes += 1 - isKnown;
     this.emit(buildFrame(headers, direction, payload, length, this.identities), length - payload.length);
+  }
+
+  private blank(): void {
+    this.counts.blanked++;
+    this.emit(PLACEHOLDER, 0);
   }
 
   private emit(bytes: Buffer, missing: number): void {
