@@ -24,8 +24,8 @@ const FIELDS = [
 const MODES = {
   lines: { ours: [], theirs: [], packets: 500_000, target: 4 },
   '-T fields': { ours: FIELDS, theirs: FIELDS, packets: 500_000, target: 8 },
-  '-T ndjson': { ours: ['-T', 'ndjson'], theirs: ['-T', 'ek'], packets: 100_000, target: 12 },
-  '-V': { ours: ['-V'], theirs: ['-V'], packets: 100_000, target: 3 },
+  '-T ndjson': { ours: ['-T', 'ndjson'], theirs: ['-T', 'ek'], packets: 200_000, target: 12 },
+  '-V': { ours: ['-V'], theirs: ['-V'], packets: 500_000, target: 3 },
 };
 const RECORDINGS = ['psp-relay-midstream.pcap', 'psp-relay-enet-loss.pcap', 'shadnet-coop-three-players.pcapng'];
 const capture = scratchPath('grown.pcap');

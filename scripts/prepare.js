@@ -29,5 +29,5 @@ if (!env._PACOTE_NO_PREPARE_) {
   if (!existsSync(compiler)) {
     node(env.npm_execpath, 'ci', '--global=false', '--location=project', '--ignore-scripts', '--include=dev');
   }
-  for (const project of ['.', 'src/page']) node(compiler, '-p', project);
+  node(join(root, 'scripts', 'compile.js'));
 }

@@ -1,15 +1,14 @@
 import { BoundedMap } from '../core/bounded-map.js';
 import type { Frame } from '../core/flow.js';
+import { LIMITS } from '../core/limits.js';
 import type { NoticeKind, Notices } from '../core/notice.js';
 import { counted, grouped } from '../core/text.js';
-
-const MOST_ENTRIES = 16_384;
 
 const JUDGED_EARLY: NoticeKind = {
   id: 'limit.analysis',
   severity: 'note',
   describe: (_, entries) =>
-    `the analysis follows at most ${grouped(MOST_ENTRIES)} of each kind of thing at once: ${counted(entries, 'idle one')} judged as they stood`,
+    `the analysis follows at most ${grouped(LIMITS.flows)} connections and ${grouped(LIMITS.analysisEntries)} of anything else at once: ${counted(entries, 'idle one')} judged as they stood`,
 };
 
 /** How far the capture has run, and the bounded tables whose entries are judged when it ends. */
@@ -24,11 +23,11 @@ export class Clock {
   }
 
   /** `conclude` sees each entry once: when the table must forget it, or at the end of the capture. */
-  table<K, V>(conclude?: (value: V) => void): BoundedMap<K, V> {
+  table<K, V>(conclude?: (value: V) => void, limit: number = LIMITS.analysisEntries): BoundedMap<K, V> {
     const table = new BoundedMap<K, V>((forgotten) => {
       this.notices.add(JUDGED_EARLY, undefined, forgotten.size);
       if (conclude) for (const value of forgotten.values()) conclude(value);
-    }, MOST_ENTRIES);
+    }, limit);
     if (conclude) this.atEnd(() => table.values().forEach(conclude));
     return table;
   }

@@ -1,5 +1,6 @@
 import type { BoundedMap } from '../core/bounded-map.js';
 import { type Direction, destinationOf, type FlowEvent, type Frame, flowKey, reverse } from '../core/flow.js';
+import { LIMITS } from '../core/limits.js';
 import type { Message } from '../core/message.js';
 import { type Clock, extended, type Run } from './clock.js';
 import { Emitter } from './emitter.js';
@@ -74,7 +75,7 @@ export class Connections extends Emitter<ConnectionEvents> {
 
   constructor(clock: Clock) {
     super();
-    this.byFlow = clock.table((connection) => this.emit('ended', connection));
+    this.byFlow = clock.table((connection) => this.emit('ended', connection), LIMITS.flows);
     this.services = clock.table();
   }
 

@@ -12,7 +12,13 @@ interface RecordHeader {
   originalLength: number;
 }
 
-const pcapParser = lazyLibrary<{ parse(input: EventEmitter): EventEmitter }>('pcap-parser');
+/** The parser, with the two members that `PcapReader.write` sets. The package's version is pinned. */
+interface Parser extends EventEmitter {
+  buffer: Window | Buffer | null;
+  endianness: string | null;
+}
+
+const pcapParser = lazyLibrary<{ parse(input: EventEmitter): Parser }>('pcap-parser');
 
 const FILE_HEADER = 24;
 const RECORD_HEADER = 16;
@@ -30,12 +36,38 @@ const DIALECTS = new Map([
 export const isPcap = (head: Buffer): boolean =>
   DIALECTS.has(head.readUInt32LE(0)) || DIALECTS.has(head.readUInt32BE(0));
 
+/** As much of a Buffer as the parser needs for records. It slices three times a packet, which is slow on a real one. */
+class Window {
+  constructor(
+    private readonly view: DataView,
+    private readonly isLittleEndian: boolean,
+    private readonly start: number,
+    readonly length: number,
+  ) {}
+
+  readUInt32(at: number): number {
+    return this.view.getUint32(this.start + at, this.isLittleEndian);
+  }
+
+  slice(from: number, to = this.length): Window {
+    return new Window(this.view, this.isLittleEndian, this.start + from, to - from);
+  }
+
+  bytesIn(whole: Buffer): Buffer {
+    return whole.subarray(this.start, this.start + this.length);
+  }
+}
+
 /**
  * The adapter around pcap-parser, which alone knows one magic number, trusts every length and ends
- * silently on a cut file. The first chunk must hold the four bytes of the magic number.
+ * silently on a cut file.
  */
 export class PcapReader implements ContainerReader {
   private readonly feed = Object.assign(new EventEmitter(), { pause(): void {}, resume(): void {} });
+  private readonly parser = pcapParser().parse(this.feed);
+  /** What the parser's window looks into. */
+  private bytes: Buffer = Buffer.alloc(0);
+  private isLittleEndian = true;
   private dialect: { nanosecondsPerTick: number; extraHeader: number } | undefined;
   private header: RecordHeader | undefined;
   private linkType = 0;
@@ -44,8 +76,7 @@ export class PcapReader implements ContainerReader {
   private consumed = 0;
 
   constructor(private readonly onPacket: PacketListener) {
-    pcapParser()
-      .parse(this.feed)
+    this.parser
       .on('error', () => {
         throw new CaptureError('the pcap header is damaged: its version is not 2.4');
       })
@@ -54,12 +85,24 @@ export class PcapReader implements ContainerReader {
         this.consumed = FILE_HEADER;
       })
       .on('packetHeader', (header: RecordHeader) => this.checkHeader(header))
-      .on('packetData', (data: Buffer) => this.deliver(data));
+      .on('packetData', (data: Window) => this.deliver(data.bytesIn(this.bytes)));
   }
 
   write(chunk: Buffer): void {
     this.received += chunk.length;
-    this.feed.emit('data', this.dialect ? chunk : this.withPlainMagic(chunk));
+    const { parser } = this;
+    const unread = parser.buffer instanceof Window ? parser.buffer.bytesIn(this.bytes) : this.bytes;
+    this.bytes = Buffer.concat([unread, chunk]);
+    if (this.received < FILE_HEADER) return;
+    const start = this.consumed === 0 ? FILE_HEADER : 0;
+    if (start > 0) this.feed.emit('data', this.withPlainMagic(this.bytes.subarray(0, FILE_HEADER)));
+    // The parser appends `endianness` to the name of the method that it calls, for every field.
+    Object.assign(parser, { buffer: null, endianness: '' });
+    const { buffer, byteOffset, length } = this.bytes;
+    this.feed.emit(
+      'data',
+      new Window(new DataView(buffer, byteOffset, length), this.isLittleEndian, start, length - start),
+    );
   }
 
   end(): void {
@@ -70,6 +113,7 @@ export class PcapReader implements ContainerReader {
   private withPlainMagic(first: Buffer): Buffer {
     const copy = Buffer.from(first);
     const littleEndian = DIALECTS.get(first.readUInt32LE(0));
+    this.isLittleEndian = littleEndian !== undefined;
     this.dialect = littleEndian ?? DIALECTS.get(first.readUInt32BE(0));
     copy[littleEndian ? 'writeUInt32LE' : 'writeUInt32BE'](PLAIN_MAGIC);
     return copy;

@@ -34,7 +34,7 @@ export async function dissect(file: string | undefined, options: DissectOptions)
     options.write === undefined ? undefined : new (await import('./write.js')).Selection(options.write, path);
   const hidesChatter = isOneLineView && !filter?.protocols.has('enet');
 
-  const output = new Output(options.lineBuffered ? 0 : undefined);
+  const output = new Output(options.lineBuffered);
   let opening = printer.begin?.() ?? '';
   let shown = 0;
   function message(message: Message): void {

@@ -1,10 +1,13 @@
-import { appendFileSync, createReadStream, type Stats, statSync } from 'node:fs';
+import { appendFileSync, closeSync, createReadStream, openSync, readSync, type Stats, statSync } from 'node:fs';
 import type { Readable } from 'node:stream';
+import { setImmediate } from 'node:timers/promises';
 import type { Chunks } from '../capture/decompress.js';
 import { CaptureError, systemReason, UsageError } from '../core/errors.js';
 import { temporaryPath } from './temporary.js';
 
-const READ_SIZE = 256 * 1024;
+/** A larger chunk outlives two collections, and then waits for a full one. */
+const READ_SIZE = 64 * 1024;
+const CHUNKS_BETWEEN_TURNS = 32;
 
 /** The one capture that a command was given, as `FILE`, `-r FILE` or `-`. */
 export function chooseInput(file: string | undefined, read: string | undefined): string {
@@ -51,15 +54,35 @@ export class Input {
   }
 
   async *chunks(): Chunks {
-    this.stream = this.path === '-' ? process.stdin : createReadStream(this.path, { highWaterMark: READ_SIZE });
     try {
-      for await (const chunk of this.stream as AsyncIterable<Buffer>) {
+      for await (const chunk of this.stats ? this.fileChunks() : this.pipeChunks()) {
         this.bytesRead += chunk.length;
         if (this.spool) appendFileSync(this.spool, chunk);
         yield chunk;
       }
     } catch (error) {
       if (!this.wasInterrupted) throw new CaptureError(`cannot be read: ${systemReason(error)}`);
+    }
+  }
+
+  private pipeChunks(): AsyncIterable<Buffer> {
+    this.stream = this.path === '-' ? process.stdin : createReadStream(this.path);
+    return this.stream;
+  }
+
+  /** A file never makes us wait, so it is read directly, with a turn now and then for Ctrl-C. */
+  private async *fileChunks(): Chunks {
+    const descriptor = openSync(this.path, 'r');
+    try {
+      for (let count = 1; !this.wasInterrupted; count++) {
+        const chunk = Buffer.allocUnsafeSlow(READ_SIZE);
+        const length = readSync(descriptor, chunk);
+        if (length === 0) return;
+        yield chunk.subarray(0, length);
+        if (count % CHUNKS_BETWEEN_TURNS === 0) await setImmediate();
+      }
+    } finally {
+      closeSync(descriptor);
     }
   }
 

@@ -5,6 +5,7 @@ import type { Engine, EngineOptions } from '../engine/engine.js';
 import { type RunResult, run } from '../run.js';
 import type { Setup } from '../setup.js';
 import { EXIT } from './exit.js';
+import { keepHeapTight } from './heap.js';
 import { Input } from './input.js';
 import { Progress } from './progress.js';
 import { PortCensus } from './silence.js';
@@ -23,9 +24,9 @@ export interface ReadingPlan extends EngineOptions {
 
 /** One pass over a capture, with what every command does around it. */
 export class Reading {
-  readonly engine: Engine;
   readonly input: Input;
   private readonly census = new PortCensus();
+  private running: Engine | undefined;
   private result: RunResult | undefined;
 
   constructor(
@@ -35,13 +36,18 @@ export class Reading {
     listener: Listener,
   ) {
     this.input = new Input(path, plan.isRereadable);
-    this.engine = setup.engine(plan, {
+    this.running = setup.engine(plan, {
       ...listener,
       transported: (direction, frame, bytes) => {
         if (bytes > 0 && this.engine.messageCount === 0) this.census.add(direction);
         listener.transported?.(direction, frame, bytes);
       },
     });
+  }
+
+  /** Until the reading ends. */
+  get engine(): Engine {
+    return this.running as Engine;
   }
 
   /** Ctrl-C ends the capture where it is, so the output stays whole; a second one ends the process. */
@@ -56,6 +62,7 @@ export class Reading {
       const steps = run(input.chunks(), this.engine, plan);
       let step = await steps.next();
       for (; !step.done; step = await steps.next()) {
+        keepHeapTight(input.bytesRead);
         progress?.update(input.bytesRead);
         await plan.keepPace?.();
       }
@@ -65,6 +72,8 @@ export class Reading {
       process.off('SIGINT', interrupt);
       progress?.stop();
       input.close();
+      // A later pass should not pay for this one's tables.
+      this.running = undefined;
     }
   }
 
@@ -73,7 +82,7 @@ export class Reading {
     return new Reading(
       this.input.again().path,
       this.setup,
-      { ...plan, packetLimit: this.engine.packetCount },
+      { ...plan, packetLimit: this.result?.totals.packets },
       listener,
     );
   }

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { Analysis } from '../analysis/analysis.js';
-import { Inquiry, TESTED } from '../analysis/questions/inquiry.js';
+import { Inquiry, type Result, TESTED } from '../analysis/questions/inquiry.js';
 import { Report } from '../report/report.js';
 import { Setup } from '../setup.js';
 import { chooseInput } from './input.js';
@@ -13,13 +13,9 @@ import { say } from './terminal.js';
 /** A browser hashes a script with its line ends made LF, whatever a checkout on Windows has. */
 const pageSource = (path: string): string => readFileSync(new URL(path, import.meta.url), 'utf8').replaceAll('\r', '');
 
-export async function report(
-  file: string | undefined,
-  options: CaptureOptions & { readonly output: string },
-): Promise<number> {
-  const setup = await Setup.from(options);
-  const path = chooseInput(file, options.readFile);
-  const output = new OutputFile(options.output, [path, ...(options.layout ?? [])]);
+type Examined = ReturnType<Analysis['finish']> & { reading: Reading; failure: Error | undefined; results: Result[] };
+
+async function examine(path: string, setup: Setup): Promise<Examined> {
   const [analysis, inquiry] = [new Analysis(), new Inquiry(TESTED)];
   inquiry.watch(analysis.model, path);
   const reading = new Reading(
@@ -35,10 +31,20 @@ export async function report(
     },
   );
   const { totals, failure } = await reading.read();
-  if (reading.wasRefused || reading.input.wasInterrupted) return reading.conclude();
-  const { summary, diagnosis, notices } = analysis.finish(totals);
+  return { reading, failure, ...analysis.finish(totals), results: inquiry.results() };
+}
 
-  const report = new Report(summary, diagnosis, inquiry.results(), {
+export async function report(
+  file: string | undefined,
+  options: CaptureOptions & { readonly output: string },
+): Promise<number> {
+  const setup = await Setup.from(options);
+  const path = chooseInput(file, options.readFile);
+  const output = new OutputFile(options.output, [path, ...(options.layout ?? [])]);
+  const { reading, failure, summary, diagnosis, notices, results } = await examine(path, setup);
+  if (reading.wasRefused || reading.input.wasInterrupted) return reading.conclude();
+
+  const report = new Report(summary, diagnosis, results, {
     registry: setup.registry,
     nameOf: (mac) => second.engine.nameOf(mac),
   });

@@ -6,7 +6,10 @@ import { colouredPalette, type Palette, PLAIN } from '../output/palette.js';
 
 export type ColourChoice = 'auto' | 'always' | 'never';
 
-const FLUSH_AT = 64 * 1024;
+const BUFFER_SIZE = 64 * 1024;
+/** Text is encoded in short runs, since one wide character makes its whole run slow. */
+const ENCODE_AT = 2048;
+const MOST_BYTES_PER_UNIT = 3;
 const DEFAULT_WIDTH = 100;
 const WIDEST_PARAGRAPH = 120;
 
@@ -32,12 +35,15 @@ export function say(text: string, severity?: Severity): void {
 /** Standard output, written in large pieces. */
 export class Output {
   private pending = '';
+  private buffer = Buffer.allocUnsafeSlow(BUFFER_SIZE);
+  private used = 0;
 
-  constructor(private readonly flushAt: number = FLUSH_AT) {}
+  constructor(private readonly isLineBuffered = false) {}
 
   write(text: string): void {
     this.pending += text;
-    if (this.pending.length >= this.flushAt) this.flush();
+    if (this.isLineBuffered) this.flush();
+    else if (this.pending.length >= ENCODE_AT) this.encode();
   }
 
   json(value: unknown): void {
@@ -50,9 +56,25 @@ export class Output {
     if (process.stdout.writableNeedDrain) await once(process.stdout, 'drain');
   }
 
-  private flush(): void {
-    if (this.pending === '') return;
-    process.stdout.write(this.pending);
+  private encode(): void {
+    const { pending } = this;
+    const mostBytes = MOST_BYTES_PER_UNIT * pending.length;
     this.pending = '';
+    if (this.used + mostBytes > BUFFER_SIZE) this.send();
+    if (mostBytes > BUFFER_SIZE) process.stdout.write(pending);
+    else this.used += this.buffer.write(pending, this.used);
+  }
+
+  private send(): void {
+    if (this.used === 0) return;
+    process.stdout.write(this.buffer.subarray(0, this.used));
+    this.used = 0;
+    // A slow reader has yet to take these bytes.
+    if (process.stdout.writableLength > 0) this.buffer = Buffer.allocUnsafeSlow(BUFFER_SIZE);
+  }
+
+  private flush(): void {
+    this.encode();
+    this.send();
   }
 }

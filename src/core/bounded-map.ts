@@ -1,7 +1,7 @@
 import { LIMITS } from './limits.js';
 
 /**
- * A map that forgets the least recently used half of its entries when it is full. Two generations
+ * A map that forgets the least recently used quarter of its entries when it is full. Two generations
  * keep that O(1); deleting a Map's oldest key again and again is not.
  */
 export class BoundedMap<K, V> {
@@ -26,13 +26,7 @@ export class BoundedMap<K, V> {
   }
 
   set(key: K, value: V): void {
-    this.older.delete(key);
-    if (this.recent.size >= this.limit / 2 && !this.recent.has(key)) {
-      const forgotten = this.older;
-      this.older = this.recent;
-      this.recent = new Map();
-      if (forgotten.size > 0) this.onForget?.(forgotten);
-    }
+    if (!this.older.delete(key) && !this.recent.has(key)) this.makeRoom();
     this.recent.set(key, value);
   }
 
@@ -52,5 +46,18 @@ export class BoundedMap<K, V> {
 
   values(): V[] {
     return [...this.older.values(), ...this.recent.values()];
+  }
+
+  private makeRoom(): void {
+    if (this.older.size === 0 && this.recent.size >= this.limit / 2)
+      [this.older, this.recent] = [this.recent, new Map()];
+    if (this.size < this.limit) return;
+    const forgotten = new Map<K, V>();
+    for (const [key, value] of this.older) {
+      if (forgotten.size >= this.limit / 4) break;
+      forgotten.set(key, value);
+      this.older.delete(key);
+    }
+    this.onForget?.(forgotten);
   }
 }

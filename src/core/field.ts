@@ -63,11 +63,11 @@ export type Value<L> = L extends Layout<infer T> ? T : never;
 /** A field bound to its name, with all that can be decided beforehand. */
 export class Slot {
   /** A leading underscore keeps a field out of the record; only the tree shows it. */
-  private readonly isScratch: boolean;
+  readonly isScratch: boolean;
   private readonly read: Field<unknown>['read'];
   private readonly locate: Field<unknown>['locate'];
   private readonly names: Names | undefined;
-  private readonly nameKey: string;
+  readonly nameKey: string;
   private readonly isGuarded: boolean;
 
   constructor(

@@ -1,4 +1,5 @@
 import type { Layer, Piece } from './message.js';
+import { sixDigits, threeDigits } from './text.js';
 
 export interface Frame {
   readonly number: number;
@@ -11,7 +12,7 @@ export interface Frame {
 }
 
 export const epochTime = ({ seconds, nanoseconds }: Frame): string =>
-  `${seconds}.${String(nanoseconds).padStart(9, '0')}`;
+  `${seconds}.${sixDigits(Math.floor(nanoseconds / 1000))}${threeDigits(nanoseconds)}`;
 export const NO_PACKETS: readonly number[] = [];
 export const packetsOf = (frame: Frame): readonly number[] => frame.fragments ?? [frame.number];
 

@@ -2,6 +2,7 @@ import { type Cursor, Malformed } from './cursor.js';
 import { type Field, type Fields, type Kind, type Layout, type Names, Slot, type Traits } from './field.js';
 import { LIMITS } from './limits.js';
 import { type Count, payload, resolve } from './scalars.js';
+import { sequenceOf } from './specialise.js';
 
 /** Fields in wire order. A layout among them is read into the same object, whatever its key. */
 export type Shape = Record<string, Field<unknown> | Layout<unknown>>;
@@ -28,15 +29,7 @@ function totalSize(parts: readonly { readonly size?: number | undefined }[]): nu
 
 export function record<S extends Shape>(shape: S): Layout<ValueOf<S>> {
   const steps = Object.entries(shape).map(([name, part]) => ('fill' in part ? part : new Slot(name, part)));
-  return {
-    size: totalSize(Object.values(shape)),
-    fill(cursor, into) {
-      for (const step of steps) step.fill(cursor, into);
-    },
-    declare(declare) {
-      for (const step of steps) step.declare(declare);
-    },
-  };
+  return sequenceOf(steps, totalSize(Object.values(shape)));
 }
 
 /** A nested object. It is attached before it is read, so a short message keeps what it had. */
@@ -114,49 +107,48 @@ export function bits<
   return overlay(word.size, slots);
 }
 
-/** Several readings of the same bytes. */
+/** Several readings of the same bytes. All but the last must have a fixed size. */
 export function views<S extends Record<string, Field<unknown>>>(shape: S): Layout<ValueOf<S>> {
   const slots = Object.entries(shape).map(([name, field]) => new Slot(name, field));
   return overlay(slots.at(-1)?.field.size, slots);
 }
 
+/** Every slot but the first steps back over the bytes that the one before it read. */
 function overlay<T>(size: number | undefined, slots: readonly Slot[]): Layout<T> {
-  return {
+  const stepBack = (by: number): Layout<unknown> => ({
+    size: 0,
+    declare() {},
+    fill(cursor) {
+      cursor.at -= by;
+    },
+  });
+  return sequenceOf(
+    slots.flatMap((slot, index) => (index === 0 ? [slot] : [stepBack(slots[index - 1]?.field.size ?? 0), slot])),
     size,
-    fill(cursor, into) {
-      const start = cursor.at;
-      for (const slot of slots) {
-        cursor.at = start;
-        slot.fill(cursor, into);
-      }
-    },
-    declare(declare) {
-      for (const slot of slots) slot.declare(declare);
-    },
-  };
+  );
 }
 
 export type Condition = (fields: Fields, cursor: Cursor) => unknown;
 
 /** Fields that are there only sometimes. */
 export function when<S extends Shape>(condition: Condition, shape: S): Layout<Partial<ValueOf<S>>> {
-  const { fill, declare } = record(shape);
+  const layout = record(shape);
   return {
     size: undefined,
-    declare,
+    declare: layout.declare,
     fill(cursor, into) {
-      if (condition(into, cursor)) fill(cursor, into);
+      if (condition(into, cursor)) layout.fill(cursor, into);
     },
   };
 }
 
 /** Fields that take exactly `size` bytes between them. */
 export function region<S extends Shape>(size: Count, shape: S): Layout<ValueOf<S>> {
-  const { fill, declare } = record(shape);
+  const layout = record(shape);
   return {
     size: typeof size === 'number' ? size : undefined,
-    declare,
-    fill: (cursor, into) => cursor.within(resolve(size, cursor, into), () => fill(cursor, into)),
+    declare: layout.declare,
+    fill: (cursor, into) => cursor.within(resolve(size, cursor, into), () => layout.fill(cursor, into)),
   };
 }
 
@@ -225,8 +217,8 @@ export function messages<H extends Shape, const T extends Table>(
 ): Variants<ValueOf<H> & (Variant<T> | { type: 'UNKNOWN'; data?: string })> {
   const head = record({ ...header, [tagName]: tag(header[tagName] as Field<number>, table) });
   const body = variants(tagName, table, unknown);
-  const { fill, declare } = record({ head, body });
-  return { size: undefined, fill, declare, sizeOf: (number) => totalSize([head, { size: body.sizeOf(number) }]) };
+  const sizeOf = (number: number): number | undefined => totalSize([head, { size: body.sizeOf(number) }]);
+  return Object.assign(sequenceOf<never>([head, body], undefined), { sizeOf });
 }
 
 /** Guards a recursive reader against input that nests without end. */

@@ -88,7 +88,7 @@ export class Registry {
   }
 
   field(path: string): RegisteredField | undefined {
-    return this.fieldsOf(path.split('.', 1)[0] as string).get(path);
+    return this.fieldsOf(path.includes('.') ? path.slice(0, path.indexOf('.')) : path).get(path);
   }
 }
 

@@ -1,13 +1,21 @@
 // Controls, line separators and the marks that reorder text: all that could repaint a terminal.
 const UNSAFE = /[\p{Cc}\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/u;
 const EVERY_UNSAFE = new RegExp(UNSAFE, 'gu');
+/** Up to here, a loop is quicker than starting a regular expression. */
+const SHORT_TEXT = 12;
 const SHORT_ESCAPES: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 
 const hexDigits = (value: number, width: number): string => value.toString(16).padStart(width, '0');
 
+function isPlainAscii(text: string): boolean {
+  if (text.length > SHORT_TEXT) return false;
+  for (let at = 0; at < text.length; at++) if (text.charCodeAt(at) < 0x20 || text.charCodeAt(at) > 0x7e) return false;
+  return true;
+}
+
 /** Makes captured text safe to print on one line. */
 export function printable(text: string): string {
-  if (!UNSAFE.test(text)) return text;
+  if (isPlainAscii(text) || !UNSAFE.test(text)) return text;
   return text.replace(EVERY_UNSAFE, (character) => {
     const code = character.charCodeAt(0);
     return SHORT_ESCAPES[character] ?? (code < 256 ? `\\x${hexDigits(code, 2)}` : `\\u${hexDigits(code, 4)}`);
@@ -20,9 +28,18 @@ const LEFT_RAW_BY_JSON = /[\u007f-\u009f\u061c\u200e\u200f\u2028-\u202e\u2066-\u
 export const printableJson = (json: string): string =>
   json.replace(LEFT_RAW_BY_JSON, (character) => `\\u${hexDigits(character.charCodeAt(0), 4)}`);
 
+const THREE_DIGITS = Array.from({ length: 1000 }, (_, value) => String(value).padStart(3, '0'));
+
+/** With leading zeros, from a table: every message has a time, and converting a fresh number is slow. */
+export const threeDigits = (value: number): string => THREE_DIGITS[(value % 1000) | 0] as string;
+export const sixDigits = (value: number): string => threeDigits(Math.floor(value / 1000)) + threeDigits(value);
+export const integerText = (value: number): string =>
+  value < 1000 ? `${value}` : Math.floor(value / 1000) + threeDigits(value);
+
 export const hexNumber = (value: number, width = 2): string => `0x${hexDigits(value >>> 0, width)}`;
 
-export const grouped = (value: number): string => String(value).replace(/\B(?=(\d{3})+$)/g, ',');
+export const grouped = (value: number): string =>
+  value < 1000 ? String(value) : String(value).replace(/\B(?=(\d{3})+$)/g, ',');
 
 export const counted = (count: number, noun: string, plural = `${noun}s`): string =>
   `${grouped(count)} ${count === 1 ? noun : plural}`;

@@ -16,6 +16,13 @@ function rootOf(source: Source): Source {
   return source.unpacked ? rootOf(source.unpacked.from) : source;
 }
 
+/** Not those of a carrier such as ENet, whose header lies outside the message's bytes. */
+export function ownSpans({ layers, source }: Message): Span[] {
+  const own: Span[] = [];
+  for (const { spans } of layers) for (const span of spans) if (rootOf(span.source) === source) own.push(span);
+  return own;
+}
+
 /** The message's bytes, then whatever was unpacked from them, each with its secrets marked. */
 export function visibleBytes(message: Message): VisibleBytes[] {
   const views = new Map<Source, VisibleBytes & { leaves: Span[] }>();
@@ -26,7 +33,7 @@ export function visibleBytes(message: Message): VisibleBytes[] {
     return view;
   };
   viewOf(message.source);
-  const spans = message.layers.flatMap((layer) => layer.spans).filter((span) => rootOf(span.source) === message.source);
+  const spans = ownSpans(message);
   for (const span of spans) if (isLeaf(span)) viewOf(span.source).leaves.push(span);
   if (message.options.showSecrets) return [...views.values()];
 

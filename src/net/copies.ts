@@ -50,9 +50,13 @@ function fingerprint(ip: IpHeader): number {
   const { packet, start } = ip;
   // A TCP header already pins its payload down.
   const end = ip.protocol === TCP && !ip.isFragment ? Math.min(ip.end, start + TCP_HEADER) : ip.end;
-  let hash = Math.imul(ip.id ^ ((ip.end - start) << 16), 0x9e3779b1) ^ ip.fragmentOffset;
-  for (let at = ip.sourceAt; at < ip.sourceAt + 2 * ip.addressSize; at++)
-    hash = Math.imul(hash ^ (packet[at] as number), 0x01000193);
-  for (let at = start; at < end; at++) hash = Math.imul(hash ^ (packet[at] as number), 0x01000193);
-  return hash;
+  const hash = Math.imul(ip.id ^ ((ip.end - start) << 16), 0x9e3779b1) ^ ip.fragmentOffset;
+  return mix(mix(hash, packet, ip.sourceAt, ip.sourceAt + 2 * ip.addressSize), packet, start, end);
+}
+
+function mix(seed: number, bytes: Buffer, start: number, end: number): number {
+  let [hash, at] = [seed, start];
+  for (; at + 1 < end; at += 2)
+    hash = Math.imul(hash ^ ((bytes[at] as number) << 8) ^ (bytes[at + 1] as number), 0x01000193);
+  return at < end ? Math.imul(hash ^ (bytes[at] as number), 0x01000193) : hash;
 }

@@ -1,6 +1,6 @@
 import { destinationOf, sourceOf } from '../core/flow.js';
 import type { Expert } from '../core/message.js';
-import { printable } from '../core/text.js';
+import { integerText, printable } from '../core/text.js';
 import type { Palette } from './palette.js';
 import { type Printer, perDirection } from './printer.js';
 import { type TimeFormat, timeFormatter } from './time.js';
@@ -26,7 +26,7 @@ export function linePrinter(palette: Palette, timeFormat: TimeFormat): Printer {
   };
   return {
     print({ frame, direction, protocol, info, expert }) {
-      const when = palette.faint(`${String(frame.number).padStart(5)} ${time(frame)}`);
+      const when = palette.faint(`${integerText(frame.number).padStart(5)} ${time(frame)}`);
       const line = `${when} ${ends(direction)} ${labels.get(protocol) ?? label(protocol)} ${printable(info)}`;
       return expert ? `${line} ${expert.map((each) => expertText(each, palette)).join(' ')}\n` : `${line}\n`;
     },

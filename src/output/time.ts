@@ -1,17 +1,17 @@
 import { elapsed, type Frame } from '../core/flow.js';
+import { sixDigits } from '../core/text.js';
 
 export const TIME_FORMATS = ['r', 'a', 'ad', 'e', 'd', 'dd', 'u', 'ud'] as const;
 export type TimeFormat = (typeof TIME_FORMATS)[number];
 
-const digits = (value: number, width: number): string => String(value).padStart(width, '0');
-const microseconds = (frame: Frame): string => digits(Math.floor(frame.nanoseconds / 1000), 6);
+const microseconds = (frame: Frame): string => sixDigits(Math.floor(frame.nanoseconds / 1000));
 
 /** `toFixed(6)`, at a fraction of its cost. */
 export function sixDecimals(seconds: number): string {
   if (!(seconds >= 0 && seconds < 1e9)) return seconds.toFixed(6);
   const ticks = Math.round(seconds * 1e6);
   const whole = Math.floor(ticks / 1e6);
-  return `${whole}.${digits(ticks - whole * 1e6, 6)}`;
+  return `${whole}.${sixDigits(ticks - whole * 1e6)}`;
 }
 
 /** "2026-12-31 23:59:59", or the raw number for a time that no calendar holds. */

@@ -1,11 +1,13 @@
-import type { Expert, Layer, Message } from '../core/message.js';
+import type { Expert, Layer, Message, Range } from '../core/message.js';
 import { counted, printable } from '../core/text.js';
 import type { Palette } from './palette.js';
-import type { Printer } from './printer.js';
+import { type Printer, perDirection } from './printer.js';
 import { calendar, sixDecimals } from './time.js';
 import { layerHeading, layerTree, type TreeNode, type TreeSources } from './tree.js';
 
 const RANGE_WIDTH = 11;
+/** The same few ranges recur in every message. */
+const PLACES_REMEMBERED = 128;
 const TRANSPORTS = { tcp: 'Transmission Control Protocol (tcp)', udp: 'User Datagram Protocol (udp)' };
 const MARGIN = ' '.repeat(RANGE_WIDTH);
 
@@ -19,16 +21,22 @@ export function treePrinter(palette: Palette, sources: TreeSources, only: Readon
       )
       .join('');
 
+  const places = new Array<string>(PLACES_REMEMBERED ** 2);
+  function placeOf({ source, start, end }: Range): string {
+    const format = (): string =>
+      palette.faint(`${source.unpacked ? '~' : ''}${start}+${end - start}`.padStart(RANGE_WIDTH));
+    if (source.unpacked || end >= PLACES_REMEMBERED) return format();
+    places[start * PLACES_REMEMBERED + end] ??= format();
+    return places[start * PLACES_REMEMBERED + end] as string;
+  }
+
   function nodeLines(nodes: readonly TreeNode[], indent: string): string {
     let lines = '';
     for (const { name, text, range, isStructural, children, experts } of nodes) {
-      const place = range
-        ? `${range.source.unpacked ? '~' : ''}${range.start}+${range.end - range.start}`.padStart(RANGE_WIDTH)
-        : MARGIN;
-      const line = text === '' ? name : `${name}: ${text}`;
-      const painted = text === '' ? palette.name(name) : `${palette.name(name)}: ${text}`;
+      const label = isStructural ? name : palette.name(name);
+      const line = text === '' ? label : `${label}: ${text}`;
       const isDerived = !range && children.length === 0;
-      lines += `${palette.faint(place)}${indent}${isStructural ? palette.faint(`(${line})`) : isDerived ? `[${painted}]` : painted}\n`;
+      lines += `${range ? placeOf(range) : MARGIN}${indent}${isStructural ? palette.faint(`(${line})`) : isDerived ? `[${line}]` : line}\n`;
       if (experts) lines += expertLines(experts, `${indent}  `);
       if (children.length > 0) lines += nodeLines(children, `${indent}  `);
     }
@@ -44,15 +52,17 @@ export function treePrinter(palette: Palette, sources: TreeSources, only: Readon
     return heading + remark + nodeLines(nodes, '  ') + expertLines(experts, '  ');
   }
 
+  const addressLines = perDirection(
+    ({ src, dst, srcport, dstport, flow }) =>
+      `${palette.strong('Internet Protocol (ip)')}: ${src} to ${dst}\n${palette.strong(TRANSPORTS[flow.transport])}: ${srcport} to ${dstport}, stream ${flow.stream}\n`,
+  );
   let clock = { seconds: Number.NaN, text: '' };
   function envelopeLines({ frame, direction, source, info }: Message): string {
-    const { src, dst, srcport, dstport, flow } = direction;
     if (clock.seconds !== frame.seconds) clock = { seconds: frame.seconds, text: calendar(frame.seconds, true) };
     return (
       `${palette.strong(`Frame ${frame.number}: ${printable(info)}`)}\n` +
       `${MARGIN}  at ${sixDecimals(frame.time)} s (${clock.text} UTC), a message of ${counted(source.bytes.length, 'byte')}\n` +
-      `${palette.strong('Internet Protocol (ip)')}: ${src} → ${dst}\n` +
-      `${palette.strong(TRANSPORTS[flow.transport])}: ${srcport} → ${dstport}, stream ${flow.stream}\n`
+      addressLines(direction)
     );
   }
 

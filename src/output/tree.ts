@@ -1,4 +1,5 @@
 import { type Fields, REDACTED, type Traits } from '../core/field.js';
+import { groupBy } from '../core/group-by.js';
 import type { Expert, Layer, Range, Span } from '../core/message.js';
 import type { Registry } from '../core/registry.js';
 import { counted, hexNumber, printable, shortened } from '../core/text.js';
@@ -26,50 +27,64 @@ const LONGEST_BYTES = 48;
 const LONGEST_TEXT = 1000;
 const LEAF: readonly TreeNode[] = [];
 
+/** Up to this many spans, searching them is quicker than indexing them. */
+const FEW = 32;
+
+function indexFinder(spans: readonly Span[]): (key: string) => number {
+  if (spans.length <= FEW && typeof spans[0]?.name !== 'number')
+    return (key) => spans.findIndex(({ name }) => name === key);
+  const indexes = new Map(spans.map(({ name }, index) => [String(name), index] as const).reverse());
+  return (key) => indexes.get(key) ?? -1;
+}
+
 /** Joins a layer's fields to the ranges that were recorded while they were read. */
 class LayerTree {
-  private readonly spansByOwner = new Map<object, Span[]>();
+  private spansByOwner: Map<object, Span[]> | undefined = undefined;
 
   constructor(
-    layer: Layer,
+    private readonly layer: Layer,
     private readonly sources: TreeSources,
-  ) {
-    for (const span of layer.spans) {
-      const siblings = this.spansByOwner.get(span.owner);
-      if (siblings) siblings.push(span);
-      else this.spansByOwner.set(span.owner, [span]);
-    }
-  }
+  ) {}
 
   members(owner: Fields, path: string): TreeNode[] {
-    const spans = this.spansByOwner.get(owner) ?? [];
-    const indexByName = new Map<string, number>();
-    const folded = new Set<string>();
-    spans.forEach(({ name, traits }, index) => {
-      if (!indexByName.has(String(name))) indexByName.set(String(name), index);
-      if (traits.names) folded.add(traits.nameKey ?? `${name}_name`);
-    });
+    const spans = this.spansOf(owner);
+    const indexOf = indexFinder(spans);
+    const isList = Array.isArray(owner);
+    // A number's name is shown with the number.
+    const folded: string[] = [];
+    for (const { name, traits } of isList ? [] : spans) if (traits.names) folded.push(traits.nameKey ?? `${name}_name`);
     const nodes: TreeNode[] = [];
     let next = 0;
-    const addStructuralBefore = (end: number): void => {
-      for (; next < end; next++) {
-        const span = spans[next] as Span;
-        if (Object.hasOwn(owner, span.name)) continue;
-        const text = this.format(span.value, span.traits);
-        nodes.push({ name: String(span.name).slice(1), text, range: span, isStructural: true, children: LEAF });
-      }
-    };
-    const isList = Array.isArray(owner);
     for (const key of Object.keys(owner)) {
-      if (folded.has(key) || owner[key] === undefined) continue;
-      const index = indexByName.get(key);
-      addStructuralBefore(index ?? 0);
+      const value = owner[key];
+      if (value === undefined || folded.includes(key)) continue;
+      const index = spans[next]?.name === key ? next : indexOf(key);
+      for (; next < index; next++) this.addIfStructural(nodes, spans[next] as Span);
+      if (next === index) next++;
       nodes.push(
-        this.node(isList ? `[${key}]` : key, owner[key], spans[index ?? -1], isList ? path : `${path}.${key}`),
+        this.node(
+          isList ? `[${key}]` : key,
+          value,
+          index < 0 ? undefined : spans[index],
+          isList ? path : `${path}.${key}`,
+        ),
       );
     }
-    addStructuralBefore(spans.length);
+    for (; next < spans.length; next++) this.addIfStructural(nodes, spans[next] as Span);
     return nodes;
+  }
+
+  private spansOf(owner: object): readonly Span[] {
+    const { spans } = this.layer;
+    if (spans.length <= FEW) return spans.filter((span) => span.owner === owner);
+    this.spansByOwner ??= groupBy(spans, (span) => span.owner);
+    return this.spansByOwner.get(owner) ?? [];
+  }
+
+  private addIfStructural(nodes: TreeNode[], span: Span): void {
+    if (Object.hasOwn(span.owner, span.name)) return;
+    const text = this.format(span.value, span.traits);
+    nodes.push({ name: String(span.name).slice(1), text, range: span, isStructural: true, children: LEAF });
   }
 
   private node(key: string, value: unknown, span: Span | undefined, path: string): TreeNode {
@@ -110,13 +125,14 @@ class LayerTree {
   }
 }
 
+const inHex = (value: number): string => hexNumber(value, value > 0xffff ? 8 : 2);
+
 function formatNumber(value: number, traits: Traits | undefined): string {
   if (!traits) return String(value);
-  const inHex = (): string => hexNumber(value, value > 0xffff ? 8 : 2);
-  if (traits.names) return `${traits.names[value] ?? 'UNKNOWN'} (${traits.hex ? inHex() : value})`;
-  if (traits.flags) return `${inHex()} (${describeFlags(value, traits)})`;
+  if (traits.names) return `${traits.names[value] ?? 'UNKNOWN'} (${traits.hex ? inHex(value) : value})`;
+  if (traits.flags) return `${inHex(value)} (${describeFlags(value, traits)})`;
   if (traits.unit) return `${value} ${value === 1 && traits.unit === 'bytes' ? 'byte' : traits.unit}`;
-  return traits.hex && value > 9 ? `${value} = ${inHex()}` : String(value);
+  return traits.hex && value > 9 ? `${value} = ${inHex(value)}` : String(value);
 }
 
 function describeFlags(value: number, { flags = {} }: Traits): string {

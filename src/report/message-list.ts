@@ -8,7 +8,7 @@ import type { PageDump, PageMessage, PageNode } from '../page/data.js';
 
 const MIB = 1024 * 1024;
 /** For the start of the capture, and again for the frames that the page links to. */
-const ROOM = { messages: 3000, bytes: 4 * MIB };
+const ROOM = { messages: 3000, bytes: 3 * MIB };
 const MOST_DUMPED_BYTES = 2048;
 const MOST_NODES = 400;
 const MOST_OF_ONE_FRAME = 16;
@@ -85,7 +85,7 @@ class Allowance {
 /** The messages that the page holds: those from the start, and those that it links to. */
 export class MessageList {
   omitted = 0;
-  private readonly entries: PageMessage[] = [];
+  private readonly entries: { frame: number; json: string }[] = [];
   private readonly opening = new Allowance();
   private readonly linked = new Allowance();
   private readonly keptOfFrame = new Map<number, number>();
@@ -100,8 +100,9 @@ export class MessageList {
     return this.opening.messages;
   }
 
-  get messages(): PageMessage[] {
-    return this.entries.toSorted((a, b) => a.frame - b.frame);
+  /** An array of `PageMessage`, safe inside a script element. */
+  get json(): string {
+    return `[${this.entries.toSorted((a, b) => a.frame - b.frame).map(({ json }) => json)}]`;
   }
 
   message(message: Message): void {
@@ -136,9 +137,10 @@ export class MessageList {
   }
 
   private keep(allowance: Allowance, entry: PageMessage): void {
-    this.entries.push(entry);
+    const json = JSON.stringify(entry).replaceAll('<', '\\u003c');
+    this.entries.push({ frame: entry.frame, json });
     this.keptOfFrame.set(entry.frame, (this.keptOfFrame.get(entry.frame) ?? 0) + 1);
     allowance.messages++;
-    allowance.bytes += JSON.stringify(entry).length;
+    allowance.bytes += json.length;
   }
 }

@@ -73,7 +73,6 @@ export class Report {
       Verdicts: verdictsSection(this.results),
       Messages: this.messagesSection,
     });
-    const data = JSON.stringify(this.list.messages).replaceAll('<', '\\u003c');
     return html`<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src ${digest(script)}; style-src ${digest(style)}">
@@ -83,7 +82,7 @@ ${damage && html`<p class="finding warning">The capture was read only in part: $
 <nav><div>${sections.map(([name]) => html`<a href="#${name.toLowerCase()}">${name}</a>`)}</div></nav>
 <main>${sections.map(([name, body]) => html`<section id="${name.toLowerCase()}"><h2>${name}</h2>${body}</section>\n`)}</main>
 <footer class="faint">${showsSecrets ? 'This page shows passwords, tokens and keys.' : 'Passwords, tokens and keys are masked.'} Names, chat and addresses are as captured; a report of a capture from <code>playshark scrub</code> has none.</footer>
-<script id="data" type="application/json">${new Markup(data)}</script>
+<script id="data" type="application/json">${new Markup(this.list.json)}</script>
 <script type="module">${new Markup(script)}</script></body></html>
 `.source;
   }

@@ -1,6 +1,6 @@
 import type { Source } from '../core/cursor.js';
 import type { Message, Span } from '../core/message.js';
-import { type VisibleBytes, visibleBytes } from '../core/visible-bytes.js';
+import { ownSpans, type VisibleBytes, visibleBytes } from '../core/visible-bytes.js';
 import { Finder } from './finder.js';
 import type { Identities } from './identities.js';
 import { BLANK } from './kinds.js';
@@ -43,7 +43,7 @@ export class Editor {
     const root = views[0] as VisibleBytes;
     const copies = new Map(views.map(({ source }) => [source, Buffer.from(source.bytes)]));
     const bytes = copies.get(message.source) as Buffer;
-    const spans = message.layers.flatMap((layer) => layer.spans).filter(({ source }) => copies.has(source));
+    const spans = ownSpans(message).filter(({ source }) => copies.has(source));
     const isHttp = message.layers[0]?.key === 'http';
 
     // A protocol with secrets, decoded as something else, has no fields to say where they are.

@@ -2,7 +2,7 @@ import { BoundedMap } from '../core/bounded-map.js';
 import type { Place } from '../core/flow.js';
 
 const PAGE = 256;
-const PAGES_KEPT = 32_768;
+const PAGES_KEPT = 20_000;
 const IS_KNOWN = 0x100;
 
 /** What one pass tells the next about a packet: scrubbed bytes for a place, or a part of its payload that copies a place. */

@@ -10,7 +10,8 @@ export interface Spelling {
   readonly isSecret: boolean;
 }
 
-export const addressBytes = (address: string): Buffer => Buffer.from(ipaddr.parse(address).toByteArray());
+export const addressBytes = (address: string): Buffer =>
+  Buffer.from(address.includes(':') ? ipaddr.parse(address).toByteArray() : address.split('.').map(Number));
 
 /** Percent-encodes as much of a stand-in as makes it `length` long. */
 export function percentPadded(standIn: string, length: number): string {

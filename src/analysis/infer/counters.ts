@@ -1,7 +1,8 @@
+import { groupBy } from '../../core/group-by.js';
 import { grouped } from '../../core/text.js';
 import { median } from '../median.js';
 import { type Candidate, type Proposal, RANK, tidiness } from './proposal.js';
-import { distinct, groupBy, mostly, type Pair, reaches, type Sample, type Spot, spots, valueAt } from './samples.js';
+import { distinct, mostly, type Pair, reaches, type Sample, type Spot, spots, valueAt } from './samples.js';
 
 const FEWEST_PAIRS = 6;
 const KNOWN_RATES = [1000, 1e6, 1e7, 1e9];

@@ -1,5 +1,6 @@
+import { groupBy } from '../../core/group-by.js';
 import type { Candidate } from './proposal.js';
-import { distinct, FEWEST_SAMPLES, groupBy, type Pair, type Sample } from './samples.js';
+import { distinct, FEWEST_SAMPLES, type Pair, type Sample } from './samples.js';
 
 const TYPE_BYTE_WITHIN = 16;
 const MOST_TYPES = 48;

@@ -1,10 +1,11 @@
+import { groupBy } from '../../core/group-by.js';
 import { counted, hexNumber } from '../../core/text.js';
 import { findCounters, findEchoes } from './counters.js';
 import { findChecksum, findLengths } from './framing.js';
 import { findTypeByte, isGroupedBySize } from './grouping.js';
 import { describeLeftovers, looksRandom } from './leftovers.js';
 import { type Candidate, choose, type Proposal, RANK } from './proposal.js';
-import { distinct, FEWEST_SAMPLES, groupBy, neighbours, type Pair, type Sample, type Sampler } from './samples.js';
+import { distinct, FEWEST_SAMPLES, neighbours, type Pair, type Sample, type Sampler } from './samples.js';
 import { type Directory, findFloats, findIds, findText } from './values.js';
 
 /** Payloads that seem to share one structure. */

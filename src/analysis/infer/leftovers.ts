@@ -1,7 +1,8 @@
+import { groupBy } from '../../core/group-by.js';
 import { grouped, listed } from '../../core/text.js';
 import { median } from '../median.js';
 import type { Proposal } from './proposal.js';
-import { distinct, groupBy, type Pair, type Sample, type Spot, valueAt } from './samples.js';
+import { distinct, type Pair, type Sample, type Spot, valueAt } from './samples.js';
 
 const MOST_ENUM_VALUES = 16;
 

@@ -1,3 +1,5 @@
+import { groupBy } from '../../core/group-by.js';
+
 export interface Sample {
   /** Cut to the first `LONGEST_SAMPLE` bytes. */
   readonly bytes: Buffer;
@@ -47,12 +49,6 @@ export class Sampler {
     this.held += bytes.copy(copy) + SAMPLE_OVERHEAD;
     this.kept.push({ bytes: copy, size: bytes.length, time, sender, receiver, block });
   }
-}
-
-export function groupBy<T, K>(items: readonly T[], keyOf: (item: T) => K): Map<K, T[]> {
-  const groups = new Map<K, T[]>();
-  for (const item of items) if (!groups.get(keyOf(item))?.push(item)) groups.set(keyOf(item), [item]);
-  return groups;
 }
 
 /** Each sample with the next one that its sender sent to the same receiver. */

@@ -1,8 +1,9 @@
 import { isUtf8 } from 'node:buffer';
+import { groupBy } from '../../core/group-by.js';
 import { listed, shortened } from '../../core/text.js';
 import { median } from '../median.js';
 import { type Candidate, RANK, tidiness } from './proposal.js';
-import { distinct, groupBy, mostly, type Pair, reaches, type Sample, spots, valueAt } from './samples.js';
+import { distinct, mostly, type Pair, reaches, type Sample, spots, valueAt } from './samples.js';
 
 /** What is known of a player from elsewhere in the capture. */
 export interface KnownIds {

@@ -28,7 +28,7 @@ const password = pointedAt('_password_offset', secret(mapped(string, 'text', (va
 
 /** Bytes that are shown as a message of their own. They are masked here, as they may hold its password. */
 const carried = (length: Count): Field<string> => ({
-  ...bytes(length),
+  ...payload(length),
   privacy: 'carried',
   explain: () => 'decoded as a message of its own',
 });

@@ -1,0 +1,66 @@
+import { type Layout, Slot } from './field.js';
+
+type Fill = Layout<unknown>['fill'];
+type Step = Slot | Layout<unknown>;
+
+/** Below this, making the code costs more than it saves. */
+const CALLS_BEFORE_SPECIALISING = 64;
+
+/** `Slot.fill` for one field, with its name and its choices written in. */
+function statementFor({ name, field, isScratch, nameKey }: Slot, step: string): string {
+  const key = JSON.stringify(name);
+  const read = `
+    start = cursor.at;
+    value = read_${step}(cursor, into, ${key});
+    if (value !== undefined) {
+      ${field.privacy ? `value = message.guard(value, field_${step});` : ''}
+      ${isScratch ? 'cursor.scratch' : 'into'}[${key}] = value;
+      ${field.names ? `into[${JSON.stringify(nameKey)}] = field_${step}.names[value] ?? 'UNKNOWN';` : ''}
+      if (isTraced) message.trace(into, ${key}, field_${step}, cursor.source, start, cursor.at, value);
+    }`;
+  const isIdle = isScratch && field.privacy === 'padding' && field.size !== undefined;
+  const unless = field.locate
+    ? `if (field_${step}.locate(cursor, into))`
+    : isIdle
+      ? `if (!isTraced) cursor.take(${field.size}); else`
+      : '';
+  return `cursor.reading = ${key}; ${unless} {${read}}`;
+}
+
+/** The source holds field names as quoted strings, and nothing else that a layout file or a capture chose. */
+function specialise(steps: readonly Step[]): Fill {
+  const bindings = steps.map((step, index) =>
+    step instanceof Slot
+      ? `const field_${index} = steps[${index}].field, read_${index} = field_${index}.read;`
+      : `const layout_${index} = steps[${index}];`,
+  );
+  const statements = steps.map((step, index) =>
+    step instanceof Slot ? statementFor(step, String(index)) : `layout_${index}.fill(cursor, into);`,
+  );
+  const source = `'use strict'; ${bindings.join('\n')}
+    return function fill(cursor, into) {
+      const { message } = cursor, { isTraced } = message;
+      let start, value;
+      ${statements.join('\n')}
+    };`;
+  return new Function('steps', source)(steps) as Fill;
+}
+
+/**
+ * Fields that are read one after another. One loop for every layout defeats V8's caches for
+ * properties and calls, so a layout that is read often gets a function of its own.
+ */
+export function sequenceOf<T>(steps: readonly Step[], size: number | undefined): Layout<T> {
+  let calls = 0;
+  const layout = {
+    size,
+    fill: ((cursor, into) => {
+      if (++calls === CALLS_BEFORE_SPECIALISING) layout.fill = specialise(steps);
+      for (const step of steps) step.fill(cursor, into);
+    }) as Fill,
+    declare: ((declare) => {
+      for (const step of steps) step.declare(declare);
+    }) as Layout<T>['declare'],
+  };
+  return layout;
+}
