@@ -3,7 +3,7 @@ import { Command, Option } from 'commander';
 import { UsageError } from '../core/errors.js';
 import { didYouMean } from '../core/suggest.js';
 import { TIME_FORMATS } from '../output/time.js';
-import { KINDS } from '../scrub/kinds.js';
+import { ALL_KINDS } from '../scrub/kinds.js';
 import {
   addCaptureOptions,
   collect,
@@ -150,7 +150,7 @@ function addInfer(program: Command, finish: Finish): void {
 function addScrub(program: Command, finish: Finish): void {
   captureCommand(program, 'scrub', 'make a capture that is safe to post')
     .requiredOption('-w, --write <file>', 'the pcapng file to write, or - for standard output')
-    .option('--keep <kinds>', `leave these as they are: ${Object.keys(KINDS).join(', ')}`, collect)
+    .option('--keep <kinds>', `leave these as they are: ${ALL_KINDS.join(', ')}`, collect)
     .option('--blank-payloads', "zero the games' own payloads too")
     .addHelpText(
       'after',

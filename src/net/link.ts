@@ -1,7 +1,7 @@
 export const ETHERTYPE = { ipv4: 0x0800, ipv6: 0x86dd, ipx: 0x8137, pspRadio: 0x88c8 } as const;
 
 /** Outcomes that are no EtherType. */
-export const NO_PAYLOAD = -1;
+const NO_PAYLOAD = -1;
 export const ENCRYPTED_WIFI = -2;
 export const UNSUPPORTED_LINK = -3;
 

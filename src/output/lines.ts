@@ -8,7 +8,7 @@ import { type TimeFormat, timeFormatter } from './time.js';
 const ENDPOINT_WIDTH = 21;
 const PROTOCOL_WIDTH = 8;
 
-export const expertText = ({ severity, message }: Expert, palette: Palette): string =>
+const expertText = ({ severity, message }: Expert, palette: Palette): string =>
   palette.severity[severity](`[${severity}: ${printable(message)}]`);
 
 /** One line for each message: frame, time, source, destination, protocol, info. */

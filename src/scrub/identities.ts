@@ -2,7 +2,7 @@ import { createHmac, randomBytes } from 'node:crypto';
 import { OutputError } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
 import { grouped } from '../core/text.js';
-import { KINDS, type PersonalKind } from './kinds.js';
+import { ALL_KINDS, KINDS, type PersonalKind } from './kinds.js';
 import * as standIns from './stand-ins.js';
 
 export type ListedKind = Exclude<PersonalKind, 'chat'>;
@@ -17,7 +17,7 @@ const SHORTEST_CUT_NAME = 15;
 export class Identities {
   isLearning = true;
   chatLines = 0;
-  private readonly known = new Map(Object.keys(KINDS).map((kind) => [kind, new Map<string, string>()]));
+  private readonly known = new Map(ALL_KINDS.map((kind) => [kind, new Map<string, string>()]));
   private size = 0;
   private readonly taken = new Set<string>();
   private readonly counters = new Map<string, number>();

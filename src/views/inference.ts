@@ -3,7 +3,7 @@ import { counted, grouped, printable } from '../core/text.js';
 import type { Palette } from '../output/palette.js';
 import { tableText } from '../output/table.js';
 
-export function groupFacts({ count, samples, senders, smallest, largest }: Group): string {
+function groupFacts({ count, samples, senders, smallest, largest }: Group): string {
   const sizes = smallest === largest ? counted(largest, 'byte') : `${grouped(smallest)} to ${counted(largest, 'byte')}`;
   const sampled = samples < count ? `, ${grouped(samples)} of them sampled` : '';
   return `${counted(count, 'payload')} of ${sizes} from ${counted(senders, 'sender')}${sampled}`;

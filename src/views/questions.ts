@@ -23,7 +23,7 @@ export const byVerdict = (a: Result, b: Result): number =>
   VERDICT_ORDER.indexOf(a.verdict) - VERDICT_ORDER.indexOf(b.verdict);
 
 /** "88 of 3,463 cases; frames 19, 21 and 43". */
-export function casesText(
+function casesText(
   { cases, counterexamples, frames, files }: Result,
   isPooled: boolean,
   most = FRAMES_IN_BRIEF,

@@ -57,7 +57,7 @@ export function playerList(session, name, players, password = zeros(0)) {
   return system(41, offsets.map(u32), description(session), name, password, players);
 }
 
-export const sumChecksum = (payload) => payload.reduce((sum, byte) => sum + byte, 0) & 255;
+const sumChecksum = (payload) => payload.reduce((sum, byte) => sum + byte, 0) & 255;
 export const frame = (opcode, seq, payload, checksum = sumChecksum) =>
   cat(opcode, cat(payload).length, checksum(cat(payload)), seq, payload);
 

@@ -6,7 +6,7 @@ import { distinct, type Pair, type Sample, type Spot, valueAt } from './samples.
 
 const MOST_ENUM_VALUES = 16;
 
-export function asEnum(samples: readonly Sample[], offset: number): Proposal {
+function asEnum(samples: readonly Sample[], offset: number): Proposal {
   const counts = [...groupBy(samples, ({ bytes }) => bytes[offset] as number)].sort((a, b) => a[0] - b[0]);
   return {
     offset,

@@ -14,7 +14,7 @@ export interface Sample {
 export type Pair = readonly [before: Sample, after: Sample];
 export type Endian = 'le' | 'be';
 
-export const LONGEST_SAMPLE = 2048;
+const LONGEST_SAMPLE = 2048;
 export const FEWEST_SAMPLES = 8;
 const BLOCKS_KEPT = 16;
 const SAMPLE_OVERHEAD = 400;

@@ -16,7 +16,7 @@ import {
 } from './measures.js';
 import type { Question } from './question.js';
 
-export const LOG_IN_AND_PLAY =
+const LOG_IN_AND_PLAY =
   'Start recording before the game goes online, then join a group with a second player and play for a minute.';
 const AT_THE_SERVER = 'Record at the adhoc server';
 /** A server that means to close a connection has done so by then. */

@@ -3,6 +3,7 @@ import type { Family } from '../../core/protocol.js';
 import { counted, grouped } from '../../core/text.js';
 import type { Model } from '../model.js';
 import { ADHOCCTL_QUESTIONS } from './adhocctl.js';
+import { BLOODBORNE_QUESTIONS } from './bloodborne.js';
 import { Evidence, type Sighting } from './evidence.js';
 import { LOTR2_FRAME_QUESTIONS } from './lotr2-frames.js';
 import { LOTR2_SESSION_QUESTIONS } from './lotr2-session.js';
@@ -23,6 +24,7 @@ export const TESTED: readonly Question[] = [
   ADHOCCTL_QUESTIONS,
   RELAY_QUESTIONS,
   SHADNET_QUESTIONS,
+  BLOODBORNE_QUESTIONS,
   SUMMON_QUESTIONS,
 ].flat();
 

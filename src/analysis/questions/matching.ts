@@ -11,7 +11,7 @@ import type { Question } from './question.js';
 type Matching = Layers['matching'];
 type Dialect = Matching['dialect'];
 
-export const OPEN_A_LOBBY =
+const OPEN_A_LOBBY =
   "Record from before the game's lobby opens, while one player hosts and two others join, for half a minute.";
 
 /** The two ends of a datagram, and the same the other way round. */

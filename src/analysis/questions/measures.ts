@@ -50,10 +50,10 @@ export function checkLimit(evidence: Evidence, value: number, limit: number, fra
   evidence.check(value <= limit, frame);
 }
 
-export const fitsPeriod = (measured: number, claimed: number): boolean =>
+const fitsPeriod = (measured: number, claimed: number): boolean =>
   Math.abs(measured - claimed) <= Math.max(0.2 * claimed, 0.05);
 export const latestFor = (timeout: number): number => timeout + Math.max(0.2 * timeout, 1);
-export const fitsTimeout = (measured: number, claimed: number): boolean =>
+const fitsTimeout = (measured: number, claimed: number): boolean =>
   measured >= 0.9 * claimed && measured <= latestFor(claimed);
 
 export function checkTimeout(

@@ -14,7 +14,7 @@ export const TOKENS = {
 export const ENVELOPE_SIZE = 20;
 export const VERSIONS = { 9: 'DX6', 10: 'DX61', 11: 'DX61A', 12: 'DX71', 13: 'DX8', 14: 'DX9' };
 
-export const SESSION_FLAGS = {
+const SESSION_FLAGS = {
   0x1: 'NEW_PLAYERS_DISABLED',
   0x4: 'MIGRATE_HOST',
   0x8: 'NO_MESSAGE_ID',

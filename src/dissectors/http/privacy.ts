@@ -10,7 +10,7 @@ const FREE_TEXT = /^(aboutMe|avatarUrl|gameStatus|sessionName|sessionStatus)$/;
 
 const isUnknownService = (service: Service | undefined): boolean => service === undefined || service === 'bbsc';
 
-export const isSecretName = (name: string, service: Service | undefined): boolean =>
+const isSecretName = (name: string, service: Service | undefined): boolean =>
   KNOWN_SECRETS.test(name) || (isUnknownService(service) ? PERHAPS_SECRET : SECRET_ANYWHERE).test(name);
 
 export const isSecretHeader = (name: string): boolean =>

@@ -6,7 +6,7 @@ export interface Target {
   readonly api?: string;
 }
 
-export const ACCOUNT_SERVICE_PORT = 31316;
+const ACCOUNT_SERVICE_PORT = 31316;
 
 const WEBAPI_ROUTES = `/status /v1/profiles /v1/friendOnlineIdLists
   /v1/users/{user}/profile /v1/users/{user}/profile/personalDetail/isAvailable

@@ -19,10 +19,6 @@ export class Directory {
     this.games.set(mac, productCode ?? this.games.get(mac) ?? '');
   }
 
-  get knowsAnyone(): boolean {
-    return this.games.size > 0;
-  }
-
   knows(mac: string): boolean {
     return this.games.get(mac) !== undefined;
   }

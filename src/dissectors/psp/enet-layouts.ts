@@ -4,7 +4,7 @@ import { u8, u16be, u32be } from '../../core/scalars.js';
 import { explained, flags, hex, measured } from '../../core/traits.js';
 
 const [HAS_TIME, COMPRESSED] = [0x80, 0x40];
-export const CONNECTION_CHANNEL = 255;
+const CONNECTION_CHANNEL = 255;
 export const NO_PEER = 0xfff;
 const MOST_COMMANDS = 32;
 

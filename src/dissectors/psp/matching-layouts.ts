@@ -22,8 +22,8 @@ export const aemu = messages({ dialect: constant('aemu'), opcode: u8 }, 'opcode'
   BYE: [9, {}],
 });
 
-export const SONY_HEADER = 4;
-export const SONY_TRAILER = 16;
+const SONY_HEADER = 4;
+const SONY_TRAILER = 16;
 
 const interval = measured(u32be, 'µs');
 const beforeTrailer: Count = remaining(SONY_TRAILER);

@@ -5,7 +5,7 @@ import { measured, named } from '../../core/traits.js';
 import type { Route } from './route.js';
 
 export const [PDP, PTP_LISTEN, PTP_CONNECT, PTP_ACCEPT, PDP_UNRELIABLE] = [0, 1, 2, 3, 4];
-export const OPEN_TYPES = { 0: 'PDP', 1: 'PTP_LISTEN', 2: 'PTP_CONNECT', 3: 'PTP_ACCEPT', 4: 'PDP_UNRELIABLE' };
+const OPEN_TYPES = { 0: 'PDP', 1: 'PTP_LISTEN', 2: 'PTP_CONNECT', 3: 'PTP_ACCEPT', 4: 'PDP_UNRELIABLE' };
 export const isPtpPair = (openType: unknown): boolean => openType === PTP_CONNECT || openType === PTP_ACCEPT;
 
 export const SIZE = { open: 24, pdpHeader: 14, notice: 10, ptpHeader: 4 };

@@ -5,7 +5,7 @@ import { bytes, f32, i16, i32, isZero, text, u8, u16, u32, u64 } from '../../cor
 import { hex, named, playerName } from '../../core/traits.js';
 import { base64Source } from '../walkers/base64.js';
 
-export const SIGN_VERSION = 3;
+const SIGN_VERSION = 3;
 const SIGN_SIZE = 224;
 const [NAME_AT, OTHER_NAME_AT, SECOND_NAME_AT, NAME_SIZE] = [0x40, 0x44, 0x7d, 16];
 

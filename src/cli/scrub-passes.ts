@@ -1,0 +1,180 @@
+import { Analysis } from '../analysis/analysis.js';
+import { PcapngWriter } from '../capture/pcapng-writer.js';
+import { OutputError } from '../core/errors.js';
+import type { Message } from '../core/message.js';
+import { slicePieces } from '../core/message.js';
+import { counted, grouped, listed } from '../core/text.js';
+import { PROTOCOLS } from '../dissectors/index.js';
+import type { Totals } from '../engine/engine.js';
+import { Audit } from '../scrub/audit.js';
+import { Editor } from '../scrub/editor.js';
+import { macsOf } from '../scrub/frames.js';
+import { GameFlows } from '../scrub/game-flows.js';
+import { Identities } from '../scrub/identities.js';
+import { ALL_KINDS, KINDS, type PersonalKind } from '../scrub/kinds.js';
+import { packNote } from '../scrub/overlay.js';
+import { Rewriter } from '../scrub/rewriter.js';
+import type { Setup } from '../setup.js';
+import { isFault } from '../views/diagnosis.js';
+import { FrameStore } from './frame-store.js';
+import type { OutputFile } from './output-file.js';
+import { Reading } from './reading.js';
+
+const faultsOf = (analysis: Analysis, totals: Totals): string =>
+  listed(
+    analysis
+      .finish(totals)
+      .diagnosis.findings.filter(isFault)
+      .map(({ id }) => id),
+    1000,
+  ) || 'no fault';
+
+/** Four passes: learn who is named, scrub each message, write the packets again, and read the result back. */
+export class Scrubbing {
+  private readonly flows = new GameFlows(PROTOCOLS.flatMap(({ stream }) => stream?.ports ?? []));
+  private readonly identities: Identities;
+  private readonly editor: Editor;
+  private readonly notes = new FrameStore();
+  private readonly rewriter: Rewriter;
+  private readonly writer: PcapngWriter;
+  private readonly before = { messages: 0, faults: '' };
+
+  constructor(
+    private readonly setup: Setup,
+    private readonly file: OutputFile,
+    kept: ReadonlySet<PersonalKind>,
+    private readonly blanksPayloads: boolean,
+  ) {
+    this.identities = new Identities(kept);
+    this.editor = new Editor(this.identities, blanksPayloads);
+    this.writer = new PcapngWriter(file.write);
+    this.rewriter = new Rewriter(
+      this.flows,
+      this.identities,
+      (frame) => this.notes.get(frame),
+      (packet) => this.writer.packet(packet),
+    );
+  }
+
+  async learn(path: string): Promise<Reading> {
+    const { flows, identities, editor } = this;
+    const analysis = new Analysis();
+    const reading: Reading = new Reading(
+      path,
+      this.setup,
+      { trace: true, isRereadable: true },
+      {
+        event: analysis.event,
+        message(message) {
+          analysis.message(message);
+          if (flows.admit(message)) editor.edit(message);
+        },
+        transported(direction) {
+          if (!flows.has(direction)) return;
+          for (const address of [direction.src, direction.dst]) identities.standIn('ips', address);
+          macsOf(reading.engine.headers, identities);
+        },
+      },
+    );
+    this.before.faults = faultsOf(analysis, (await reading.read()).totals);
+    editor.stopLearning();
+    return reading;
+  }
+
+  editing(first: Reading): Reading {
+    const note = (message: Message): boolean => {
+      if (!this.flows.admit(message)) return false;
+      const { bytes, ranges } = this.editor.edit(message);
+      for (let [at, end] of ranges) {
+        for (const { packet, place, length } of slicePieces(message.pieces ?? [], at, end)) {
+          this.notes.add(packet.number, packNote({ place, bytes: bytes.subarray(at, at + length) }));
+          at += length;
+        }
+      }
+      return true;
+    };
+    return first.again(
+      { trace: true, provenance: true },
+      {
+        message: (message) => note(message) && this.before.messages++,
+        absorbed: note,
+        alias: ({ packet, place: { offset: start } = { offset: 0 }, bytes }, place) =>
+          this.notes.add(
+            packet.number,
+            packNote({ place, bytes: Buffer.alloc(0), alias: { start, end: start + bytes.length } }),
+          ),
+      },
+    );
+  }
+
+  rewriting(first: Reading): Reading {
+    const { rewriter } = this;
+    const reading: Reading = first.again(
+      { provenance: true, onPacket: (packet) => rewriter.begin(packet) },
+      {
+        message() {},
+        carries: (place) => rewriter.carries(place),
+        transported: (direction, _, length) => rewriter.transported(reading.engine.headers, direction, length),
+      },
+    );
+    return reading;
+  }
+
+  /** Returns how the result differs in meaning, if it does; undefined if the user interrupted. */
+  async readBack(): Promise<string[] | undefined> {
+    this.rewriter.begin();
+    this.writer.end();
+    this.file.flush();
+    const [audit, analysis] = [new Audit(this.identities), new Analysis()];
+    const reading = new Reading(
+      this.file.draft,
+      this.setup,
+      { trace: true, onPacket: (packet) => audit.packet(packet) },
+      {
+        event: analysis.event,
+        message(message) {
+          audit.message(message);
+          analysis.message(message);
+        },
+      },
+    );
+    const { totals, failure } = await reading.read();
+    if (reading.input.wasInterrupted) return undefined;
+    if (failure) throw new OutputError(`the result cannot be read back, so nothing was written: ${failure.message}`);
+    if (audit.survivor !== undefined)
+      throw new OutputError(
+        `a secret would survive in frame ${audit.survivor}, so nothing was written; leave that message out with -Y and -w, and scrub the rest`,
+      );
+    const [{ before }, faults] = [this, faultsOf(analysis, totals)];
+    return [
+      totals.messages !== before.messages &&
+        `the result has ${counted(totals.messages, 'message')}, where the game traffic had ${grouped(before.messages)}`,
+      faults !== before.faults && `diagnose finds ${faults} in the result, where it found ${before.faults}`,
+    ].filter((difference) => difference !== false);
+  }
+
+  get changes(): string {
+    const { identities, editor, blanksPayloads } = this;
+    const { kept, blanked, blankedBytes } = this.rewriter.counts;
+    const replaced = ALL_KINDS.map((kind) => {
+      const count = kind === 'chat' ? identities.chatLines : identities.of(kind).size;
+      return identities.kept.has(kind)
+        ? `kept      ${KINDS[kind][1]}, as asked`
+        : `replaced  ${counted(count, KINDS[kind][0], KINDS[kind][1])}`;
+    });
+    const payloads = counted(editor.opaquePayloads, 'opaque game payload');
+    const lines = [
+      ...replaced,
+      blanked > 0 && `blanked   ${counted(blanked, 'packet')} of other traffic, copies or joined fragments`,
+      blankedBytes > 0 && `blanked   ${counted(blankedBytes, 'byte')} that no message explains`,
+      editor.blankedBodies > 0 &&
+        `blanked   ${counted(editor.blankedBodies, 'compressed body', 'compressed bodies')} with no room for the stand-ins`,
+      "dropped   the file's comments, interface names and other metadata",
+      editor.opaquePayloads > 0 &&
+        (blanksPayloads
+          ? `blanked   ${payloads}`
+          : `kept      ${payloads}, with known names and addresses replaced; --blank-payloads zeroes them`),
+    ];
+    return `Wrote ${counted(kept, 'packet')} of game traffic to ${this.file.path}.\n${lines.map((line) => (line ? `  ${line}\n` : '')).join('')}`;
+  }
+}
