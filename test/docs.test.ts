@@ -10,9 +10,16 @@ import { loadLayouts } from '../src/layouts/layout-file.js';
 import { BUNDLED, hasTool, playshark, ROOT, scratch } from './support/run.js';
 import { fixed, Wire } from './support/wire.js';
 
-const PAGES = ['README.md', 'captures/README.md', ...readdirSync(join(ROOT, 'docs')).filter((name) => name.endsWith('.md')).map((name) => `docs/${name}`)];
+const PAGES = [
+  'README.md',
+  'captures/README.md',
+  ...readdirSync(join(ROOT, 'docs'))
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => `docs/${name}`),
+];
 const read = (page) => readFileSync(join(ROOT, page), 'utf8').replaceAll('\r', '');
-const blocks = (page, language) => [...read(page).matchAll(new RegExp(`^\`\`\`${language}\\n(.*?)^\`\`\``, 'gms'))].map(([, text]) => text);
+const blocks = (page, language) =>
+  [...read(page).matchAll(new RegExp(`^\`\`\`${language}\\n(.*?)^\`\`\``, 'gms'))].map(([, text]) => text);
 const file = scratch();
 
 const EXAMPLES = PAGES.flatMap((page) => blocks(page, 'console'))
@@ -21,7 +28,10 @@ const EXAMPLES = PAGES.flatMap((page) => blocks(page, 'console'))
 
 describe.skipIf(!hasTool('bash') || !hasTool('jq'))('the examples print what the docs show', () => {
   test.each(EXAMPLES)('%s', (command, shown) => {
-    const { stdout } = spawnSync('bash', ['-c', `playshark() { node bin/playshark.js "$@"; }; ${command}`], { cwd: ROOT, encoding: 'utf8' });
+    const { stdout } = spawnSync('bash', ['-c', `playshark() { node bin/playshark.js "$@"; }; ${command}`], {
+      cwd: ROOT,
+      encoding: 'utf8',
+    });
     expect(shown.trim()).not.toBe('');
     expect(stdout.trimEnd()).toBe(shown.trimEnd());
   });
@@ -33,7 +43,10 @@ test("the README's first command works", () => {
 });
 
 test('the library example runs', () => {
-  const printed = execFileSync(process.execPath, ['--input-type=module', '-e', blocks('docs/records.md', 'js')[0]], { cwd: ROOT, encoding: 'utf8' });
+  const printed = execFileSync(process.execPath, ['--input-type=module', '-e', blocks('docs/records.md', 'js')[0]], {
+    cwd: ROOT,
+    encoding: 'utf8',
+  });
   expect(printed).toMatch(/42.* ready when you are\n.*48.* then let the taxes begin\n$/);
 });
 
@@ -45,17 +58,29 @@ test('the example filters compile, and the example layout loads', () => {
 });
 
 test('the example dissector decodes', async () => {
-  const source = blocks('docs/architecture.md', 'ts')[0].replaceAll("'../", `'${ROOT.replaceAll('\\', '/')}src/`).replaceAll(".js'", ".ts'");
+  const source = blocks('docs/architecture.md', 'ts')[0]
+    .replaceAll("'../", `'${ROOT.replaceAll('\\', '/')}src/`)
+    .replaceAll(".js'", ".ts'");
   const { pong } = await import(file('pong.ts', source));
   const said = [];
   const [{ bytes }] = new Wire().udp('192.0.2.1:5000', '192.0.2.2:4242', 1, fixed('Ann', 16)).packets;
-  const packet = { number: 1, seconds: 1, nanoseconds: 0, linkType: 1, interfaceId: 0, bytes, originalLength: bytes.length };
+  const packet = {
+    number: 1,
+    seconds: 1,
+    nanoseconds: 0,
+    linkType: 1,
+    interfaceId: 0,
+    bytes,
+    originalLength: bytes.length,
+  };
   new Engine([...PROTOCOLS, pong], {}, { message: ({ info }) => said.push(info) }).receive(packet);
   expect(said).toEqual(['Ann says hello']);
 });
 
 test('every link leads to a file, and every capture is described', () => {
-  const targets = PAGES.flatMap((page) => [...read(page).matchAll(/\]\((?!http)([^)#]+)/g)].map(([, path]) => join(ROOT, dirname(page), path)));
+  const targets = PAGES.flatMap((page) =>
+    [...read(page).matchAll(/\]\((?!http)([^)#]+)/g)].map(([, path]) => join(ROOT, dirname(page), path)),
+  );
   expect(targets.filter((path) => !existsSync(path))).toEqual([]);
   expect(BUNDLED.filter((name) => !read('captures/README.md').includes(name))).toEqual([]);
 });

@@ -147,3 +147,11 @@ describe('-w', () => {
     expect(readFileSync(input).equals(bundled('lotr2-constructed.pcap'))).toBe(true);
   });
 });
+
+test('-T fields prints each time and frame number as JSON does', () => {
+  const capture = bundled('psp-relay-enet-loss');
+  const records = JSON.parse(playshark(capture, '-T', 'json').stdout);
+  expect(playshark(capture, '-T', 'fields', '-e', 'frame.number', '-e', 'frame.time_relative').stdout).toBe(
+    records.map(({ frame }) => `${frame.number}\t${frame.time_relative}\n`).join(''),
+  );
+});

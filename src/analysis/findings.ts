@@ -36,8 +36,8 @@ const LIKELIEST_FIRST = `tcp.connection_refused tcp.connection_unanswered
   relay.unknown_open_type relay.port_offset_mismatch pdp.port_offset_mismatch pdp.port_zero relay.mac_first_byte
   matching.port_rewritten matching.dialect_mismatch adhocctl.shared_ip relay.opened_before_join
   relay.ptp_no_listener relay.ptp_not_accepted adhocctl.keepalive_timeout
-  shadnet.client_rejected shadnet.login_failed shadnet.already_logged_in shadnet.registration_refused bbsc.refused
-  shadnet.malformed_request shadnet.service_unavailable shadstun.unanswered
+  shadnet.login_failed shadnet.already_logged_in shadnet.registration_refused bbsc.refused
+  shadnet.malformed_request shadstun.unanswered
   summon.bad_sign summon.bad_placement summon.rejected http.unauthorized summon.search_empty summon.stale_claim
   summon.sign_expired summon.claim_conflict summon.prepare_stalled shadnet.room_full shadsig.handshake_unanswered
   summon.claim_undelivered summon.guest_never_joined shadnet.dropped_in_room

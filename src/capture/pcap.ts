@@ -12,7 +12,7 @@ interface RecordHeader {
   originalLength: number;
 }
 
-/** The parser, with the two members that `PcapReader.write` sets. The package's version is pinned. */
+/** The parser, with the members that `PcapReader` sets. The package's version is pinned. */
 interface Parser extends EventEmitter {
   buffer: Window | Buffer | null;
   endianness: string | null;
@@ -39,22 +39,21 @@ export const isPcap = (head: Buffer): boolean =>
 /** As much of a Buffer as the parser needs for records. It slices three times a packet, which is slow on a real one. */
 class Window {
   constructor(
-    private readonly view: DataView,
-    private readonly isLittleEndian: boolean,
+    private readonly memory: { buffer: ArrayBufferLike; view: DataView; isLittleEndian: boolean },
     private readonly start: number,
     readonly length: number,
   ) {}
 
   readUInt32(at: number): number {
-    return this.view.getUint32(this.start + at, this.isLittleEndian);
+    return this.memory.view.getUint32(this.start + at, this.memory.isLittleEndian);
   }
 
   slice(from: number, to = this.length): Window {
-    return new Window(this.view, this.isLittleEndian, this.start + from, to - from);
+    return new Window(this.memory, this.start + from, to - from);
   }
 
-  bytesIn(whole: Buffer): Buffer {
-    return whole.subarray(this.start, this.start + this.length);
+  get bytes(): Buffer {
+    return Buffer.from(this.memory.buffer, this.start, this.length);
   }
 }
 
@@ -76,22 +75,22 @@ export class PcapReader implements ContainerReader {
   private consumed = 0;
 
   constructor(private readonly onPacket: PacketListener) {
-    this.parser
-      .on('error', () => {
-        throw new CaptureError('the pcap header is damaged: its version is not 2.4');
-      })
-      .on('globalHeader', ({ linkLayerType }: { linkLayerType: number }) => {
-        this.linkType = linkLayerType & LINK_TYPE_MASK;
+    // One function in place of a listener for each event: there are three events for every packet.
+    this.parser.emit = (event: string, value: unknown): boolean => {
+      if (event === 'packetHeader') this.checkHeader(value as RecordHeader);
+      else if (event === 'packetData') this.deliver((value as Window).bytes);
+      else if (event === 'globalHeader') {
+        this.linkType = (value as { linkLayerType: number }).linkLayerType & LINK_TYPE_MASK;
         this.consumed = FILE_HEADER;
-      })
-      .on('packetHeader', (header: RecordHeader) => this.checkHeader(header))
-      .on('packetData', (data: Window) => this.deliver(data.bytesIn(this.bytes)));
+      } else if (event === 'error') throw new CaptureError('the pcap header is damaged: its version is not 2.4');
+      return true;
+    };
   }
 
   write(chunk: Buffer): void {
     this.received += chunk.length;
     const { parser } = this;
-    const unread = parser.buffer instanceof Window ? parser.buffer.bytesIn(this.bytes) : this.bytes;
+    const unread = parser.buffer instanceof Window ? parser.buffer.bytes : this.bytes;
     this.bytes = Buffer.concat([unread, chunk]);
     if (this.received < FILE_HEADER) return;
     const start = this.consumed === 0 ? FILE_HEADER : 0;
@@ -99,10 +98,8 @@ export class PcapReader implements ContainerReader {
     // The parser appends `endianness` to the name of the method that it calls, for every field.
     Object.assign(parser, { buffer: null, endianness: '' });
     const { buffer, byteOffset, length } = this.bytes;
-    this.feed.emit(
-      'data',
-      new Window(new DataView(buffer, byteOffset, length), this.isLittleEndian, start, length - start),
-    );
+    const memory = { buffer, view: new DataView(buffer), isLittleEndian: this.isLittleEndian };
+    this.feed.emit('data', new Window(memory, byteOffset + start, length - start));
   }
 
   end(): void {

@@ -7,7 +7,7 @@ export type Count = number | string | ((cursor: Cursor, fields: Fields) => numbe
 export function resolve(count: Count, cursor: Cursor, fields: Fields): number {
   if (typeof count === 'number') return count;
   if (typeof count === 'function') return count(cursor, fields);
-  return Number((count.startsWith('_') ? cursor.scratch : fields)[count] ?? 0);
+  return Number((count[0] === '_' ? cursor.scratch : fields)[count] ?? 0);
 }
 
 /** All that remains, less a trailer. */

@@ -55,7 +55,8 @@ function fingerprint(ip: IpHeader): number {
 }
 
 function mix(seed: number, bytes: Buffer, start: number, end: number): number {
-  let [hash, at] = [seed, start];
+  let hash = seed;
+  let at = start;
   for (; at + 1 < end; at += 2)
     hash = Math.imul(hash ^ ((bytes[at] as number) << 8) ^ (bytes[at + 1] as number), 0x01000193);
   return at < end ? Math.imul(hash ^ (bytes[at] as number), 0x01000193) : hash;

@@ -39,7 +39,8 @@ const PPP_PROTOCOLS: Readonly<Record<number, number>> = {
 const LONGEST_802_3_FRAME = 1500;
 
 function tagged(bytes: Buffer, firstType: number, firstStart: number, link: LinkHeader): void {
-  let [type, start] = [firstType, firstStart];
+  let type = firstType;
+  let start = firstStart;
   while (type !== ETHERTYPE.ipv4 && VLAN_TAGS.has(type) && start + 4 <= bytes.length) {
     type = bytes.readUInt16BE(start + 2);
     start += 4;

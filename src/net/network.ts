@@ -167,7 +167,8 @@ export class Network implements TcpHost {
       payload: length > 0 ? bytes.subarray(payloadStart, end) : undefined,
       missing: Math.min(length, this.ip.missing),
     };
-    const [srcport, dstport] = [bytes.readUInt16BE(start), bytes.readUInt16BE(start + 2)];
+    const srcport = bytes.readUInt16BE(start);
+    const dstport = bytes.readUInt16BE(start + 2);
     let direction = this.tcp.locate(this.ip, srcport, dstport);
     if (this.tcp.stateOf(direction).isReusedBy(direction, segment)) {
       this.tcp.remove(direction.flow);

@@ -14,20 +14,26 @@ const expertText = ({ severity, message }: Expert, palette: Palette): string =>
 /** One line for each message: frame, time, source, destination, protocol, info. */
 export function linePrinter(palette: Palette, timeFormat: TimeFormat): Printer {
   const time = timeFormatter(timeFormat);
-  const ends = perDirection(
-    (direction) =>
-      `${sourceOf(direction).padStart(ENDPOINT_WIDTH)} → ${destinationOf(direction).padEnd(ENDPOINT_WIDTH)}`,
+  const ends = perDirection((direction) =>
+    // Joined, the text is one flat string, which every line can copy at once.
+    ['', sourceOf(direction).padStart(ENDPOINT_WIDTH), '→', destinationOf(direction).padEnd(ENDPOINT_WIDTH), ''].join(
+      ' ',
+    ),
   );
   const labels = new Map<string, string>();
   const label = (protocol: string): string => {
-    const painted = (palette.cycle[labels.size % palette.cycle.length] ?? String)(protocol.padEnd(PROTOCOL_WIDTH));
+    const painted = (palette.cycle[labels.size % palette.cycle.length] ?? String)(
+      `${protocol.padEnd(PROTOCOL_WIDTH)} `,
+    );
     labels.set(protocol, painted);
     return painted;
   };
   return {
     print({ frame, direction, protocol, info, expert }) {
-      const when = palette.faint(`${integerText(frame.number).padStart(5)} ${time(frame)}`);
-      const line = `${when} ${ends(direction)} ${labels.get(protocol) ?? label(protocol)} ${printable(info)}`;
+      const when = palette.faint(
+        `${frame.number < 10_000 ? String(frame.number).padStart(5) : integerText(frame.number)} ${time(frame)}`,
+      );
+      const line = when + ends(direction) + (labels.get(protocol) ?? label(protocol)) + printable(info);
       return expert ? `${line} ${expert.map((each) => expertText(each, palette)).join(' ')}\n` : `${line}\n`;
     },
   };

@@ -154,7 +154,8 @@ class Decoder {
     fields.type = 'PLAYER_MESSAGE';
     message.mayHoldSecrets = false;
     let { session } = this.link;
-    let [from, to] = [0, 0];
+    let from = 0;
+    let to = 0;
     if (!(session.flags & NO_MESSAGE_ID)) {
       ({ from_player: from, to_player: to } = message.read(cursor, playerIds));
       session = this.sessions.ofPlayer(from) ?? session;

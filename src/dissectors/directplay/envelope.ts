@@ -9,7 +9,8 @@ export const startsWithPlay = (bytes: Buffer, at: number, end: number): boolean 
 /** The size that the word at `at` gives, if it can start an envelope. */
 export function envelopeSize(bytes: Buffer, at: number): number | undefined {
   const word = bytes.readUInt32LE(at);
-  const [token, size] = [word >>> 20, word & 0xfffff];
+  const token = word >>> 20;
+  const size = word & 0xfffff;
   return (token === 0xfab || token in TOKENS) && size >= ENVELOPE_SIZE ? size : undefined;
 }
 
