@@ -1,11 +1,11 @@
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { BoundedMap } from '../src/core/bounded-map.js';
 import { LIMITS } from '../src/core/limits.js';
 import { ANN, BOB, chat, datagram, login, open, SERVER } from './support/psp.js';
-import { BIN, dissect, playshark } from './support/run.js';
+import { BIN, dissect, playshark, ROOT } from './support/run.js';
 import { post } from './support/shadnet.js';
 import { cat, SYN, Wire, zeros } from './support/wire.js';
 
@@ -70,4 +70,20 @@ test('a slow reader of the pipe holds the input back, and gets every byte', { ti
   expect(child.stdin.writableFinished).toBe(false);
   const chunks = await child.stdout.toArray();
   expect(cat(chunks).toString() === playshark(wire, '-T', 'ndjson').stdout).toBe(true);
+});
+
+test('a script that reads many captures in a row keeps none of them', () => {
+  const script = `
+    import { readFileSync } from 'node:fs';
+    import { readRecords } from 'playshark';
+    const bytes = readFileSync('captures/lotr2-constructed.pcap');
+    async function heapAfter(runs) {
+      for (let run = 0; run < runs; run++) for await (const _ of readRecords(bytes));
+      gc();
+      return process.memoryUsage().heapUsed;
+    }
+    const before = await heapAfter(50);
+    process.stdout.write(String((await heapAfter(100)) - before));`;
+  const grown = execFileSync(process.execPath, ['--expose-gc', '--input-type=module', '-e', script], { cwd: ROOT });
+  expect(Number(String(grown))).toBeLessThan(3e6);
 });

@@ -86,9 +86,9 @@ describe('scrub reaches', () => {
     const { bytes } = scrub(wire);
     expectNone(bytes, 'correct', '-horse', 'Eileen');
     const { npid, password } = (await revealed(bytes))[1].shadnet.body;
-    expect([npid, password.length]).toEqual(['Player1xxxx', 13]);
+    expect([npid, password.length]).toEqual(['Anon1xxxxxx', 13]);
     // The retransmission agrees with what it repeats.
-    expect(bytes.toString('latin1').match(/Player1xxxx/g)).toHaveLength(2);
+    expect(bytes.toString('latin1').match(/Anon1xxxxxx/g)).toHaveLength(2);
   });
 
   test('a name in IP fragments, and in a payload that came before the login', async () => {
@@ -112,7 +112,7 @@ describe('scrub reaches', () => {
     wire.connect('192.0.2.50:4000', `${SERVER}:27312`).client.send(login(carol));
     const { bytes, stdout } = scrub(wire);
     expectNone(bytes, 'CA', 'ROLINE', Buffer.from('Caroline', 'utf16le'), address(ANN.ip), hex(ANN.mac).subarray(1));
-    expect(hex((await revealed(bytes)).find(({ pdp }) => pdp).pdp.data).toString()).toMatch(/^hello Player\dx!!/);
+    expect(hex((await revealed(bytes)).find(({ pdp }) => pdp).pdp.data).toString()).toMatch(/^hello Anon\dxxx!!/);
     expect(stdout).toContain('kept      1 opaque game payload');
     expect((await revealed(scrub(wire, '--blank-payloads').bytes)).find(({ pdp }) => pdp).pdp.data).toBe(
       '00'.repeat(50),
@@ -130,7 +130,7 @@ describe('scrub reaches', () => {
     const start = bytes.indexOf(hex('1f8b08'));
     const json = JSON.parse(gunzipSync(bytes.subarray(start, start + content.length)));
     expectNone(atob(json.SummonData) + atob(json.HostData) + json.SessionId, 'Eileen', 'session-of');
-    expect((await revealed(bytes))[0].summon.sign.online_id).toBe('Player1xxxx');
+    expect((await revealed(bytes))[0].summon.sign.online_id).toBe('Anon1xxxxxx');
   });
 
   test('a token and a name in HTTP, with the stand-ins that the login has', async () => {

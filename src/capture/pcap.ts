@@ -20,6 +20,8 @@ interface Parser extends EventEmitter {
 
 const pcapParser = lazyLibrary<{ parse(input: EventEmitter): Parser }>('pcap-parser');
 
+const IDLE_STREAM = { pause(): void {}, resume(): void {} };
+
 const FILE_HEADER = 24;
 const RECORD_HEADER = 16;
 const PLAIN_MAGIC = 0xa1b2c3d4;
@@ -62,8 +64,8 @@ class Window {
  * silently on a cut file.
  */
 export class PcapReader implements ContainerReader {
-  private readonly feed = Object.assign(new EventEmitter(), { pause(): void {}, resume(): void {} });
-  private readonly parser = pcapParser().parse(this.feed);
+  private readonly parser: Parser;
+  private readonly feed: (bytes: Buffer | Window) => void;
   /** What the parser's window looks into. */
   private bytes: Buffer = Buffer.alloc(0);
   private isLittleEndian = true;
@@ -75,6 +77,11 @@ export class PcapReader implements ContainerReader {
   private consumed = 0;
 
   constructor(private readonly onPacket: PacketListener) {
+    const stream = Object.assign(new EventEmitter(), IDLE_STREAM);
+    this.parser = pcapParser().parse(stream);
+    this.feed = stream.listeners('data')[0] as typeof this.feed;
+    // The parser queues a call on the stream, which would keep this whole run alive until the next tick.
+    stream.removeAllListeners();
     // One function in place of a listener for each event: there are three events for every packet.
     this.parser.emit = (event: string, value: unknown): boolean => {
       if (event === 'packetHeader') this.checkHeader(value as RecordHeader);
@@ -94,12 +101,12 @@ export class PcapReader implements ContainerReader {
     this.bytes = Buffer.concat([unread, chunk]);
     if (this.received < FILE_HEADER) return;
     const start = this.consumed === 0 ? FILE_HEADER : 0;
-    if (start > 0) this.feed.emit('data', this.withPlainMagic(this.bytes.subarray(0, FILE_HEADER)));
+    if (start > 0) this.feed(this.withPlainMagic(this.bytes.subarray(0, FILE_HEADER)));
     // The parser appends `endianness` to the name of the method that it calls, for every field.
     Object.assign(parser, { buffer: null, endianness: '' });
     const { buffer, byteOffset, length } = this.bytes;
     const memory = { buffer, view: new DataView(buffer), isLittleEndian: this.isLittleEndian };
-    this.feed.emit('data', new Window(memory, byteOffset + start, length - start));
+    this.feed(new Window(memory, byteOffset + start, length - start));
   }
 
   end(): void {

@@ -67,7 +67,11 @@ function replaceString(value: string, raw: Buffer, field: Buffer, standInFor: St
     raw.subarray(0, 2 * value.length).equals(Buffer.from(value, 'utf16le')) &&
     raw.length === 2 * value.length + 2;
   const length = isWide ? value.length : raw.includes(0) ? raw.indexOf(0) : raw.length;
-  const standIn = length === 0 ? '' : refitted(standInFor(value, length), length);
+  // A game may pad a name with spaces in one place and not in another.
+  const core = length - (value.length - value.replace(/ {1,64}$/, '').length);
+  const standIn = (
+    core <= 0 ? '' : refitted(standInFor(value.slice(0, value.length - length + core), core), core)
+  ).padEnd(length);
   // A DirectPlay string ends at its first zero word, so its stale bytes cannot become zeros.
   const endsAtZeroWord = !isWide && raw.length > length + 3 && raw.indexOf('\0\0', length) >= raw.length - 3;
   field.fill(0).write(standIn, isWide ? 'utf16le' : 'latin1');

@@ -8,7 +8,7 @@ export const refitted = (standIn: string, length: number): string => standIn.pad
 
 /** Undefined if the number does not fit. */
 export function nameStandIn(number: number, length: number): string | undefined {
-  return [`Player${number}`, `P${number}`].find((name) => name.length <= length)?.padEnd(length, FILLER);
+  return [`Anon${number}`, `A${number}`].find((name) => name.length <= length)?.padEnd(length, FILLER);
 }
 
 /** The `number`th text of a length. Digits stay digits, so that a JSON number stays one. */
@@ -47,20 +47,20 @@ function* octets(count: number, digits: number): Generator<string> {
 }
 
 /** What an IPv4 stand-in shares with its original: the length as text, the kind of network, and a broadcast's ending. */
-export function ipv4Shape(address: string): readonly [starts: readonly number[], length: number, ending: string] {
+export function ipv4Shape(address: string): readonly [starts: readonly string[], length: number, ending: string] {
   const isLocal = /^(10|192\.168|169\.254|172\.(1[6-9]|2\d|3[01])|100\.(6[4-9]|[7-9]\d|1[01]\d|12[0-7]))\./.test(
     address,
   );
   // Where the text is too short or too long for the first choice, the next is taken.
-  const starts = address.startsWith('127.') ? [127] : isLocal ? [10, 241] : [240, 11, 6, 7];
+  const starts = address.startsWith('127.') ? ['127'] : isLocal ? ['10', '192.168', '241'] : ['240', '11', '6', '7'];
   return [starts, address.length, /\.(0|255)$/.exec(address)?.[0] ?? ''];
 }
 
 export function* ipv4StandIns([starts, length, ending]: ReturnType<typeof ipv4Shape>): Generator<string, undefined> {
-  const count = ending ? 2 : 3;
-  for (const start of starts)
-    for (const rest of octets(count, length - String(start).length - ending.length - count))
-      yield start + rest + ending;
+  for (const start of starts) {
+    const count = 4 - (start + ending).split('.').length;
+    for (const rest of octets(count, length - start.length - ending.length - count)) yield start + rest + ending;
+  }
 }
 
 /** Random digits in the same places, so that the text has the same length. */
