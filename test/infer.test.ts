@@ -4,7 +4,7 @@ import { Study } from '../src/analysis/infer/study.js';
 import { constructedGame } from './support/directplay.js';
 import { ANN, BOB, datagram, gather, relayIds, relaySocket } from './support/psp.js';
 import { bundled, dissect, hasShared, playshark, scratch, shared } from './support/run.js';
-import { cat, f32, fixed, hex, randomSource, u16, u16be, u32, u32be, Wire } from './support/wire.js';
+import { cat, f32, fixed, hex, randomSource, u16, u16be, u32, u32be, u64, Wire } from './support/wire.js';
 
 const file = scratch();
 const RAW = { transport: 'udp', firstPort: 9000, lastPort: 9000, protocol: 'data' };
@@ -36,6 +36,13 @@ const sealed = (seal, ...parts) => cat(parts, seal(cat(parts)));
 const xor = (bytes) => bytes.reduce((all, byte) => all ^ byte);
 
 const SHAPES = {
+  'a Unix time and stock phrases': [
+    ({ time, random }) => {
+      const phrase = ['hello all', 'good game', 'where are you?', 'wait for me please'][random.below(4)];
+      return cat(phrase.length + 10, 0x42, u64(1_700_000_000_000 + Math.floor(1000 * time)), phrase);
+    },
+    ['length 0+1', 'timestamp 2+8le', 'text 10+18'],
+  ],
   'a big-endian counter, a length and a CRC-32': [
     ({ index, random }) => {
       const body = random.bytes(4 + random.below(20));

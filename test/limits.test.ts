@@ -11,7 +11,7 @@ import { cat, SYN, Wire, zeros } from './support/wire.js';
 
 const host = (index) => `10.${index >> 16}.${(index >> 8) & 255}.${index & 255}`;
 
-test("a relay's 4,000 open connections lose nothing, even during a port scan", { timeout: 60_000 }, async () => {
+test("a relay's 4,000 open connections lose nothing, even during a port scan", async () => {
   const wire = new Wire();
   const sent = datagram(BOB.mac, 10001, 'game state');
   const clients = Array.from(
@@ -28,7 +28,7 @@ test("a relay's 4,000 open connections lose nothing, even during a port scan", {
   ]);
 });
 
-test('forgetting a live flow is reported', { timeout: 60_000 }, async () => {
+test('forgetting a live flow is reported', async () => {
   const wire = new Wire();
   for (let index = 0; index <= LIMITS.flows; index++)
     wire.connect(`${host(index)}:4000`, `${SERVER}:27312`, { handshake: false }).client.send(login(ANN));
@@ -57,7 +57,7 @@ test('a table holds as many entries as its limit, and then forgets the least use
   expect([table.size, forgotten]).toEqual([7, [1, 2]]);
 });
 
-test('a slow reader of the pipe holds the input back, and gets every byte', { timeout: 60_000 }, async () => {
+test('a slow reader of the pipe holds the input back, and gets every byte', async () => {
   const wire = new Wire();
   const lines = Buffer.concat(Array.from({ length: 900 }, (_, line) => chat(`line ${line} é`)));
   const { client } = wire.connect(`${ANN.ip}:4000`, `${SERVER}:27312`);

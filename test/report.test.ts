@@ -46,7 +46,7 @@ describe('the report file', () => {
   });
 });
 
-describe.skipIf(!executablePath)('the report in Chromium', { timeout: 60_000 }, () => {
+describe.skipIf(!executablePath)('the report in Chromium', () => {
   let browser;
   beforeAll(async () => {
     browser = await chromium.launch({ executablePath });

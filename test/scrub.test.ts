@@ -139,7 +139,7 @@ describe('scrub reaches', () => {
     const get =
       'GET /v1/users/Zo%C3%AB/profile HTTP/1.1\r\nHost: 198.51.100.10:31315\r\nAuthorization: Bearer Tok3nTok3nTok3n\r\n\r\n';
     const { bytes } = scrub(
-      exchange(wire, EVE, get, response('{"onlineId":"Zo\\u00eb","note":"mail zoe@example.org"}')),
+      exchange(wire, EVE, get, response('{"onlineId":"Zo\\u00eb","note":"mail zoe@example.org at 2001:0DB8::77aa"}')),
     );
     const [, { shadnet }, asked, answered] = await revealed(bytes);
     expect(asked.http.headers).toEqual({
@@ -150,7 +150,7 @@ describe('scrub reaches', () => {
       shadnet.body.npid,
       shadnet.body.npid,
     ]);
-    expectNone(bytes, 'Tok3n', 'Zo%', 'Zo\\', 'zoe@', '198.51.100');
+    expectNone(bytes, 'Tok3n', 'Zo%', 'Zo\\', 'zoe@', '0DB8', '77aa', '198.51.100');
   });
 
   test("chat, the stale bytes behind it, and the game's checksum", async () => {

@@ -22,6 +22,7 @@ const pcapParser = lazyLibrary<{ parse(input: EventEmitter): Parser }>('pcap-par
 
 const IDLE_STREAM = { pause(): void {}, resume(): void {} };
 
+const NOTHING = Buffer.alloc(0);
 const FILE_HEADER = 24;
 const RECORD_HEADER = 16;
 const PLAIN_MAGIC = 0xa1b2c3d4;
@@ -66,8 +67,7 @@ class Window {
 export class PcapReader implements ContainerReader {
   private readonly parser: Parser;
   private readonly feed: (bytes: Buffer | Window) => void;
-  /** What the parser's window looks into. */
-  private bytes: Buffer = Buffer.alloc(0);
+  private unread: Buffer = NOTHING;
   private isLittleEndian = true;
   private dialect: { nanosecondsPerTick: number; extraHeader: number } | undefined;
   private header: RecordHeader | undefined;
@@ -96,22 +96,34 @@ export class PcapReader implements ContainerReader {
 
   write(chunk: Buffer): void {
     this.received += chunk.length;
-    const { parser } = this;
-    const unread = parser.buffer instanceof Window ? parser.buffer.bytes : this.bytes;
-    this.bytes = Buffer.concat([unread, chunk]);
-    if (this.received < FILE_HEADER) return;
-    const start = this.consumed === 0 ? FILE_HEADER : 0;
-    if (start > 0) this.feed(this.withPlainMagic(this.bytes.subarray(0, FILE_HEADER)));
-    // The parser appends `endianness` to the name of the method that it calls, for every field.
-    Object.assign(parser, { buffer: null, endianness: '' });
-    const { buffer, byteOffset, length } = this.bytes;
-    const memory = { buffer, view: new DataView(buffer), isLittleEndian: this.isLittleEndian };
-    this.feed(new Window(memory, byteOffset + start, length - start));
+    let rest = chunk;
+    // Only what straddles two chunks is copied.
+    while (rest.length > 0 && (this.unread.length > 0 || this.consumed === 0)) {
+      const awaited = this.consumed === 0 ? FILE_HEADER : (this.header?.capturedLength ?? RECORD_HEADER);
+      const lacking = awaited - this.unread.length;
+      this.unread = Buffer.concat([this.unread, rest.subarray(0, lacking)]);
+      rest = rest.subarray(lacking);
+      if (this.unread.length < awaited) return;
+      if (this.consumed > 0) this.parseRecords(this.unread);
+      else {
+        this.feed(this.withPlainMagic(this.unread));
+        this.unread = NOTHING;
+      }
+    }
+    if (rest.length > 0) this.parseRecords(rest);
   }
 
   end(): void {
     if (this.consumed === 0) throw new CaptureError('the file is cut short inside its header');
     if (this.consumed < this.received) throw new CaptureError(`the file is cut short ${afterPacket(this.count)}`);
+  }
+
+  private parseRecords({ buffer, byteOffset, length }: Buffer): void {
+    // The parser appends `endianness` to the name of the method that it calls, for every field.
+    Object.assign(this.parser, { buffer: null, endianness: '' });
+    const memory = { buffer, view: new DataView(buffer), isLittleEndian: this.isLittleEndian };
+    this.feed(new Window(memory, byteOffset, length));
+    this.unread = (this.parser.buffer as Window).bytes;
   }
 
   private withPlainMagic(first: Buffer): Buffer {
@@ -137,6 +149,7 @@ export class PcapReader implements ContainerReader {
     const { timestampSeconds, timestampMicroseconds, originalLength } = this.header as RecordHeader;
     const { nanosecondsPerTick = 1000, extraHeader = 0 } = this.dialect ?? {};
     const nanoseconds = timestampMicroseconds * nanosecondsPerTick;
+    this.header = undefined;
     this.consumed += RECORD_HEADER + data.length;
     this.onPacket({
       number: ++this.count,

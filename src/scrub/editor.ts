@@ -1,3 +1,4 @@
+import { isIPv6 } from 'node:net';
 import type { Source } from '../core/cursor.js';
 import type { Message, Span } from '../core/message.js';
 import { ownSpans, type VisibleBytes, visibleBytes } from '../core/visible-bytes.js';
@@ -12,6 +13,7 @@ const OCTET = '(?:25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)';
 const IN_TEXT = new RegExp(
   [
     `(?<![\\d.])(?<ip>${OCTET}(?:\\.${OCTET}){3})(?!\\.?\\d)`,
+    '(?<![\\w:])(?<ipv6>[23f][\\da-f]{3}(?::[\\da-f]{0,4}){2,7})(?![\\w:])',
     '(?<![\\da-f])(?<mac>[\\da-f]{2}(?:[:-][\\da-f]{2}){5})(?![\\da-f])',
     '(?<![\\w.+-])(?<email>[\\w.+-]{2,64}@(?:[a-z\\d-]{2,63}\\.){1,4}[a-z]{2,24})',
   ].join('|'),
@@ -82,7 +84,8 @@ export class Editor {
       if (isText || isBinary) standIn.copy(into, at);
     if (original.length < SHORTEST_PATTERN) return;
     for (const { index, groups = {} } of original.toString('latin1').matchAll(IN_TEXT)) {
-      const { ip, mac, email = '' } = groups;
+      const { ipv6, ip = ipv6?.toLowerCase(), mac, email = '' } = groups;
+      if (ipv6 && !isIPv6(ipv6)) continue;
       const standIn = mac
         ? this.macText(mac)
         : ip

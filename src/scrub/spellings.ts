@@ -40,7 +40,7 @@ function* textSpellings(original: string, standIn: string): Generator<[Buffer, B
     yield [Buffer.from(escaped), Buffer.from(refitted(standIn, Buffer.byteLength(escaped)))];
 }
 
-/** Dotted addresses and MACs as text are not here: a pattern finds those, known or not. */
+/** Addresses and MACs in their usual text are not here: a pattern finds those, known or not. */
 export function* spellingsOf(identities: Identities): Generator<Spelling> {
   for (const kind of ['secrets', 'emails', 'names'] as const) {
     for (const pair of identities.of(kind))
@@ -57,9 +57,9 @@ export function* spellingsOf(identities: Identities): Generator<Spelling> {
   for (const [address, other] of identities.of('ips')) {
     const [original, standIn] = [addressBytes(address), addressBytes(other)];
     yield binary(original, standIn);
-    if (original.length > 4) yield { ...binary(Buffer.from(address), Buffer.from(other)), isText: true };
     // Backwards, an address with several zeros is just a small number.
-    else if (zeros(original) < 2) yield binary(Buffer.from(original).reverse(), Buffer.from(standIn).reverse());
+    if (original.length === 4 && zeros(original) < 2)
+      yield binary(Buffer.from(original).reverse(), Buffer.from(standIn).reverse());
   }
   for (const [tail, other] of identities.of('macs')) {
     const original = Buffer.from(tail, 'hex');

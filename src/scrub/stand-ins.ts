@@ -66,5 +66,5 @@ export function* ipv4StandIns([starts, length, ending]: ReturnType<typeof ipv4Sh
 /** Random digits in the same places, so that the text has the same length. */
 export const ipv6StandIn = (address: string): string =>
   address
-    .replace(/\b[1-9a-f][\da-f]*/g, (group) => group.replace(/./g, () => randomInt(1, 16).toString(16)))
+    .replace(/\b0*[1-9a-f][\da-f]*/g, (group) => group.replace(/./g, () => randomInt(1, 16).toString(16)))
     .replace(/^[\da-f]{4}/, /^(fe80|ff..):/.exec(address)?.[1] ?? 'fd00');

@@ -60,7 +60,9 @@ function widthScore(steps: readonly Step[], spot: Spot, isClock: boolean): numbe
     return undefined;
   const isAligned = spot.offset % (spot.size === 3 ? 4 : spot.size) === 0;
   const unseen = spot.size - changes.filter(Boolean).length;
-  return 0.08 * changes.filter(Boolean).length + tidiness(spot) + 0.01 * (isAligned || isWord ? unseen : -unseen);
+  return (
+    0.08 * changes.filter(Boolean).length + tidiness(spot) + 0.01 * (isWord ? 2 * unseen : isAligned ? unseen : -unseen)
+  );
 }
 
 /** A width is wrong if the number breaks whenever its lower bytes wrap. */

@@ -1,6 +1,6 @@
 import { groupBy } from '../../core/group-by.js';
 import type { Candidate } from './proposal.js';
-import { distinct, FEWEST_SAMPLES, type Pair, type Sample } from './samples.js';
+import { distinct, FEWEST_SAMPLES, mostly, type Pair, type Sample } from './samples.js';
 
 const TYPE_BYTE_WITHIN = 16;
 const MOST_TYPES = 48;
@@ -36,9 +36,14 @@ export function findTypeByte(
 ): number | undefined {
   const sizeEntropy = entropy(samples, ({ size }) => size);
   const before = steadyBytes([...samples]);
+  // A few stock phrases would otherwise each pass for a type.
+  const isLetter = (at: number): boolean =>
+    mostly(samples, 0.95, ({ bytes }) => /[a-z ]/i.test(String.fromCharCode(bytes[at] ?? 0))) &&
+    distinct(samples, ({ bytes }) => bytes[at]) > 1;
   let best: { offset: number; score: number } | undefined;
   for (let offset = 0; offset < TYPE_BYTE_WITHIN; offset++) {
     if (claimed.some(({ proposal }) => offset >= proposal.offset && offset < proposal.offset + proposal.size)) continue;
+    if (isLetter(offset) && (isLetter(offset - 1) || isLetter(offset + 1))) continue;
     const groups = [...groupBy(samples, ({ bytes }) => bytes[offset]).values()];
     const reaching = samples.filter(({ size }) => size > offset).length;
     if (

@@ -1,6 +1,7 @@
 import { groupBy } from '../../core/group-by.js';
 import { counted, hexNumber } from '../../core/text.js';
 import { findCounters, findEchoes } from './counters.js';
+import { findDates } from './dates.js';
 import { findChecksum, findLengths } from './framing.js';
 import { findTypeByte, isGroupedBySize } from './grouping.js';
 import { describeLeftovers, looksRandom } from './leftovers.js';
@@ -98,6 +99,7 @@ class Inference {
     const found = [
       ...findLengths(samples, width),
       ...withoutFloatParts(findCounters(pairs, width), floats),
+      ...findDates(samples, width),
       ...floats,
       ...findText(long, width, trailer),
       ...findIds(long, width, this.directory),

@@ -26,6 +26,7 @@ export interface Proposal extends Spot {
 export const RANK = {
   checksum: 11,
   length: 10,
+  date: 9.8,
   knownClock: 9,
   knownId: 8.5,
   text: 8,

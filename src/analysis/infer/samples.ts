@@ -66,7 +66,11 @@ export interface Spot {
 }
 
 export const valueAt = ({ bytes }: Sample, { offset, size, endian }: Spot): number =>
-  endian === 'be' ? bytes.readUIntBE(offset, size) : bytes.readUIntLE(offset, size);
+  size === 8
+    ? Number(endian === 'be' ? bytes.readBigUInt64BE(offset) : bytes.readBigUInt64LE(offset))
+    : endian === 'be'
+      ? bytes.readUIntBE(offset, size)
+      : bytes.readUIntLE(offset, size);
 
 export const reaches = ({ bytes }: Sample, { offset, size }: Spot): boolean => offset + size <= bytes.length;
 
