@@ -57,7 +57,7 @@ async function exercise(capture, isThorough) {
     [report.message(message), study.learn(message), study.add(message), editor.edit(message)];
   editor.stopLearning();
   expect(messages.filter((message) => editor.edit(message).bytes.length !== message.source.bytes.length)).toEqual([]);
-  expect(report.page({ title: 'fuzz', script: '', style: '' })).not.toMatch(/="[^"]*NaN/);
+  expect(report.page({ title: 'fuzz', script: '', style: '' }).join('')).not.toMatch(/="[^"]*NaN/);
   study.conclude();
 }
 

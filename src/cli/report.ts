@@ -58,7 +58,7 @@ export async function report(
     showsSecrets: options.showSecrets === true,
     damage: failure?.message,
   });
-  output.write(Buffer.from(page));
+  for (const piece of page) output.write(Buffer.from(piece));
   await output.commit();
   if (options.output !== '-') say(`wrote ${options.output}`);
   return reading.conclude({ notices });

@@ -100,9 +100,10 @@ export class MessageList {
     return this.opening.messages;
   }
 
-  /** An array of `PageMessage`, safe inside a script element. */
-  get json(): string {
-    return `[${this.entries.toSorted((a, b) => a.frame - b.frame).map(({ json }) => json)}]`;
+  /** The pieces of an array of `PageMessage`, safe inside a script element. */
+  get json(): string[] {
+    const ordered = this.entries.toSorted((a, b) => a.frame - b.frame);
+    return ['[', ...ordered.flatMap(({ json }, index) => (index === 0 ? [json] : [',', json])), ']'];
   }
 
   message(message: Message): void {

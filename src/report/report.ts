@@ -62,7 +62,8 @@ export class Report {
 <div id="detail"><div id="tree"></div><div id="bytes"></div></div>`;
   }
 
-  page({ title, script, style, showsSecrets, damage }: PageParts): string {
+  /** In pieces, since joining the messages would copy them several times. */
+  page({ title, script, style, showsSecrets, damage }: PageParts): string[] {
     const { summary } = this;
     const protocols = summary.protocols.map(({ protocol }) => protocol);
     const sections = Object.entries({
@@ -73,7 +74,7 @@ export class Report {
       Verdicts: verdictsSection(this.results),
       Messages: this.messagesSection,
     });
-    return html`<!doctype html>
+    const opening = html`<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src ${digest(script)}; style-src ${digest(style)}">
 <title>${title} · playshark</title><style>${new Markup(style)}</style></head>
@@ -82,8 +83,7 @@ ${damage && html`<p class="finding warning">The capture was read only in part: $
 <nav><div>${sections.map(([name]) => html`<a href="#${name.toLowerCase()}">${name}</a>`)}</div></nav>
 <main>${sections.map(([name, body]) => html`<section id="${name.toLowerCase()}"><h2>${name}</h2>${body}</section>\n`)}</main>
 <footer class="faint">${showsSecrets ? 'This page shows passwords, tokens and keys.' : 'Passwords, tokens and keys are masked.'} Names, chat and addresses are as captured; a report of a capture from <code>playshark scrub</code> has none.</footer>
-<script id="data" type="application/json">${new Markup(this.list.json)}</script>
-<script type="module">${new Markup(script)}</script></body></html>
-`.source;
+<script id="data" type="application/json">`;
+    return [opening.source, ...this.list.json, `</script>\n<script type="module">${script}</script></body></html>\n`];
   }
 }
