@@ -1,13 +1,13 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { gunzipSync, gzipSync } from 'node:zlib';
+import { deflateSync, gunzipSync, gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { constructedGame } from './support/directplay.js';
+import { constructedGame, OTHER_GUID, system, wide } from './support/directplay.js';
 import { ANN, BOB, chat, datagram, gather, login, relayIds, relaySocket, SERVER } from './support/psp.js';
 import { BUNDLED, bundled, hasShared, hasTool, playshark, recordsOf, SHARED, scratch } from './support/run.js';
 import { advertisement, body, connect, EVE, exchange, logIn, post, request, response } from './support/shadnet.js';
-import { address, cat, hex, u16be, Wire, zeros } from './support/wire.js';
+import { address, cat, hex, u16be, u32, Wire, zeros } from './support/wire.js';
 
 const file = scratch();
 const OUT = file('safe.pcapng');
@@ -131,6 +131,21 @@ describe('scrub reaches', () => {
     const json = JSON.parse(gunzipSync(bytes.subarray(start, start + content.length)));
     expectNone(atob(json.SummonData) + atob(json.HostData) + json.SessionId, 'Eileen', 'session-of');
     expect((await revealed(bytes))[0].summon.sign.online_id).toBe('Anon1xxxxxx');
+  });
+
+  test('a password in a deflated body, and in UTF-16', async () => {
+    const content = deflateSync(JSON.stringify({ username: 'Eileen_Crow', password: 'correct-horse' }));
+    const wire = exchange(
+      new Wire(),
+      EVE,
+      post('/api/register', content, 'Content-Encoding: deflate\r\n'),
+      response(),
+      31316,
+    );
+    wire.udp('192.0.2.7:1030', '192.0.2.255:47624', system(2, OTHER_GUID, u32(32), u32(1), wide('Zoë-sesame')));
+    const records = await revealed(scrub(wire).bytes);
+    expect(records[0].http.body).toEqual({ username: 'Anon1xxxxxx', password: 'xxxxxxxxxxxx1' });
+    expect(records[2].dplay.password).toMatch(/^x{9}.$/);
   });
 
   test('a token and a name in HTTP, with the stand-ins that the login has', async () => {

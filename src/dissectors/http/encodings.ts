@@ -14,6 +14,7 @@ export function dechunk(from: Source, ranges: readonly Extent[]): Range {
   return whole({ bytes, unpacked: { name: 'Body without chunking', from, ranges, repack: (edited) => edited } });
 }
 
+const GZIP_START = 0x1f;
 const GZIP_HEADER = 10;
 const HAS_NAME = 8;
 
@@ -27,6 +28,12 @@ function gzipInto(bytes: Buffer, size: number): Buffer | undefined {
   name[name.length - 1] = 0;
   packed[3] = HAS_NAME;
   return Buffer.concat([packed.subarray(0, GZIP_HEADER), name, packed.subarray(GZIP_HEADER)]);
+}
+
+/** Inflating stops at the stream's end, so the slack is zeros. */
+function deflateInto(bytes: Buffer, size: number): Buffer | undefined {
+  const packed = zlib().deflateSync(bytes, { level: 9, memLevel: 9 });
+  return packed.length <= size ? Buffer.concat([packed], size) : undefined;
 }
 
 export const isInflatable = (encoding: string): boolean => /^(x-)?gzip$|^deflate$/.test(encoding);
@@ -43,6 +50,7 @@ export function inflate({ source, start, end }: Range, encoding: string): Range 
         : `the body is not valid ${encoding}`,
     );
   }
-  const repack = (edited: Buffer): Buffer | undefined => gzipInto(edited, end - start);
+  const repack = (edited: Buffer): Buffer | undefined =>
+    (source.bytes[start] === GZIP_START ? gzipInto : deflateInto)(edited, end - start);
   return whole({ bytes, unpacked: { name: 'Inflated body', from: source, ranges: [[start, end]], repack } });
 }
