@@ -87,3 +87,10 @@ test('a script that reads many captures in a row keeps none of them', () => {
   const grown = execFileSync(process.execPath, ['--expose-gc', '--input-type=module', '-e', script], { cwd: ROOT });
   expect(Number(String(grown))).toBeLessThan(3e6);
 });
+
+test('forgetting an unanswered request is reported', async () => {
+  const wire = new Wire();
+  const requests = Array(LIMITS.pendingRequests + 1).fill('GET /status HTTP/1.1\r\n\r\n');
+  wire.connect(`${ANN.ip}:4000`, `${SERVER}:31315`).client.send(requests);
+  expect((await dissect(wire)).notices).toEqual(['limit.table']);
+});

@@ -124,7 +124,9 @@ export interface Capture {
   /** State that outlives a flow: one instance of each class for each capture. */
   shared<T>(State: new (capture: Capture) => T): T;
   /** A bounded table that reports having to forget. */
-  table<K, V>(): BoundedMap<K, V>;
+  table<K, V>(limit?: number): BoundedMap<K, V>;
+  /** The same report, for a bounded list. */
+  reportForgotten(count: number): void;
   /** Decodes bytes as one message and hands it on. */
   emit(direction: Direction, chunk: Chunk, decode: Decode): void;
   /** The two halves of `emit`, for a carrier that makes a record only if what it carries does not. */

@@ -46,8 +46,12 @@ export class Context implements Capture {
     return this.states.get(State) as T;
   }
 
-  table<K, V>(): BoundedMap<K, V> {
-    return new BoundedMap((forgotten) => this.notices.add(TABLE_LIMIT, undefined, forgotten.size));
+  table<K, V>(limit?: number): BoundedMap<K, V> {
+    return new BoundedMap((forgotten) => this.reportForgotten(forgotten.size), limit);
+  }
+
+  reportForgotten(count: number): void {
+    this.notices.add(TABLE_LIMIT, undefined, count);
   }
 
   decodedAs(flow: Flow): string | undefined {

@@ -1,6 +1,6 @@
 import { LIMITS } from '../core/limits.js';
 import type { NoticeKind } from '../core/notice.js';
-import { counted, grouped } from '../core/text.js';
+import { counted } from '../core/text.js';
 
 const RECAPTURE = 'If the capture tool reported drops, give it a larger buffer or a narrower filter.';
 
@@ -35,5 +35,5 @@ export const TABLE_LIMIT: NoticeKind = {
   id: 'limit.table',
   severity: 'note',
   describe: (_, entries) =>
-    `a table of players or sessions reached its limit of ${grouped(LIMITS.tableEntries)}: ${counted(entries, 'idle entry', 'idle entries')} forgotten`,
+    `a table of players, sessions or unanswered requests reached its limit: ${counted(entries, 'old entry', 'old entries')} forgotten`,
 };

@@ -1,4 +1,4 @@
-import { BoundedMap } from '../../core/bounded-map.js';
+import type { BoundedMap } from '../../core/bounded-map.js';
 import { type Direction, destinationOf, endpoint, sourceOf } from '../../core/flow.js';
 import type { Capture } from '../../core/protocol.js';
 import type { SystemMessage } from './commands.js';
@@ -13,8 +13,12 @@ export class Session {
   /** The packets of the messages that described it and its players. */
   basis: readonly number[] = [];
   /** By player id. A game may give better names than DirectPlay's. */
-  readonly names = new BoundedMap<number, string>(undefined, MOST_PLAYERS);
+  readonly names: BoundedMap<number, string>;
   readonly slotNames: (string | undefined)[] = [];
+
+  constructor(capture: Capture) {
+    this.names = capture.table(MOST_PLAYERS);
+  }
 
   nameOf(player: number): string {
     return player === 0 ? 'everyone' : (this.names.get(player) ?? `player ${player}`);
@@ -34,7 +38,7 @@ export class Sessions {
   private readonly udpEndpoints: BoundedMap<string, true>;
   private readonly links: BoundedMap<string, Link>;
 
-  constructor(capture: Capture) {
+  constructor(private readonly capture: Capture) {
     this.byInstance = capture.table();
     this.byPlayer = capture.table();
     this.byAddress = capture.table();
@@ -43,7 +47,9 @@ export class Sessions {
   }
 
   link({ src, dst }: Direction): Link {
-    const link = this.links.obtain(src < dst ? `${src} ${dst}` : `${dst} ${src}`, () => ({ session: new Session() }));
+    const link = this.links.obtain(src < dst ? `${src} ${dst}` : `${dst} ${src}`, () => ({
+      session: new Session(this.capture),
+    }));
     // A third machine opens its own connections to players that the host has announced.
     const announced = this.byAddress.get(src) ?? this.byAddress.get(dst);
     if (announced && link.session.applicationGuid === undefined) link.session = announced;
@@ -70,7 +76,7 @@ export class Sessions {
     if ('session' in message && message.session && 'instance_guid' in message.session) {
       const { instance_guid, application_guid, flags } = message.session;
       link.session = Object.assign(
-        this.byInstance.obtain(instance_guid, () => new Session()),
+        this.byInstance.obtain(instance_guid, () => new Session(this.capture)),
         { applicationGuid: application_guid, flags },
       );
     }

@@ -119,7 +119,10 @@ class Connection implements StreamSession {
     const path = parser.head.url?.split('?', 1)[0] ?? '';
     const target = targetOf(path, this.client.dstport, this.capture.decodedAs(this.client.flow) === 'bbsc');
     this.latest = { number: (this.latest?.number ?? 0) + 1, method: parser.method ?? '', path, target };
-    if (this.unanswered.push(this.latest) > LIMITS.pendingRequests) this.unanswered.shift();
+    if (this.unanswered.push(this.latest) > LIMITS.pendingRequests) {
+      this.unanswered.shift();
+      this.capture.reportForgotten(1);
+    }
     return this.latest;
   }
 

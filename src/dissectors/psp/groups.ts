@@ -29,11 +29,10 @@ export class GroupView {
     if (basis.length > 0) this.basis = [...new Set([...this.basis, ...basis])].slice(-MOST_MEMBERS);
   }
 
-  add(address: string, mac: string): void {
-    this.members = [
-      ...this.members.filter((member) => member.mac !== mac).slice(1 - MOST_MEMBERS),
-      { mac, address, leftAt: undefined },
-    ];
+  /** Returns whether a member who is still there had to make room. */
+  add(address: string, mac: string): boolean {
+    this.members = [...this.members.filter((member) => member.mac !== mac), { mac, address, leftAt: undefined }];
+    return this.members.length > MOST_MEMBERS && this.members.shift()?.leftAt === undefined;
   }
 
   /** A `DISCONNECT` names its player by address alone. Returns the MAC. */
@@ -68,13 +67,13 @@ export class Groups {
   private readonly ownViews: BoundedMap<string, GroupView[]>;
   private readonly lastAnnouncedIn: BoundedMap<string, GroupView>;
 
-  constructor(capture: Capture) {
+  constructor(private readonly capture: Capture) {
     this.ownViews = capture.table();
     this.lastAnnouncedIn = capture.table();
   }
 
   announce(view: GroupView, address: string, mac: string): void {
-    view.add(address, mac);
+    if (view.add(address, mac)) this.capture.reportForgotten(1);
     this.lastAnnouncedIn.set(address, view);
     const views = this.ownViews.obtain(view.address, () => []);
     if (!views.includes(view) && views.push(view) > MOST_VIEWS_PER_ADDRESS) views.shift();

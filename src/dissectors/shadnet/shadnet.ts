@@ -1,4 +1,4 @@
-import { BoundedMap } from '../../core/bounded-map.js';
+import type { BoundedMap } from '../../core/bounded-map.js';
 import { type Cursor, Malformed, NOT_CAPTURED } from '../../core/cursor.js';
 import { type Field, type Fields, type Layout, REDACTED } from '../../core/field.js';
 import { elapsed, type Frame } from '../../core/flow.js';
@@ -60,7 +60,7 @@ class Connection implements StreamSession {
   private lineage: Lineage = 'base';
   private name = 'the client';
 
-  constructor(capture: Capture) {
+  constructor(private readonly capture: Capture) {
     this.peers = capture.shared(Peers);
   }
 
@@ -113,7 +113,7 @@ class Connection implements StreamSession {
       m.request_frame = request.frame.number;
       m.time = elapsed(request.frame, frame);
     } else if (m.packet_type === REQUEST) {
-      this.pending ??= new BoundedMap(undefined, 2 * LIMITS.pendingRequests);
+      this.pending ??= this.capture.table(LIMITS.pendingRequests);
       this.pending.set(m.packet_id, {
         id: m.command,
         command,
