@@ -167,6 +167,11 @@ describe('infer --emit-layout', () => {
     expect(stdout).not.toMatch(/partial_fit|game\d*\.trailing_bytes/);
   });
 
+  test('a path that cannot be written gets one line', () => {
+    const { status, stderr } = playshark('infer', bundled('psp-p2p'), '--emit-layout', `${file('plain', 'x')}/a.yaml`);
+    expect([status, stderr]).toEqual([1, expect.stringMatching(/^playshark: .* cannot be written: .*\n$/)]);
+  });
+
   test('does not overwrite a layout that the user may have edited', () => {
     const { status, stderr } = playshark('infer', bundled('psp-p2p'), '--emit-layout', file('mine.yaml', 'name: mine'));
     expect([status, stderr]).toEqual([1, expect.stringContaining('exists')]);

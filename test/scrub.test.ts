@@ -133,6 +133,16 @@ describe('scrub reaches', () => {
     expect((await revealed(bytes))[0].summon.sign.online_id).toBe('Anon1xxxxxx');
   });
 
+  test('the fields that a layout file marks as private', async () => {
+    const fields =
+      '[{ name: who, type: utf16, size: 24, private: name }, { name: pin, type: text, size: rest, private: secret }]';
+    const layout = file('game.yaml', `playshark_layout: 1\nname: game\napplies_to: data\nfields: ${fields}`);
+    const options = ['-d', 'udp.port==9000,data', '--layout', layout];
+    const wire = new Wire().udp('192.0.2.1:9000', '192.0.2.2:9000', Buffer.concat([wide('Brynhild')], 24), 'hunter22');
+    const { stdout } = playshark(scrub(wire, ...options).bytes, ...options, '--show-secrets', '-T', 'ndjson');
+    expect(JSON.parse(stdout).game).toEqual({ who: 'Anon1xxx', pin: 'xxxxxxx1' });
+  });
+
   test('a password in a deflated body, and in UTF-16', async () => {
     const content = deflateSync(JSON.stringify({ username: 'Eileen_Crow', password: 'correct-horse' }));
     const wire = exchange(

@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs';
 import { Study } from '../analysis/infer/study.js';
 import { UsageError } from '../core/errors.js';
 import { counted, grouped } from '../core/text.js';
@@ -6,7 +5,7 @@ import { Setup } from '../setup.js';
 import { inferenceText } from '../views/inference.js';
 import { chooseInput } from './input.js';
 import type { CaptureOptions } from './options.js';
-import { OutputFile } from './output-file.js';
+import { OutputFile, statOf } from './output-file.js';
 import { Reading } from './reading.js';
 import { Output, paletteFor, say } from './terminal.js';
 
@@ -17,7 +16,7 @@ export interface InferOptions extends CaptureOptions {
 }
 
 function draftFile(path: string, input: string): OutputFile {
-  if (path !== '-' && statSync(path, { throwIfNoEntry: false })?.size)
+  if (path !== '-' && statOf(path)?.size)
     throw new UsageError(`${path} exists, and may hold your own edits; name another file for the draft`);
   return new OutputFile(path, [input]);
 }

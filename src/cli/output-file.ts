@@ -17,7 +17,7 @@ import { removedAtExit, temporaryPath } from './temporary.js';
 
 const FLUSH_AT = 256 * 1024;
 
-function statOf(path: string): Stats | undefined {
+export function statOf(path: string): Stats | undefined {
   try {
     return path === '-' ? fstatSync(0) : statSync(path);
   } catch {

@@ -62,10 +62,7 @@ function replaceBytes({ name }: Span, raw: Buffer, field: Buffer, standInFor: St
 
 /** What follows the terminator is zeroed: games leave stale memory there. */
 function replaceString(value: string, raw: Buffer, field: Buffer, standInFor: StandInFor): void {
-  const isWide =
-    value !== '' &&
-    raw.subarray(0, 2 * value.length).equals(Buffer.from(value, 'utf16le')) &&
-    raw.length === 2 * value.length + 2;
+  const isWide = value !== '' && raw.subarray(0, 2 * value.length).equals(Buffer.from(value, 'utf16le'));
   const length = isWide ? value.length : raw.includes(0) ? raw.indexOf(0) : raw.length;
   // A game may pad a name with spaces in one place and not in another.
   const core = length - (value.length - value.replace(/ {1,64}$/, '').length);

@@ -26,7 +26,7 @@ const SIGNALING_VPORT = 0xffff;
 const ROOM_PACKET = 0x21;
 const LONG_SILENCE_SECONDS = 15;
 
-export const pathKey = ({ from, to }: Path): string => `${from.address} ${to.address}`;
+const pathKey = ({ from, to }: Path): string => `${from.address} ${to.address}`;
 
 function watchLifetime(model: Model, evidence: Evidence): void {
   const sockets = model.clock.table<string, { address: string; left?: Frame | undefined }>();
