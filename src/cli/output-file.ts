@@ -49,12 +49,13 @@ export class OutputFile {
     }
     this.isStream = path === '-' || (existing !== undefined && !existing.isFile());
     this.target = !this.isStream && existsSync(path) ? realpathSync(path) : path;
-    this.draft = this.isStream ? temporaryPath() : removedAtExit(`${this.target}.${process.pid}.part`);
+    this.draft = this.isStream ? temporaryPath() : `${this.target}.${process.pid}.part`;
     try {
       this.descriptor = openSync(this.draft, 'wx');
     } catch (error) {
       throw new UsageError(`${path} cannot be written: ${systemReason(error)}`);
     }
+    if (!this.isStream) removedAtExit(this.draft);
   }
 
   readonly write = (bytes: Buffer): void => {
