@@ -7,10 +7,12 @@ export type Kind =
   'integer' | 'int64' | 'float' | 'boolean' | 'text' | 'bytes' | 'mac' | 'ip' | 'guid' | 'object' | 'json';
 
 /**
- * Why a value should not be published. Secrets are masked everywhere, and so are `carried` bytes,
- * which become a message of their own that may have secrets. The rest matters to `scrub`.
+ * What may be done with a value. `harmless` is shown and shared. `secret`, `unknown` and `carried` are masked
+ * everywhere: `unknown` is what no declaration explains, and `carried` bytes become a message of their own.
+ * The rest is shown, and `scrub` replaces or blanks it.
  */
-export type Privacy = 'secret' | 'carried' | 'email' | 'name' | 'chat' | 'address' | 'payload' | 'padding';
+export type Privacy =
+  'harmless' | 'secret' | 'unknown' | 'carried' | 'email' | 'name' | 'chat' | 'address' | 'payload' | 'padding';
 
 export type Names = Readonly<Record<number, string>>;
 

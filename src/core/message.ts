@@ -216,7 +216,8 @@ export class Message {
   }
 
   conceals(privacy: Traits['privacy']): boolean {
-    return privacy === 'secret' || privacy === 'carried' || (privacy === 'payload' && this.masksPayloads);
+    if (privacy === 'payload') return this.masksPayloads;
+    return privacy === 'secret' || privacy === 'unknown' || privacy === 'carried';
   }
 
   trace(

@@ -11,6 +11,8 @@ export const explained = <T>(field: Field<T>, explain: Names | ((value: T) => st
   explain: typeof explain === 'function' ? explain : (value: number) => explain[value],
 });
 
+/** Holds no secret and identifies nobody, so it is shown and `scrub` keeps it. */
+export const harmless = <F extends Field<unknown>>(field: F): F => ({ ...field, privacy: 'harmless' });
 export const secret = <T>(field: Field<T>): Field<T> => ({ ...field, privacy: 'secret' });
 export const playerName = <T>(field: Field<T>): Field<T> => ({ ...field, privacy: 'name' });
 export const chat = <T>(field: Field<T>): Field<T> => ({ ...field, privacy: 'chat' });

@@ -30,8 +30,8 @@ export function replaceMarked(span: Span, into: Buffer, identities: Identities, 
     addressBytes(identities.standIn('ips', formatIpv4(source.bytes, start))).copy(into, start);
   else if ((traits.kind === 'mac' && end - start === 6 && typeof span.value === 'string') || holdsMac(span))
     replaceMac(identities, source.bytes, end - 6, into);
-  if (!isPersonal(span) || !traits.privacy || traits.privacy === 'payload') return;
-  if (traits.privacy === 'padding' || traits.privacy === 'carried') {
+  if (!isPersonal(span) || !traits.privacy || traits.privacy === 'payload' || traits.privacy === 'harmless') return;
+  if (traits.privacy === 'padding' || traits.privacy === 'carried' || traits.privacy === 'unknown') {
     into.fill(traits.privacy === 'padding' ? 0 : BLANK, start, end);
     return;
   }

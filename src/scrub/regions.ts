@@ -15,7 +15,7 @@ const HTTP_SYNTAX = /^(method|version|reason|content-\w+|transfer-encoding|conne
 const namesNoPlayer = ({ owner, name }: Span): boolean => name === 'name' && 'usercount' in owner;
 
 export const isPersonal = (span: Span): boolean =>
-  span.traits.privacy !== undefined && span.traits.privacy !== 'payload' && !namesNoPlayer(span);
+  ![undefined, 'harmless', 'payload'].includes(span.traits.privacy) && !namesNoPlayer(span);
 
 export function* runsOf(marks: Uint8Array, value: number): Generator<[start: number, end: number]> {
   for (let start = marks.indexOf(value); start >= 0; ) {
