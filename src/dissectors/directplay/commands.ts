@@ -1,12 +1,12 @@
 import type { Field, Value } from '../../core/field.js';
 import { derived, list, mapped, messages, pointedAt, record, struct, when } from '../../core/layout.js';
 import { bytes, type Count, guid, padding, payload, remaining, text, u16, u32 } from '../../core/scalars.js';
-import { chat, explained, flags, hex, measured, named, playerName, secret } from '../../core/traits.js';
+import { chat, explained, flags, harmless, hex, measured, named, playerName, secret } from '../../core/traits.js';
+import { gameBytes } from '../game-bytes.js';
 import { string } from './strings.js';
 import {
   addresses,
   applicationGuid,
-  gameData,
   id,
   ifAny,
   jumpTo,
@@ -38,7 +38,11 @@ const sessionName = record({ session: struct({ name: pointedAt('_name_offset', p
 
 const common = { to_player: id, player_id: id, group_id: id, _player_offset: offset, _password_offset: offset };
 const withPlayer = { ...common, player: pointedAt('_player_offset', packedPlayer) };
-const dataChanged = { _data_size: size, _data_offset: offset, data: pointedAt('_data_offset', gameData('_data_size')) };
+const dataChanged = {
+  _data_size: size,
+  _data_offset: offset,
+  data: pointedAt('_data_offset', gameBytes('_data_size')),
+};
 const nameChanged = {
   _short_name_offset: offset,
   _long_name_offset: offset,
@@ -73,7 +77,7 @@ const keyExchange = {
   _public_key_size: size,
   _public_key_offset: offset,
   session_key: pointedAt('_session_key_offset', secret(bytes('_session_key_size'))),
-  public_key: pointedAt('_public_key_offset', bytes('_public_key_size')),
+  public_key: pointedAt('_public_key_offset', gameBytes('_public_key_size')),
 };
 const playerList = {
   player_count: u32,
@@ -89,128 +93,136 @@ const playerList = {
   entries: when((fields) => fields.player_count || fields.group_count, { start: jumpTo('_entries_offset') }),
 };
 
-export const systemMessage = messages({ _signature: text(4), command: u16, version: named(u16, VERSIONS) }, 'command', {
-  ENUM_SESSIONS_REPLY: [1, { session: struct(sessionDescription), _name_offset: offset, sessionName }],
-  ENUM_SESSIONS: [
-    2,
-    {
-      application_guid: applicationGuid,
-      _password_offset: offset,
-      flags: flags(u32, { 1: 'JOINABLE', 2: 'ALL', 0x40: 'PASSWORD_REQUIRED' }),
-      password,
-    },
-  ],
-  ENUM_PLAYERS_REPLY: [
-    3,
-    { ...playerList, players: list('player_count', packedPlayer), groups: list('group_count', packedPlayer) },
-  ],
-  ENUM_PLAYER: [4, {}],
-  REQUEST_PLAYER_ID: [5, { flags: playerFlags }],
-  REQUEST_GROUP_ID: [6, { flags: playerFlags }],
-  REQUEST_PLAYER_REPLY: [
-    7,
-    {
-      player_id: id,
-      _security_description: padding(24),
-      _sspi_offset: offset,
-      _capi_offset: offset,
-      result,
-      sspi_provider: pointedAt('_sspi_offset', string),
-      capi_provider: pointedAt('_capi_offset', string),
-    },
-  ],
-  CREATE_PLAYER: [8, withPlayer],
-  CREATE_GROUP: [9, withPlayer],
-  DELETE_PLAYER: [11, common],
-  DELETE_GROUP: [12, common],
-  ADD_PLAYER_TO_GROUP: [13, common],
-  DELETE_PLAYER_FROM_GROUP: [14, common],
-  PLAYER_DATA_CHANGED: [15, { to_player: id, player_id: id, ...dataChanged }],
-  PLAYER_NAME_CHANGED: [16, { to_player: id, player_id: id, ...nameChanged }],
-  GROUP_DATA_CHANGED: [17, { to_player: id, group_id: id, ...dataChanged }],
-  GROUP_NAME_CHANGED: [18, { to_player: id, group_id: id, ...nameChanged }],
-  ADD_FORWARD_REQUEST: [19, { ...withPlayer, password, tick_count: tickCount }],
-  PACKET: [21, fragment],
-  PING: [22, { from_player: id, tick_count: tickCount }],
-  PING_REPLY: [23, { from_player: id, tick_count: tickCount }],
-  YOU_ARE_DEAD: [24, {}],
-  PLAYER_WRAPPER: [25, { _inner: carried(remaining()) }],
-  SESSION_DESC_CHANGED: [
-    26,
-    {
-      to_player: id,
-      _name_offset: offset,
-      _password_offset: offset,
-      session: struct(sessionDescription),
-      sessionName,
-      password,
-    },
-  ],
-  CHALLENGE: [28, securityToken],
-  ACCESS_GRANTED: [
-    29,
-    { _key_size: size, _key_offset: offset, public_key: pointedAt('_key_offset', bytes('_key_size')) },
-  ],
-  LOGON_DENIED: [30, {}],
-  AUTH_ERROR: [31, { result }],
-  NEGOTIATE: [32, securityToken],
-  CHALLENGE_RESPONSE: [33, securityToken],
-  SIGNED: [
-    34,
-    {
-      from_player: id,
-      _inner_offset: offset,
-      _inner_size: size,
-      _signature_size: size,
-      flags: flags(u32, { 1: 'SIGNED_BY_SSPI', 2: 'SIGNED_BY_CRYPTOAPI', 4: 'ENCRYPTED' }),
-      _inner: pointedAt('_inner_offset', carried('_inner_size')),
-      signature: bytes('_signature_size'),
-    },
-  ],
-  ADD_FORWARD_REPLY: [36, { result }],
-  ASK_FOR_MULTICAST: [37, multicast],
-  ASK_FOR_MULTICAST_GUARANTEED: [38, multicast],
-  ADD_SHORTCUT_TO_GROUP: [39, common],
-  DELETE_GROUP_FROM_GROUP: [40, common],
-  SUPER_ENUM_PLAYERS_REPLY: [
-    41,
-    {
-      ...playerList,
-      players: list('player_count', superPackedPlayer),
-      groups: list('group_count', superPackedPlayer),
-      shortcuts: list('shortcut_count', superPackedPlayer),
-    },
-  ],
-  KEY_EXCHANGE: [43, keyExchange],
-  KEY_EXCHANGE_REPLY: [44, keyExchange],
-  CHAT: [
-    45,
-    {
-      from_player: id,
-      to_player: id,
-      flags: flags(u32, { 1: 'GUARANTEED' }),
-      _text_offset: offset,
-      text: pointedAt('_text_offset', chat(string)),
-    },
-  ],
-  ADD_FORWARD: [46, withPlayer],
-  ADD_FORWARD_ACK: [47, { player_id: id }],
-  PACKET2_DATA: [48, fragment],
-  PACKET2_ACK: [49, { message_guid: guid, packet_index: u32 }],
-  I_AM_NAME_SERVER: [
-    53,
-    {
-      to_player: id,
-      player_id: id,
-      flags: playerFlags,
-      _addresses_size: size,
-      addresses: addresses('_addresses_size'),
-    },
-  ],
-  VOICE: [54, { from_player: id, to_player: id, data: chat(bytes(remaining())) }],
-  MULTICAST_DELIVERY: [55, multicast],
-  CREATE_PLAYER_VERIFY: [56, withPlayer],
-});
+/** Several commands hold the session's password, so an unknown one may too. */
+const unknownCommand = { data: { ...bytes(remaining()), privacy: 'unknown' } satisfies Field<string> };
+
+export const systemMessage = messages(
+  { _signature: harmless(text(4)), command: u16, version: named(u16, VERSIONS) },
+  'command',
+  {
+    ENUM_SESSIONS_REPLY: [1, { session: struct(sessionDescription), _name_offset: offset, sessionName }],
+    ENUM_SESSIONS: [
+      2,
+      {
+        application_guid: applicationGuid,
+        _password_offset: offset,
+        flags: flags(u32, { 1: 'JOINABLE', 2: 'ALL', 0x40: 'PASSWORD_REQUIRED' }),
+        password,
+      },
+    ],
+    ENUM_PLAYERS_REPLY: [
+      3,
+      { ...playerList, players: list('player_count', packedPlayer), groups: list('group_count', packedPlayer) },
+    ],
+    ENUM_PLAYER: [4, {}],
+    REQUEST_PLAYER_ID: [5, { flags: playerFlags }],
+    REQUEST_GROUP_ID: [6, { flags: playerFlags }],
+    REQUEST_PLAYER_REPLY: [
+      7,
+      {
+        player_id: id,
+        _security_description: padding(24),
+        _sspi_offset: offset,
+        _capi_offset: offset,
+        result,
+        sspi_provider: pointedAt('_sspi_offset', harmless(string)),
+        capi_provider: pointedAt('_capi_offset', harmless(string)),
+      },
+    ],
+    CREATE_PLAYER: [8, withPlayer],
+    CREATE_GROUP: [9, withPlayer],
+    DELETE_PLAYER: [11, common],
+    DELETE_GROUP: [12, common],
+    ADD_PLAYER_TO_GROUP: [13, common],
+    DELETE_PLAYER_FROM_GROUP: [14, common],
+    PLAYER_DATA_CHANGED: [15, { to_player: id, player_id: id, ...dataChanged }],
+    PLAYER_NAME_CHANGED: [16, { to_player: id, player_id: id, ...nameChanged }],
+    GROUP_DATA_CHANGED: [17, { to_player: id, group_id: id, ...dataChanged }],
+    GROUP_NAME_CHANGED: [18, { to_player: id, group_id: id, ...nameChanged }],
+    ADD_FORWARD_REQUEST: [19, { ...withPlayer, password, tick_count: tickCount }],
+    PACKET: [21, fragment],
+    PING: [22, { from_player: id, tick_count: tickCount }],
+    PING_REPLY: [23, { from_player: id, tick_count: tickCount }],
+    YOU_ARE_DEAD: [24, {}],
+    PLAYER_WRAPPER: [25, { _inner: carried(remaining()) }],
+    SESSION_DESC_CHANGED: [
+      26,
+      {
+        to_player: id,
+        _name_offset: offset,
+        _password_offset: offset,
+        session: struct(sessionDescription),
+        sessionName,
+        password,
+      },
+    ],
+    CHALLENGE: [28, securityToken],
+    ACCESS_GRANTED: [
+      29,
+      { _key_size: size, _key_offset: offset, public_key: pointedAt('_key_offset', gameBytes('_key_size')) },
+    ],
+    LOGON_DENIED: [30, {}],
+    AUTH_ERROR: [31, { result }],
+    NEGOTIATE: [32, securityToken],
+    CHALLENGE_RESPONSE: [33, securityToken],
+    SIGNED: [
+      34,
+      {
+        from_player: id,
+        _inner_offset: offset,
+        _inner_size: size,
+        _signature_size: size,
+        flags: flags(u32, { 1: 'SIGNED_BY_SSPI', 2: 'SIGNED_BY_CRYPTOAPI', 4: 'ENCRYPTED' }),
+        _inner: pointedAt('_inner_offset', carried('_inner_size')),
+        signature: gameBytes('_signature_size'),
+      },
+    ],
+    ADD_FORWARD_REPLY: [36, { result }],
+    ASK_FOR_MULTICAST: [37, multicast],
+    ASK_FOR_MULTICAST_GUARANTEED: [38, multicast],
+    ADD_SHORTCUT_TO_GROUP: [39, common],
+    DELETE_GROUP_FROM_GROUP: [40, common],
+    SUPER_ENUM_PLAYERS_REPLY: [
+      41,
+      {
+        ...playerList,
+        players: list('player_count', superPackedPlayer),
+        groups: list('group_count', superPackedPlayer),
+        shortcuts: list('shortcut_count', superPackedPlayer),
+      },
+    ],
+    KEY_EXCHANGE: [43, keyExchange],
+    KEY_EXCHANGE_REPLY: [44, keyExchange],
+    CHAT: [
+      45,
+      {
+        from_player: id,
+        to_player: id,
+        flags: flags(u32, { 1: 'GUARANTEED' }),
+        _text_offset: offset,
+        text: pointedAt('_text_offset', chat(string)),
+      },
+    ],
+    ADD_FORWARD: [46, withPlayer],
+    ADD_FORWARD_ACK: [47, { player_id: id }],
+    PACKET2_DATA: [48, fragment],
+    PACKET2_ACK: [49, { message_guid: guid, packet_index: u32 }],
+    I_AM_NAME_SERVER: [
+      53,
+      {
+        to_player: id,
+        player_id: id,
+        flags: playerFlags,
+        _addresses_size: size,
+        addresses: addresses('_addresses_size'),
+      },
+    ],
+    VOICE: [54, { from_player: id, to_player: id, data: chat(bytes(remaining())) }],
+    MULTICAST_DELIVERY: [55, multicast],
+    CREATE_PLAYER_VERIFY: [56, withPlayer],
+  },
+  unknownCommand,
+);
 
 export type SystemMessage = Value<typeof systemMessage>;
 
@@ -219,8 +231,8 @@ export const opaqueBody = record({ data: payload() });
 
 export const context = record({
   type: derived<string>('text', { choices: ['PLAYER_MESSAGE', 'RELIABLE_ACK', 'RELIABLE_FRAGMENT'] }),
-  notification: derived<string>('text'),
-  carried_in: derived<string>('text'),
+  notification: harmless(derived<string>('text')),
+  carried_in: harmless(derived<string>('text')),
 });
 
 /** What the local library tells the game on receiving each command. These never appear on the wire. */

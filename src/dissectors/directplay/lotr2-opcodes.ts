@@ -2,7 +2,8 @@ import type { Field, Fields, Layout, Value } from '../../core/field.js';
 import { Slot } from '../../core/field.js';
 import { derived, list, record, struct, type Table, variants } from '../../core/layout.js';
 import { ansiText, bytes, i16, i32, u8, u16, u24, u32 } from '../../core/scalars.js';
-import { chat, explained, hex, measured, playerName } from '../../core/traits.js';
+import { chat, explained, harmless, hex, measured, playerName } from '../../core/traits.js';
+import { gameBytes } from '../game-bytes.js';
 
 // All names are model-labelled. The first table has been seen on the wire; the second comes from two
 // public analyses of the GOG executable.
@@ -32,10 +33,11 @@ function columns<S extends Record<string, Field<unknown>>>(shape: S) {
 
 const seats = { shield: u8, human: explained(u8, { 0: 'a computer lord' }), chosen_shield: u8, player_id: playerId };
 const rosterEnd = { shield_owners: list(6, u8), joined_slots: list(6, u8) };
-const stateHash = { tick: u24, slot: u8, average_lead: measured(i16, 'ticks'), state_hash: bytes(10) };
+const stateHash = { tick: u24, slot: u8, average_lead: measured(i16, 'ticks'), state_hash: harmless(bytes(10)) };
 const due = { due_tick: u32 };
 const armyOrder = { ...due, army: u32 };
-const fileName = (size: number): Field<string> => ansiText(size);
+/** A player types it, so it is as private as chat. */
+const fileName = (size: number): Field<string> => chat(ansiText(size));
 const letterKind = explained(u32, { 0: 'a gift', 1: 'a compliment', 4: 'the end of an alliance' });
 
 export const SEEN_ON_THE_WIRE = {
@@ -117,7 +119,7 @@ const FROM_SOURCE = {
   LOAD_GAME: [24, { ...due, file_name: fileName(16) }],
   END_GAME: [25, due],
   DEBUG_STEP: [26, { unknown1: u8 }],
-  EVENT: [27, { data: bytes(24) }],
+  EVENT: [27, { data: gameBytes(24) }],
   PRELOAD_RESULT: [28, { slot: u32, result: explained(u32, { 1: 'loaded', 2: 'failed' }) }],
   PRELOAD_GAME: [29, { file_name: fileName(16) }],
   SET_WEAPON: [33, { county: u8, weapon: u8 }],
@@ -127,16 +129,16 @@ const FROM_SOURCE = {
   BALANCE_LABOUR: [38, { county: u8, job: u8 }],
   SET_INDUSTRY_SHARE: [39, { county: u8, share: u8 }],
   MOVE_ARMY: [41, { slot: u8, ...due, army: u8, x: u16, y: u16 }],
-  RAISE_ARMY: [42, { ...due, slot: u32, county: u32, mercenaries: u32, happiness_cost: u32, troops: bytes(128) }],
+  RAISE_ARMY: [42, { ...due, slot: u32, county: u32, mercenaries: u32, happiness_cost: u32, troops: gameBytes(128) }],
   BUILD_CASTLE: [43, { ...due, county: u32, castle: u32 }],
   MERGE_ARMY: [44, { slot: u32, ...armyOrder, x: u32, y: u32, target_army: u32 }],
-  SPLIT_ARMY: [45, { ...due, slot: u32, unknown1: u32, unknown2: u32, unknown3: u32, troops: bytes(128) }],
+  SPLIT_ARMY: [45, { ...due, slot: u32, unknown1: u32, unknown2: u32, unknown3: u32, troops: gameBytes(128) }],
   DISBAND_ARMY: [46, armyOrder],
-  SEND_SUPPLIES: [47, { ...due, slot: u32, county: u32, to_county: u32, goods: bytes(24) }],
+  SEND_SUPPLIES: [47, { ...due, slot: u32, county: u32, to_county: u32, goods: gameBytes(24) }],
   BATTLE_RESULT_REQUEST: [48, {}],
   SET_RATIONS: [49, { county: u8, unknown1: u8, unknown2: u8, unknown3: u8 }],
   TOGGLE_OPTION: [50, { ...due, option: u32 }],
-  BATTLE_RESULT: [51, { data: bytes(42) }],
+  BATTLE_RESULT: [51, { data: gameBytes(42) }],
   GARRISON_CASTLE: [52, { ...armyOrder, unknown1: u32 }],
   BEGIN_SIEGE: [53, { ...armyOrder, unknown1: u32 }],
   TRANSFER_ARMY: [54, { ...armyOrder, unknown1: u32 }],
@@ -145,19 +147,19 @@ const FROM_SOURCE = {
   ASSAULT_CASTLE: [57, armyOrder],
   TOGGLE_INDUSTRY: [58, { county: u8, industry: u8 }],
   RANK_REALMS: [59, due],
-  ENTER_BATTLE: [60, { unknown1: u32, data: bytes(48), unknown2: u32, unknown3: u32 }],
+  ENTER_BATTLE: [60, { unknown1: u32, data: gameBytes(48), unknown2: u32, unknown3: u32 }],
   AUTO_RESOLVE: [61, {}],
   RETREAT: [62, { ...due, slot: u32, unknown1: u32 }],
   END_BATTLE: [63, {}],
   CHARGE: [64, { slot: u32, ...due }],
-  BATTLE_GROUPS: [65, { data: bytes(7) }],
-  BATTLE_SELECT: [66, { due_tick: u24, slot: u8, units: bytes(10) }],
+  BATTLE_GROUPS: [65, { data: gameBytes(7) }],
+  BATTLE_SELECT: [66, { due_tick: u24, slot: u8, units: gameBytes(10) }],
   BATTLE_ORDER: [
     67,
     {
       due_tick: u24,
       slot: u8,
-      units: bytes(10),
+      units: gameBytes(10),
       x: u16,
       y: u16,
       unknown1: u16,
@@ -174,22 +176,22 @@ const FROM_SOURCE = {
   LETTER_TO_COMPUTER: [72, { ...due, slot: u32, to_slot: u32, kind: letterKind, gold: u32, county: u32 }],
   GIFT_RECEIVED: [74, { ...due, slot: u32, from_slot: u32, gold: u32 }],
   ALLIANCE_ENDED: [75, { ...due, slot: u32, from_slot: u32 }],
-  COUNTY_FIELDS: [80, { unknown1: u32, data: bytes(60) }],
+  COUNTY_FIELDS: [80, { unknown1: u32, data: gameBytes(60) }],
   JOIN_REFUSED: [81, {}],
-  BATTLE_ARMY: [82, { slot: u32, army: u32, unknown1: u32, data: bytes(22) }],
+  BATTLE_ARMY: [82, { slot: u32, army: u32, unknown1: u32, data: gameBytes(22) }],
   BATTLE_SETUP_CHANGE: [83, { slot: u32, unknown1: u32, kind: u32 }],
   BATTLE_SETUP_REQUEST: [85, {}],
-  BATTLE_SETUP: [86, { data: bytes(50), file_name: fileName(65), unknown1: u32 }],
-  BATTLE_READY: [87, { data: bytes(10) }],
+  BATTLE_SETUP: [86, { data: gameBytes(50), file_name: fileName(65), unknown1: u32 }],
+  BATTLE_READY: [87, { data: gameBytes(10) }],
   SNAPSHOT: [88, {}],
-  SNAPSHOT_RECORD: [89, { unknown1: u32, data: bytes(200) }],
+  SNAPSHOT_RECORD: [89, { unknown1: u32, data: gameBytes(200) }],
   ORDER_LATE: [90, {}],
   RESET_CLOCK: [91, {}],
   BATTLE_MAP_FILE: [93, { file_name: fileName(65), unknown1: u32 }],
   BATTLE_MAP_ANSWER: [94, { missing: u32 }],
-  UNKNOWN_95: [95, { data: bytes(4) }],
-  UNKNOWN_96: [96, { data: bytes(2) }],
-  UNKNOWN_97: [97, { due_tick: u24, slot: u8, data: bytes(10), unknown1: u16 }],
+  UNKNOWN_95: [95, { data: gameBytes(4) }],
+  UNKNOWN_96: [96, { data: gameBytes(2) }],
+  UNKNOWN_97: [97, { due_tick: u24, slot: u8, data: gameBytes(10), unknown1: u16 }],
 } as const satisfies Table;
 
 export const OPCODES = { ...SEEN_ON_THE_WIRE, ...FROM_SOURCE };

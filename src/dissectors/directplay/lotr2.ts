@@ -3,8 +3,9 @@ import type { Field, Value } from '../../core/field.js';
 import { bits, computed, derived, record, tag } from '../../core/layout.js';
 import type { Message } from '../../core/message.js';
 import type { Protocol } from '../../core/protocol.js';
-import { bytes, remaining, u8 } from '../../core/scalars.js';
+import { remaining, u8 } from '../../core/scalars.js';
 import { measured } from '../../core/traits.js';
+import { gameBytes } from '../game-bytes.js';
 import { LOTR2_GUID } from './games.js';
 import { describeFrame, learnNames } from './lotr2-describe.js';
 import { body, HIGHEST_OPCODE, OPCODES, SEEN_ON_THE_WIRE } from './lotr2-opcodes.js';
@@ -38,8 +39,8 @@ const header = record({
   sequence: bits(u8, { seq: [0x3f], copy: [0xc0, { from: 1 }] }),
   first_copy_frame: derived<number>('integer'),
 });
-const opaque = record({ data: bytes(remaining()) });
-const excess = record({ excess: bytes(remaining()) });
+const opaque = record({ data: gameBytes(remaining()) });
+const excess = record({ excess: gameBytes(remaining()) });
 
 export type Lotr2Message = Value<typeof header> & Value<typeof body>;
 

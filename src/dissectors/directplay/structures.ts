@@ -2,7 +2,8 @@ import { type Cursor, Malformed } from '../../core/cursor.js';
 import type { Field, Fields, Layout, Value } from '../../core/field.js';
 import { bits, computed, list, nested, record, region, type Shape, when } from '../../core/layout.js';
 import { bytes, type Count, guid, ipv4, padding, resolve, u16, u16be, u32 } from '../../core/scalars.js';
-import { explained, flagNames, flags, hex, measured, named, playerName } from '../../core/traits.js';
+import { explained, flagNames, flags, harmless, hex, measured, named, playerName } from '../../core/traits.js';
+import { gameBytes } from '../game-bytes.js';
 import { GAMES } from './games.js';
 import { setTextForm, string } from './strings.js';
 
@@ -64,7 +65,10 @@ export const applicationGuid: Field<string> = {
 export const sessionDescription = {
   size,
   flags: flags(u32, SESSION_FLAGS),
-  flag_names: { ...computed('text', (fields) => flagNames(fields.flags as number, SESSION_FLAGS)), isList: true },
+  flag_names: harmless({
+    ...computed('text', (fields) => flagNames(fields.flags as number, SESSION_FLAGS)),
+    isList: true,
+  }),
   instance_guid: guid,
   application_guid: applicationGuid,
   max_players: u32,
@@ -99,8 +103,6 @@ export const addresses = (length: string) =>
 export const ifAny = <S extends Shape>(count: Count, shape: S) =>
   when((fields, cursor) => resolve(count, cursor, fields) !== 0, shape);
 
-export const gameData = (length: Count): Field<string> => ({ ...bytes(length), privacy: 'payload' });
-
 const packedFixedPart = record({
   flags: playerFlags,
   id,
@@ -122,7 +124,7 @@ const packed = record({
     short: ifAny('_short_name_size', { sized: region('_short_name_size', { short_name: playerName(string) }) }),
     long: ifAny('_long_name_size', { sized: region('_long_name_size', { long_name: playerName(string) }) }),
     addresses: addresses('_addresses_size'),
-    game: ifAny('_data_size', { data: gameData('_data_size') }),
+    game: ifAny('_data_size', { data: gameBytes('_data_size') }),
     group: ifAny('_member_count', { members: list('_member_count', id) }),
   }),
 });
@@ -154,7 +156,7 @@ const superPacked = record({
   ordinary: when((fields) => !isSystem(fields), { system_player: id }),
   short: ifBit(0, { short_name: playerName(string) }),
   long: ifBit(1, { long_name: playerName(string) }),
-  game: ifCounted(4, { data: gameData('_count') }),
+  game: ifCounted(4, { data: gameBytes('_count') }),
   addresses: ifCounted(2, { addresses: addresses('_count') }),
   group: ifCounted(6, { members: list('_count', id) }),
   parent: ifBit(8, { parent_id: id }),

@@ -6,12 +6,12 @@ import { constant, messages, views } from '../../core/layout.js';
 import type { Message } from '../../core/message.js';
 import type { Boundary, Capture, Protocol, StreamSession, Unframed, Verdict, Window } from '../../core/protocol.js';
 import { ipv4, isZero, mac, text, u8, u32 } from '../../core/scalars.js';
-import { chat, playerName } from '../../core/traits.js';
+import { chat, harmless, playerName } from '../../core/traits.js';
 import { Directory } from './directory.js';
 import { Groups, GroupView } from './groups.js';
 
 const nickname = playerName(text(128));
-const group = text(8);
+const group = harmless(text(8));
 const line = chat(text(64));
 /** A relay-only server puts a counter where the address would be. */
 const address = views({ ip: ipv4, peer_id: u32 });
@@ -25,7 +25,7 @@ const toServer = messages(
   'opcode',
   {
     PING: [0, {}],
-    LOGIN: [1, { mac, nickname, product_code: text(9) }],
+    LOGIN: [1, { mac, nickname, product_code: harmless(text(9)) }],
     CONNECT: [2, { group }],
     DISCONNECT: [3, {}],
     SCAN: [4, {}],

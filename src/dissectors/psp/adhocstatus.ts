@@ -14,9 +14,9 @@ const fields = record({
   type: derived<string>('text', { choices: ['DATA_JSON', 'STATUS_XML', 'SERVER_LIST'] }),
   user_count: derived<number>('integer'),
   game_count: derived<number>('integer'),
-  games: derived<unknown[]>('json', { isList: true }),
+  games: derived<unknown[]>('json', { isList: true, privacy: 'name' }),
   server_count: derived<number>('integer'),
-  servers: derived<unknown[]>('json', { isList: true }),
+  servers: derived<unknown[]>('json', { isList: true, privacy: 'harmless' }),
 });
 
 export type StatusMessage = Value<typeof fields>;

@@ -154,7 +154,7 @@ function probe(datagram: Datagram, isExpected: boolean, earlier: readonly Datagr
 export const enet: Protocol = {
   key: 'enet',
   title: 'ENet',
-  layouts: () => [datagramHeader, command, record({ data: derived('bytes') })],
+  layouts: () => [datagramHeader, command, record({ data: derived('bytes', { privacy: 'payload' }) })],
   meanings: {
     compressed: 'whether everything after the header is compressed',
     session_id: 'changes when a peer slot is reused',

@@ -1,7 +1,8 @@
 import type { Value } from '../../core/field.js';
 import { constant, list, messages, views } from '../../core/layout.js';
-import { bytes, type Count, i32, mac, payload, remaining, u8, u16be, u32be } from '../../core/scalars.js';
+import { type Count, i32, mac, payload, remaining, u8, u16be, u32be } from '../../core/scalars.js';
 import { hex, measured } from '../../core/traits.js';
+import { gameBytes } from '../game-bytes.js';
 
 export type Dialect = 'aemu' | 'sony';
 
@@ -27,7 +28,7 @@ const SONY_TRAILER = 16;
 
 const interval = measured(u32be, 'µs');
 const beforeTrailer: Count = remaining(SONY_TRAILER);
-const sessionTrailer = views({ session_id: hex(u32be), trailer: bytes(SONY_TRAILER) });
+const sessionTrailer = views({ session_id: hex(u32be), trailer: gameBytes(SONY_TRAILER) });
 const numbered = { session_id: hex(u32be), seq: u32be };
 
 /** The firmware's module, from documentation and the Vita's descendant of it. No capture of it is known. */
@@ -41,7 +42,7 @@ export const sony = messages(
         hello_interval: interval,
         keepalive_interval: interval,
         data: payload(beforeTrailer),
-        trailer: bytes(SONY_TRAILER),
+        trailer: gameBytes(SONY_TRAILER),
       },
     ],
     JOIN: [2, { data: payload(beforeTrailer), sessionTrailer }],

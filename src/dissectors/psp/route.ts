@@ -15,8 +15,8 @@ export const routeFields = record({
   src_port: derived<number>('integer'),
   dst_mac: derived<string>('mac'),
   dst_port: derived<number>('integer'),
-  src_nickname: derived<string>('text'),
-  dst_nickname: derived<string>('text'),
+  src_nickname: derived<string>('text', { privacy: 'name' }),
+  dst_nickname: derived<string>('text', { privacy: 'name' }),
   game_mode: derived<boolean>('boolean'),
   resembles_matching: derived<boolean>('boolean'),
 });

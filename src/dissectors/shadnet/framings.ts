@@ -1,7 +1,7 @@
 import type { Fields, Value } from '../../core/field.js';
 import { bits, computed, constant, derived, record, when } from '../../core/layout.js';
 import { bytes, u8, u16be } from '../../core/scalars.js';
-import { explained, measured } from '../../core/traits.js';
+import { explained, harmless, measured } from '../../core/traits.js';
 
 export type Framing = 'vport' | 'ps4' | 'vport6';
 
@@ -15,8 +15,8 @@ const ending = {
     computed('integer', (_, cursor) => cursor.remaining),
     'bytes',
   ),
-  src_online_id: derived<string>('text'),
-  dst_online_id: derived<string>('text'),
+  src_online_id: derived<string>('text', { privacy: 'name' }),
+  dst_online_id: derived<string>('text', { privacy: 'name' }),
 };
 
 const isStream = (fields: Fields): boolean => Number(fields.kind) >= STREAM;
@@ -42,9 +42,9 @@ export const HEADERS = {
     }),
     long: when((fields) => !isStream(fields) && !hasFlag(fields, SHORT_PORTS), { src_vport: u16be, dst_vport: u16be }),
     short: when((fields) => !isStream(fields) && hasFlag(fields, SHORT_PORTS), { src_vport: u8, dst_vport: u8 }),
-    digested: when((fields) => hasFlag(fields, HAS_DIGEST), { digest: bytes(4) }),
-    encrypted: when((fields) => protection(Number(fields.kind)) & ENCRYPTED, { iv: bytes(4) }),
-    signed: when((fields) => protection(Number(fields.kind)) & SIGNED, { signature: bytes(4) }),
+    digested: when((fields) => hasFlag(fields, HAS_DIGEST), { digest: harmless(bytes(4)) }),
+    encrypted: when((fields) => protection(Number(fields.kind)) & ENCRYPTED, { iv: harmless(bytes(4)) }),
+    signed: when((fields) => protection(Number(fields.kind)) & SIGNED, { signature: harmless(bytes(4)) }),
     ...ending,
   }),
   /** shadPS4's pull request 4852. The ports are the other way round. */

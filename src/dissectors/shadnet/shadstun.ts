@@ -4,9 +4,10 @@ import { destinationOf, endpoint, sourceOf } from '../../core/flow.js';
 import { constant, record } from '../../core/layout.js';
 import type { Message } from '../../core/message.js';
 import type { Protocol } from '../../core/protocol.js';
-import { bytes, ipv4, isZero, remaining, text, u8, u16be } from '../../core/scalars.js';
+import { ipv4, isZero, remaining, text, u8, u16be } from '../../core/scalars.js';
 import { counted } from '../../core/text.js';
 import { playerName } from '../../core/traits.js';
+import { gameBytes } from '../game-bytes.js';
 import type { Framing } from './framings.js';
 import type { Peers } from './peers.js';
 
@@ -15,7 +16,7 @@ export const REPLY_SIZE = 6;
 
 const ping = record({ type: constant('PING'), cmd: u8, online_id: playerName(text(16)), local_ip: ipv4 });
 const reply = record({ type: constant('REPLY'), mapped_addr: ipv4, mapped_port: u16be });
-const unknown = record({ type: constant('UNKNOWN'), data: bytes(remaining()) });
+const unknown = record({ type: constant('UNKNOWN'), data: gameBytes(remaining()) });
 
 export type StunMessage = Value<typeof ping> | Value<typeof reply> | Value<typeof unknown>;
 
