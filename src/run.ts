@@ -15,6 +15,8 @@ export interface RunOptions {
   readonly packetLimit?: number;
   /** Sees each packet before the engine does. */
   readonly onPacket?: (packet: Packet) => void;
+  /** Asked after each chunk. */
+  readonly isStopped?: () => boolean;
 }
 
 /** Feeds a capture to an engine, yielding after each chunk so that the caller can keep pace. */
@@ -28,7 +30,7 @@ export async function* run(input: Chunks, engine: Engine, options: RunOptions = 
   let failure: CaptureError | undefined;
   try {
     for await (const _ of readPackets(input, receive)) {
-      if (engine.packetCount >= packetLimit) break;
+      if (engine.packetCount >= packetLimit || options.isStopped?.()) break;
       yield;
     }
   } catch (error) {

@@ -4,9 +4,10 @@ import { counted } from '../core/text.js';
 import { Setup } from '../setup.js';
 import { chooseInput } from './input.js';
 import type { CaptureOptions } from './options.js';
+import { isStandardOutput, refuseOverwriting } from './paths.js';
 import { choosePrinter, type PrintOptions } from './printers.js';
 import { Reading } from './reading.js';
-import { Output, say } from './terminal.js';
+import { Output, say, standardOutput } from './terminal.js';
 
 export interface DissectOptions extends CaptureOptions, PrintOptions {
   readonly filter?: string;
@@ -28,8 +29,10 @@ export async function dissect(file: string | undefined, options: DissectOptions)
   const isOneLineView = isText && !options.tree && !options.only;
   // As in tshark, -w alone prints nothing.
   const isPrinting = options.write === undefined || Boolean(options.print || !isOneLineView || options.hex);
-  if (options.write === '-' && isPrinting)
-    throw new UsageError('-w - takes standard output, so nothing else can be printed there');
+  if (options.write !== undefined && isStandardOutput(options.write) && isPrinting)
+    throw new UsageError(`-w ${options.write} takes standard output, so nothing else can be printed there`);
+  if (options.write === undefined) standardOutput.exitWhenClosed();
+  else refuseOverwriting(options.write, options.layout ?? []);
   const selection =
     options.write === undefined ? undefined : new (await import('./write.js')).Selection(options.write, path);
   const hidesChatter = isOneLineView && !filter?.protocols.has('enet');
@@ -42,7 +45,7 @@ export async function dissect(file: string | undefined, options: DissectOptions)
     selection?.note(message, isChosen);
     if (!isChosen || (message.isChatter && hidesChatter)) return;
     shown++;
-    if (isPrinting) output.write(opening + printer.print(message));
+    if (isPrinting && !standardOutput.isClosed) output.write(opening + printer.print(message));
     opening = '';
   }
 
@@ -63,7 +66,10 @@ export async function dissect(file: string | undefined, options: DissectOptions)
   if (!reading.wasRefused) {
     if (isPrinting) output.write(opening + (printer.end?.() ?? ''));
     await output.drain();
-    await selection?.write(reading.input.again());
+    const { wasInterrupted, isLive } = reading.input;
+    // A live capture ends with Ctrl-C, and cannot be read again.
+    if (!wasInterrupted || (isLive && totals.packets > 0)) await selection?.write(reading.input.again());
+    else if (selection) say('interrupted, so nothing was written');
   }
   if (filter?.metSecret)
     say('the filter met masked secrets, which match nothing; --show-secrets lets it compare them', 'note');

@@ -1,5 +1,4 @@
-import { openSync, readSync, writeFileSync } from 'node:fs';
-import { temporaryPath } from './temporary.js';
+import { temporaryFile } from './temporary.js';
 
 const FRAMES_PER_PAGE = 256;
 const FLUSH_AT = 1024 * 1024;
@@ -10,7 +9,7 @@ const ENTRY_HEADER = 8;
  * in any order, and are cheapest to read in the order of their frames.
  */
 export class FrameStore {
-  private readonly descriptor = openSync(temporaryPath(), 'w+');
+  private readonly file = temporaryFile();
   private fileSize = 0;
   private readonly pending = new Map<number, Buffer[]>();
   private pendingBytes = 0;
@@ -40,7 +39,7 @@ export class FrameStore {
   private flush(): void {
     for (const [page, entries] of this.pending) {
       const run = Buffer.concat(entries);
-      writeFileSync(this.descriptor, run);
+      this.file.append(run);
       this.runs.set(page, [...(this.runs.get(page) ?? []), this.fileSize, run.length]);
       this.fileSize += run.length;
     }
@@ -53,8 +52,7 @@ export class FrameStore {
     const entries = new Map<number, Buffer[]>();
     const runs = this.runs.get(page) ?? [];
     for (let index = 0; index < runs.length; index += 2) {
-      const run = Buffer.allocUnsafe(runs[index + 1] as number);
-      readSync(this.descriptor, run, 0, run.length, runs[index] as number);
+      const run = this.file.read(runs[index] as number, runs[index + 1] as number);
       for (let at = 0; at < run.length; ) {
         const [frame, end] = [run.readUInt32LE(at), at + ENTRY_HEADER + run.readUInt32LE(at + 4)];
         if (!entries.get(frame)?.push(run.subarray(at + ENTRY_HEADER, end)))

@@ -1,13 +1,13 @@
-import { appendFileSync, closeSync, createReadStream, openSync, readSync, type Stats, statSync } from 'node:fs';
-import type { Readable } from 'node:stream';
-import { setImmediate } from 'node:timers/promises';
+import { closeSync, openSync, readSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import type { Chunks } from '../capture/decompress.js';
 import { CaptureError, systemReason, UsageError } from '../core/errors.js';
-import { temporaryPath } from './temporary.js';
+import { statOf } from './paths.js';
+import { heedSignalsNowAndThen, mayWait } from './signals.js';
+import { type PrivateFile, temporaryFile } from './temporary.js';
 
 /** A larger chunk outlives two collections, and then waits for a full one. */
 const READ_SIZE = 64 * 1024;
-const CHUNKS_BETWEEN_TURNS = 32;
 
 /** The one capture that a command was given, as `FILE`, `-r FILE` or `-`. */
 export function chooseInput(file: string | undefined, read: string | undefined): string {
@@ -19,67 +19,87 @@ export function chooseInput(file: string | undefined, read: string | undefined):
   return path;
 }
 
-/** A file or standard input. */
+/** A file, a named pipe or standard input. */
 export class Input {
   readonly name: string;
+  /** Undefined for standard input, a pipe, or a file that cannot be read. */
+  readonly size: number | undefined;
+  /** Whether bytes arrive as they are captured, so that Ctrl-C is the way to end them. */
+  readonly isLive: boolean;
   bytesRead = 0;
   wasInterrupted = false;
-  private stream: Readable | undefined;
+  private stopWaiting = (): void => {};
 
   /** A copy of a pipe's bytes, for a second pass. */
-  private readonly spool: string | undefined;
+  private readonly spool: PrivateFile | undefined;
 
   constructor(
     readonly path: string,
     isRereadable = false,
   ) {
-    this.spool = isRereadable && !this.stats ? temporaryPath() : undefined;
+    const stats = statOf(path);
+    this.isLive = !stats?.isFile();
+    this.size = this.isLive || path === '-' ? undefined : Number(stats?.size);
+    this.spool = isRereadable && this.size === undefined ? temporaryFile() : undefined;
     this.name = path === '-' ? 'standard input' : path;
-  }
-
-  /** Undefined for a pipe, or a file that cannot be read. */
-  get stats(): Stats | undefined {
-    try {
-      const stats = this.path === '-' ? undefined : statSync(this.path);
-      return stats?.isFile() ? stats : undefined;
-    } catch {
-      return undefined;
-    }
   }
 
   /** Ends the input early, as if the capture ended there. */
   interrupt(): void {
     this.wasInterrupted = true;
-    this.stream?.destroy();
+    this.stopWaiting();
   }
 
   async *chunks(): Chunks {
+    for await (const chunk of this.source()) {
+      this.bytesRead += chunk.length;
+      this.spool?.append(chunk);
+      yield chunk;
+      await heedSignalsNowAndThen();
+    }
+  }
+
+  private async *source(): Chunks {
     try {
-      for await (const chunk of this.stats ? this.fileChunks() : this.pipeChunks()) {
-        this.bytesRead += chunk.length;
-        if (this.spool) appendFileSync(this.spool, chunk);
-        yield chunk;
-      }
+      if (this.path === '-') {
+        this.stopWaiting = () => process.stdin.destroy();
+        yield* process.stdin;
+      } else yield* this.isLive ? this.pipeChunks() : this.fileChunks();
     } catch (error) {
       if (!this.wasInterrupted) throw new CaptureError(`cannot be read: ${systemReason(error)}`);
     }
   }
 
-  private pipeChunks(): AsyncIterable<Buffer> {
-    this.stream = this.path === '-' ? process.stdin : createReadStream(this.path);
-    return this.stream;
+  /** Nothing is read ahead, since a read that waits would keep the process alive. */
+  private async *pipeChunks(): Chunks {
+    const handle = await this.unlessInterrupted(open(this.path));
+    try {
+      while (handle && !this.wasInterrupted) {
+        const read = await this.unlessInterrupted(handle.read(Buffer.allocUnsafeSlow(READ_SIZE), 0, READ_SIZE, null));
+        if (!read?.bytesRead) return;
+        yield read.buffer.subarray(0, read.bytesRead);
+      }
+    } finally {
+      if (!this.wasInterrupted) await handle?.close();
+    }
   }
 
-  /** A file never makes us wait, so it is read directly, with a turn now and then for Ctrl-C. */
-  private async *fileChunks(): Chunks {
+  private unlessInterrupted<T>(call: Promise<T>): Promise<T | undefined> {
+    return new Promise((resolve, reject) => {
+      this.stopWaiting = () => resolve(undefined);
+      mayWait(call).then(resolve, reject);
+    });
+  }
+
+  /** A file never makes us wait, so it is read directly. */
+  private *fileChunks(): Generator<Buffer> {
     const descriptor = openSync(this.path, 'r');
     try {
-      for (let count = 1; !this.wasInterrupted; count++) {
+      while (!this.wasInterrupted) {
         const chunk = Buffer.allocUnsafeSlow(READ_SIZE);
         const length = readSync(descriptor, chunk);
         if (length === 0) return;
         yield chunk.subarray(0, length);
-        if (count % CHUNKS_BETWEEN_TURNS === 0) await setImmediate();
       }
     } finally {
       closeSync(descriptor);
@@ -88,10 +108,10 @@ export class Input {
 
   /** The same bytes again, once they have been read. */
   again(): Input {
-    return new Input(this.spool ?? this.path);
+    return new Input(this.spool?.path ?? this.path);
   }
 
   close(): void {
-    this.stream?.destroy();
+    this.stopWaiting();
   }
 }

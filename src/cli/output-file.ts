@@ -1,35 +1,29 @@
-import {
-  closeSync,
-  createReadStream,
-  createWriteStream,
-  existsSync,
-  fstatSync,
-  openSync,
-  realpathSync,
-  renameSync,
-  type Stats,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
-import { pipeline } from 'node:stream/promises';
+import { accessSync, constants, fchmodSync, fchownSync, realpathSync, renameSync } from 'node:fs';
+import { open } from 'node:fs/promises';
+import { devNull } from 'node:os';
 import { OutputError, systemReason, UsageError } from '../core/errors.js';
-import { removedAtExit, temporaryPath } from './temporary.js';
+import { isSameFile, isStandardOutput, isWindowsPipe, refuseOverwriting, statOf } from './paths.js';
+import { heedSignals, mayWait } from './signals.js';
+import { PrivateFile, temporaryFile } from './temporary.js';
+import { standardOutput } from './terminal.js';
+
+export { statOf };
 
 const FLUSH_AT = 256 * 1024;
+const STANDARD_ERROR = 2;
+/** A file that the shell has opened for us, perhaps to append to. */
+const DESCRIPTOR_PATH = /^\/(dev|proc\/self)\/fd\/\d+$/;
+const DISK_TROUBLE = ['ENOSPC', 'EDQUOT', 'EFBIG', 'EIO'];
+const [PERMISSIONS, GROUP_PERMISSIONS] = [0o777, 0o070];
 
-export function statOf(path: string): Stats | undefined {
-  try {
-    return path === '-' ? fstatSync(0) : statSync(path);
-  } catch {
-    return undefined;
-  }
-}
+const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException).code ?? '';
 
 /** A result that appears whole or not at all. It is drafted beside its place, and moved there by `commit`. */
 export class OutputFile {
-  readonly draft: string;
-  private readonly descriptor: number;
-  /** A pipe, a device or standard output cannot be replaced, only written to. */
+  /** If so, nothing else may be printed there. */
+  readonly isStandardOutput: boolean;
+  private readonly file: PrivateFile;
+  /** A pipe, a device or a file that is open already cannot be replaced, only written to. */
   private readonly isStream: boolean;
   private readonly target: string;
   private pending: Buffer[] = [];
@@ -39,23 +33,27 @@ export class OutputFile {
     readonly path: string,
     inputs: readonly string[],
   ) {
-    const existing = path === '-' ? undefined : statOf(path);
-    if (existing?.isDirectory()) throw new UsageError(`${path} is a folder; name a file to write`);
-    if (
-      existing?.isFile() &&
-      inputs.map(statOf).some((input) => input?.ino === existing.ino && input.dev === existing.dev)
-    ) {
-      throw new UsageError(`${path} is the input itself, and is never overwritten; name another file`);
-    }
-    this.isStream = path === '-' || (existing !== undefined && !existing.isFile());
-    this.target = !this.isStream && existsSync(path) ? realpathSync(path) : path;
-    this.draft = this.isStream ? temporaryPath() : `${this.target}.${process.pid}.part`;
-    try {
-      this.descriptor = openSync(this.draft, 'wx');
-    } catch (error) {
-      throw new UsageError(`${path} cannot be written: ${systemReason(error)}`);
-    }
-    if (!this.isStream) removedAtExit(this.draft);
+    const isNul = process.platform === 'win32' && /^nul:?$/i.test(path);
+    const existing = path === '-' || isNul ? undefined : statOf(path);
+    if (existing?.isDirectory() || /[/]$|^$/.test(path))
+      throw new UsageError(`${path || '""'} is a folder; name a file to write`);
+    refuseOverwriting(path, inputs);
+    this.isStandardOutput = isStandardOutput(path);
+    this.isStream =
+      this.isStandardOutput ||
+      isNul ||
+      isWindowsPipe(path) ||
+      (existing !== undefined &&
+        (!existing.isFile() || DESCRIPTOR_PATH.test(path) || isSameFile(path, STANDARD_ERROR)));
+    this.target = isNul ? devNull : existing && !this.isStream ? this.replaceable(path) : path;
+    this.file = this.isStream
+      ? temporaryFile()
+      : new PrivateFile(`${this.target}.${process.pid}.part`, (error) => this.failure(error));
+  }
+
+  /** Where the bytes are until `commit`. */
+  get draft(): string {
+    return this.file.path;
   }
 
   readonly write = (bytes: Buffer): void => {
@@ -65,28 +63,92 @@ export class OutputFile {
   };
 
   flush(): void {
-    try {
-      writeFileSync(this.descriptor, Buffer.concat(this.pending));
-    } catch (error) {
-      throw new OutputError(`${this.path} cannot be written: ${systemReason(error)}`);
-    }
+    this.file.append(Buffer.concat(this.pending));
     this.pending = [];
     this.pendingBytes = 0;
   }
 
   async commit(): Promise<void> {
     this.flush();
-    closeSync(this.descriptor);
+    await heedSignals();
     try {
-      if (!this.isStream) renameSync(this.draft, this.target);
-      else
-        await pipeline(
-          createReadStream(this.draft),
-          this.path === '-' ? process.stdout : createWriteStream(this.path),
-          { end: this.path !== '-' },
-        );
+      if (this.isStandardOutput) await this.print();
+      else if (this.isStream) await mayWait(this.pour());
+      else this.replace();
     } catch (error) {
-      throw new OutputError(`${this.path} cannot be written: ${systemReason(error)}`);
+      if (error instanceof OutputError) throw error;
+      const isHeld = process.platform === 'win32' && ['EPERM', 'EBUSY'].includes(codeOf(error));
+      throw new OutputError(
+        `${this.failure(error).message}${isHeld ? '; close it in any program that has it open' : ''}`,
+      );
     }
+  }
+
+  /** A path that cannot be opened is a mistake on the command line; a failing disk is not. */
+  private failure(error: unknown): Error {
+    const isMistake = this.file === undefined && !DISK_TROUBLE.includes(codeOf(error));
+    return new (isMistake ? UsageError : OutputError)(`${this.path} cannot be written: ${systemReason(error)}`);
+  }
+
+  /** Renaming would take no notice of a file's being read-only, and would replace a link. */
+  private replaceable(path: string): string {
+    try {
+      accessSync(path, constants.W_OK);
+      return realpathSync(path);
+    } catch (error) {
+      throw this.failure(error);
+    }
+  }
+
+  private *pieces(): Generator<Buffer> {
+    for (let at = 0; ; at += FLUSH_AT) {
+      const piece = this.file.read(at, FLUSH_AT);
+      if (piece.length === 0) return;
+      yield piece;
+    }
+  }
+
+  private async print(): Promise<void> {
+    standardOutput.exitWhenClosed();
+    for (const piece of this.pieces()) {
+      standardOutput.write(piece);
+      await standardOutput.drain();
+      await heedSignals();
+    }
+  }
+
+  private async pour(): Promise<void> {
+    const handle = await open(
+      this.target,
+      constants.O_WRONLY | (statOf(this.target)?.isFile() ? constants.O_APPEND : 0),
+    );
+    try {
+      for (const piece of this.pieces()) await handle.writeFile(piece);
+    } finally {
+      await handle.close();
+    }
+  }
+
+  private replace(): void {
+    const { descriptor } = this.file;
+    const existing = statOf(this.target);
+    if (existing) {
+      // The old file's permissions are meant for its own group, not for ours.
+      const hasOwners = succeeds(() => fchownSync(descriptor, Number(existing.uid), Number(existing.gid)));
+      const hasGroup = hasOwners || statOf(descriptor)?.gid === existing.gid;
+      // A memory card's file system has no modes to set.
+      succeeds(() => fchmodSync(descriptor, Number(existing.mode) & PERMISSIONS & ~(hasGroup ? 0 : GROUP_PERMISSIONS)));
+    }
+    this.file.close();
+    renameSync(this.draft, this.target);
+  }
+}
+
+function succeeds(action: () => void): boolean {
+  try {
+    action();
+    return true;
+  } catch {
+    return false;
   }
 }

@@ -151,7 +151,11 @@ function addScrub(program: Command, finish: Finish): void {
   captureCommand(program, 'scrub', 'make a capture that is safe to post')
     .requiredOption('-w, --write <file>', 'the pcapng file to write, or - for standard output')
     .option('--keep <kinds>', `leave these as they are: ${ALL_KINDS.join(', ')}`, collect)
-    .option('--blank-payloads', "zero the games' own payloads too")
+    .option('--blank-payloads', "zero the games' own payloads (the default)")
+    .option(
+      '--no-blank-payloads',
+      "keep the games' own payloads, which may hold chat, names or another program's passwords",
+    )
     .addHelpText(
       'after',
       examples(

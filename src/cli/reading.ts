@@ -7,7 +7,9 @@ import type { Setup } from '../setup.js';
 import { EXIT } from './exit.js';
 import { keepHeapTight } from './heap.js';
 import { Input } from './input.js';
+import { refuseOverwriting } from './paths.js';
 import { Progress } from './progress.js';
+import { divertInterrupt, heedSignals, heedSignalsNowAndThen } from './signals.js';
 import { PortCensus } from './silence.js';
 import { isOutputAFile, say } from './terminal.js';
 
@@ -53,23 +55,29 @@ export class Reading {
   /** Ctrl-C ends the capture where it is, so the output stays whole; a second one ends the process. */
   async read(): Promise<RunResult> {
     const { input, plan } = this;
-    const interrupt = (): void => input.interrupt();
-    process.once('SIGINT', interrupt);
-    const size = input.stats?.size;
+    refuseOverwriting('-', [input.path, ...(this.setup.options.layout ?? [])]);
+    divertInterrupt(() => input.interrupt());
+    const { size } = input;
     // Behind a pipe, a pager may own the terminal.
     const progress = size && (!plan.isPrinting || isOutputAFile()) ? new Progress(size) : undefined;
     try {
-      const steps = run(input.chunks(), this.engine, plan);
+      const steps = run(input.chunks(), this.engine, {
+        ...plan,
+        isStopped: () => input.wasInterrupted && !input.isLive,
+      });
       let step = await steps.next();
       for (; !step.done; step = await steps.next()) {
         keepHeapTight(input.bytesRead);
         progress?.update(input.bytesRead);
         await plan.keepPace?.();
+        // One chunk of a compressed file can hold many steps.
+        await heedSignalsNowAndThen();
       }
+      await heedSignals();
       this.result = input.wasInterrupted ? { ...step.value, failure: undefined } : step.value;
       return this.result;
     } finally {
-      process.off('SIGINT', interrupt);
+      divertInterrupt(undefined);
       progress?.stop();
       input.close();
       // A later pass should not pay for this one's tables.
@@ -100,7 +108,8 @@ export class Reading {
       say(`${message}${where}.${advice && ` ${advice}`}`, severity);
     }
     if (failure) say(`${this.input.name}: ${failure.message}`);
-    else if (totals.messages === 0) say(this.census.explain(totals));
+    else if (totals.messages === 0 && (totals.packets > 0 || !this.input.wasInterrupted))
+      say(this.census.explain(totals));
     return failure ? EXIT.capture : this.input.wasInterrupted ? EXIT.interrupted : EXIT.ok;
   }
 }

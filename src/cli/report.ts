@@ -60,6 +60,6 @@ export async function report(
   });
   for (const piece of page) output.write(Buffer.from(piece));
   await output.commit();
-  if (options.output !== '-') say(`wrote ${options.output}`);
+  if (!output.isStandardOutput) say(`wrote ${options.output}`);
   return reading.conclude({ notices });
 }

@@ -1,8 +1,10 @@
-import { once } from 'node:events';
-import { fstatSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
+import { Socket } from 'node:net';
+import { systemReason } from '../core/errors.js';
 import type { Severity } from '../core/message.js';
 import { printable, printableJson } from '../core/text.js';
 import { colouredPalette, type Palette, PLAIN } from '../output/palette.js';
+import { EXIT } from './exit.js';
 
 export type ColourChoice = 'auto' | 'always' | 'never';
 
@@ -23,7 +25,8 @@ export async function paletteFor(choice: ColourChoice): Promise<Palette> {
   return colouredPalette(new Chalk({ level: 1 }));
 }
 
-export const isOutputAFile = (): boolean => !process.stdout.isTTY && !fstatSync(1).isFIFO() && !fstatSync(1).isSocket();
+/** Node makes a socket of a terminal or a pipe. `isFIFO` cannot tell, since it is always false on Windows. */
+export const isOutputAFile = (): boolean => !(process.stdout instanceof Socket);
 
 export const terminalWidth = (): number => Math.min(process.stdout.columns || DEFAULT_WIDTH, WIDEST_PARAGRAPH);
 
@@ -31,6 +34,52 @@ export const terminalWidth = (): number => Math.min(process.stdout.columns || DE
 export function say(text: string, severity?: Severity): void {
   process.stderr.write(`playshark: ${severity ? `${severity}: ` : ''}${printable(text)}\n`);
 }
+
+/** The one way to standard output. Once its reader has gone, what is written is dropped and the command goes on. */
+class StandardOutput {
+  isClosed = false;
+  private exitsWhenClosed = false;
+  private wake = (): void => {};
+
+  readonly fail = (error: unknown): void => {
+    const { code } = error as NodeJS.ErrnoException;
+    // A reader that has had enough, such as `head`, is no failure.
+    if (code !== 'EPIPE' && code !== 'EOF') {
+      say(`the output cannot be written: ${systemReason(error)}`);
+      process.exit(EXIT.capture);
+    }
+    if (this.exitsWhenClosed) process.exit(EXIT.ok);
+    this.isClosed = true;
+    this.wake();
+  };
+
+  /** For a command that has nothing else to give: no file, and no verdict in its exit status. */
+  exitWhenClosed(): void {
+    this.exitsWhenClosed = true;
+  }
+
+  write(data: Buffer | string): void {
+    if (this.isClosed) return;
+    try {
+      // Node's stream for a file takes a short write, as on a full disk, for a whole one.
+      if (isOutputAFile()) writeFileSync(process.stdout.fd, data);
+      else process.stdout.write(data);
+    } catch (error) {
+      this.fail(error);
+    }
+  }
+
+  /** Waits for a slow reader. */
+  async drain(): Promise<void> {
+    if (this.isClosed || !process.stdout.writableNeedDrain) return;
+    await new Promise<void>((resolve) => {
+      this.wake = resolve;
+      process.stdout.once('drain', resolve);
+    });
+  }
+}
+
+export const standardOutput = new StandardOutput();
 
 /** Standard output, written in large pieces. */
 export class Output {
@@ -53,7 +102,7 @@ export class Output {
   /** Flushes, and waits for a slow reader. */
   async drain(): Promise<void> {
     this.flush();
-    if (process.stdout.writableNeedDrain) await once(process.stdout, 'drain');
+    await standardOutput.drain();
   }
 
   private encode(): void {
@@ -61,13 +110,13 @@ export class Output {
     const mostBytes = MOST_BYTES_PER_UNIT * pending.length;
     this.pending = '';
     if (this.used + mostBytes > BUFFER_SIZE) this.send();
-    if (mostBytes > BUFFER_SIZE) process.stdout.write(pending);
+    if (mostBytes > BUFFER_SIZE) standardOutput.write(pending);
     else this.used += this.buffer.write(pending, this.used);
   }
 
   private send(): void {
     if (this.used === 0) return;
-    process.stdout.write(this.buffer.subarray(0, this.used));
+    standardOutput.write(this.buffer.subarray(0, this.used));
     this.used = 0;
     // A slow reader has yet to take these bytes.
     if (process.stdout.writableLength > 0) this.buffer = Buffer.allocUnsafeSlow(BUFFER_SIZE);

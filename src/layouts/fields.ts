@@ -121,10 +121,10 @@ export class FieldCompiler {
       entry.at(key).fail(`"${key}" is for whole numbers of up to 32 bits, not for ${type}`);
     const given = <T>(key: string, traits: (value: Entry) => T): T | undefined =>
       entry.at(key).isPresent ? traits(entry.at(key)) : undefined;
-    const privacy = (value: Entry): Partial<Traits> =>
-      sized || type === 'cstring'
-        ? { privacy: value.choice(['secret', 'email', 'name', 'chat'] as const) }
-        : value.fail(`"private" is for text and bytes, not for ${type}`);
+    const privacy = (value: Entry): Partial<Traits> => {
+      if (!sized && type !== 'cstring') value.fail(`"private" is for text and bytes, not for ${type}`);
+      return { privacy: value.choice(['secret', 'email', 'name', 'chat', false] as const) || 'harmless' };
+    };
     return {
       ...field,
       ...given('enum', (value) => ({ names: namesOf(value) })),
