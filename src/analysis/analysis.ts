@@ -97,7 +97,16 @@ export class Analysis {
       timeline: eventsOmitted,
       conversations: conversationCount - conversations.length,
     };
-    const capture = { packets, tcp, udp, messages, bytes, duplicates, start: first?.seconds ?? 0, duration: last.time };
+    const capture = {
+      packets,
+      tcp,
+      udp,
+      messages,
+      bytes,
+      duplicates,
+      start: first?.seconds ?? 0,
+      duration: Math.max(0, last.time),
+    };
     return {
       notices,
       summary: {

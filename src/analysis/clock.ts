@@ -19,7 +19,7 @@ export class Clock {
   constructor(private readonly notices: Notices) {}
 
   since(frame: Frame): number {
-    return this.now.time - frame.time;
+    return Math.max(0, this.now.time - frame.time);
   }
 
   /** `conclude` sees each entry once: when the table must forget it, or at the end of the capture. */
@@ -53,7 +53,7 @@ export class Run {
   }
 
   get seconds(): number {
-    return this.last.time - this.first.time;
+    return Math.max(0, this.last.time - this.first.time);
   }
 
   get frames(): Frame[] {

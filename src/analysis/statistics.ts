@@ -46,7 +46,7 @@ export class Statistics {
       total.messages++;
       total.bytes += source.bytes.length;
     }
-    conversation.end = frame.time;
+    conversation.end = Math.max(conversation.end, frame.time);
   }
 
   /** By innermost protocol. */

@@ -1,5 +1,5 @@
 import type { Fields, Kind } from './field.js';
-import { epochTime } from './flow.js';
+import { epochTime, relativeTime } from './flow.js';
 import type { Message } from './message.js';
 import type { RegisteredField, Registry } from './registry.js';
 import { didYouMean } from './suggest.js';
@@ -35,7 +35,7 @@ const ENVELOPE = new Map<string, Accessor>([
   ['frame', () => true],
   ['frame.number', ({ frame }) => frame.number],
   ['frame.time_epoch', ({ frame }) => epochTime(frame)],
-  ['frame.time_relative', ({ frame }) => frame.time],
+  ['frame.time_relative', ({ frame }) => relativeTime(frame)],
   ['ip', () => true],
   ['ip.src', ({ direction }) => direction.src],
   ['ip.dst', ({ direction }) => direction.dst],

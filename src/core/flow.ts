@@ -5,8 +5,10 @@ export interface Frame {
   readonly number: number;
   readonly seconds: number;
   readonly nanoseconds: number;
-  /** Seconds since the capture's first packet. */
+  /** Seconds since the capture's first packet, with the steps back of its clock left out. */
   readonly time: number;
+  /** The same by the timestamps alone, as Wireshark shows it. */
+  readonly stampedTime?: number;
   /** The numbers of all the packets, when this one completed a fragmented IP datagram. */
   fragments?: readonly number[];
 }
@@ -52,8 +54,16 @@ export const sourceOf = (direction: Direction): string => endpoint(direction.src
 export const destinationOf = (direction: Direction): string => endpoint(direction.dst, direction.dstport);
 
 /** Seconds from one frame to another, without the noise of subtracting floats. */
-export const elapsed = (from: Frame, to: Frame): number =>
+export const stampedGap = (from: Frame, to: Frame): number =>
   ((to.seconds - from.seconds) * 1e9 + (to.nanoseconds - from.nanoseconds)) / 1e9;
+
+export const relativeTime = (frame: Frame): number => frame.stampedTime ?? frame.time;
+
+const shiftOf = (frame: Frame): number => frame.time - relativeTime(frame);
+
+/** Never negative, whatever the capture's clock did. */
+export const elapsed = (from: Frame, to: Frame): number =>
+  Math.max(0, Math.round(1e9 * (stampedGap(from, to) + shiftOf(to) - shiftOf(from))) / 1e9);
 
 /**
  * An address for bytes that every copy of them shares: an offset in a TCP direction, in an ENet

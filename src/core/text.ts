@@ -53,11 +53,11 @@ export function listed(items: readonly (string | number)[], most = 6): string {
   return shown.length < 2 ? shown.join('') : `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}`;
 }
 
+/** Packets can be stamped a little out of order, and what lies between them then took no time. */
 export function duration(seconds: number): string {
-  const size = Math.abs(seconds);
-  if (size < 1) return `${Number((seconds * 1000).toPrecision(3))} ms`;
-  if (size < 600) return `${Number(seconds.toPrecision(3))} s`;
-  return size < 7200 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+  if (seconds < 1) return `${Number((Math.max(0, seconds) * 1000).toPrecision(3))} ms`;
+  if (seconds < 600) return `${Number(seconds.toPrecision(3))} s`;
+  return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }
 
 /** `CREATE_ROOM` as "create room". */

@@ -1,5 +1,5 @@
 import type { Fields } from '../core/field.js';
-import { type Direction, epochTime } from '../core/flow.js';
+import { type Direction, epochTime, relativeTime } from '../core/flow.js';
 import type { Expert, Message } from '../core/message.js';
 import { printableJson } from '../core/text.js';
 import { type Printer, perDirection } from './printer.js';
@@ -28,7 +28,7 @@ const addressing = ({ src, dst, srcport, dstport, flow }: Direction): Fields & P
 
 export function toRecord({ frame, direction, protocol, info, layers, expert }: Message): RecordEnvelope & Fields {
   return {
-    frame: { number: frame.number, time_epoch: epochTime(frame), time_relative: frame.time },
+    frame: { number: frame.number, time_epoch: epochTime(frame), time_relative: relativeTime(frame) },
     ...addressing(direction),
     protocol,
     info,
@@ -41,7 +41,7 @@ const addressingJson = perDirection((direction) => JSON.stringify(addressing(dir
 
 /** `JSON.stringify(toRecord(message))`, without building the record. */
 function toJson({ frame, direction, protocol, info, layers, expert }: Message): string {
-  let json = `{"frame":{"number":${frame.number},"time_epoch":"${epochTime(frame)}","time_relative":${frame.time}},${addressingJson(direction)},"protocol":"${protocol}","info":${JSON.stringify(info)}`;
+  let json = `{"frame":{"number":${frame.number},"time_epoch":"${epochTime(frame)}","time_relative":${relativeTime(frame)}},${addressingJson(direction)},"protocol":"${protocol}","info":${JSON.stringify(info)}`;
   for (const { key, fields } of layers) json += `,"${key}":${JSON.stringify(fields)}`;
   return printableJson(expert ? `${json},"expert":${JSON.stringify(expert)}}` : `${json}}`);
 }

@@ -1,4 +1,4 @@
-import { elapsed, type Frame } from '../core/flow.js';
+import { type Frame, relativeTime, stampedGap } from '../core/flow.js';
 import { sixDigits } from '../core/text.js';
 
 export const TIME_FORMATS = ['r', 'a', 'ad', 'e', 'd', 'dd', 'u', 'ud'] as const;
@@ -23,7 +23,7 @@ export function calendar(seconds: number, isUtc: boolean): string {
 
 /** Formats each frame's time as tshark's `-t` does. Deltas count from the last message shown. */
 export function timeFormatter(format: TimeFormat): (frame: Frame) => string {
-  if (format === 'r') return (frame) => sixDecimals(frame.time).padStart(11);
+  if (format === 'r') return (frame) => sixDecimals(relativeTime(frame)).padStart(11);
   if (format === 'e') return (frame) => `${frame.seconds}.${microseconds(frame)}`;
   let previous: Frame | undefined;
   let clock = '';
@@ -31,7 +31,7 @@ export function timeFormatter(format: TimeFormat): (frame: Frame) => string {
     const before = previous ?? frame;
     const isNewSecond = previous?.seconds !== frame.seconds;
     previous = frame;
-    if (format === 'd' || format === 'dd') return sixDecimals(elapsed(before, frame)).padStart(11);
+    if (format === 'd' || format === 'dd') return sixDecimals(stampedGap(before, frame)).padStart(11);
     if (isNewSecond) clock = calendar(frame.seconds, format.startsWith('u')).slice(format.endsWith('d') ? 0 : -8);
     return `${clock}.${microseconds(frame)}`;
   };

@@ -1,3 +1,4 @@
+import { relativeTime } from '../core/flow.js';
 import type { Expert, Layer, Message, Range } from '../core/message.js';
 import { counted, printable } from '../core/text.js';
 import type { Palette } from './palette.js';
@@ -61,7 +62,7 @@ export function treePrinter(palette: Palette, sources: TreeSources, only: Readon
     if (clock.seconds !== frame.seconds) clock = { seconds: frame.seconds, text: calendar(frame.seconds, true) };
     return (
       `${palette.strong(`Frame ${frame.number}: ${printable(info)}`)}\n` +
-      `${MARGIN}  at ${sixDecimals(frame.time)} s (${clock.text} UTC), a message of ${counted(source.bytes.length, 'byte')}\n` +
+      `${MARGIN}  at ${sixDecimals(relativeTime(frame))} s (${clock.text} UTC), a message of ${counted(source.bytes.length, 'byte')}\n` +
       addressLines(direction)
     );
   }
