@@ -101,3 +101,35 @@ export function targetOf(fullPath: string, serverPort: number, isAccountService:
   const route = routeOf(path, STATS_ROUTES);
   return route ? { service: 'stats', route } : {};
 }
+
+const [WEBAPI_PORT, STATS_PORT] = [31315, 31320];
+const FROMSOFT_PORTS = [20443, 18671];
+
+export const isGamePort = (port: number): boolean =>
+  port === WEBAPI_PORT || port === ACCOUNT_SERVICE_PORT || port === STATS_PORT || FROMSOFT_PORTS.includes(port);
+
+/** The web API's routes that no other program is likely to have. */
+const PSN_ROUTE =
+  /\/(friendOnlineIdLists|friendList|blockingUsers|isAvailable|gameStatus|gameData|inGamePresence|sessionData|invitationData)$/;
+const ORDINARY_API = /\/(channel\/(search|upload|share|get_info))$/;
+
+/** Whether a request proves its connection a game's: by a route that is the game's alone, or by a common one on its port. */
+export function isGameRoute(path: string, serverPort: number): boolean {
+  const { service, route } = targetOf(path, serverPort, false);
+  if (service === 'webapi') return serverPort === WEBAPI_PORT || PSN_ROUTE.test(route ?? '');
+  if (service === 'stats') return isGamePort(serverPort);
+  if (service === 'fromsoft') return isGamePort(serverPort) || !ORDINARY_API.test(path);
+  return service !== undefined;
+}
+
+const WEBAPI_REPLY = /"(onlineId|npId|npTitleId|sessionMaxUser|blockList)"\s*:|"code"\s*:\s*2[01]\d{5}\b|shadnet/i;
+const STATUS_REPLY = /<prometheus[\s>/]|"games"\s*:\s*\[\s*\]\s*\}|"(usercount|game_ids|data_mode|status_xml)"\s*:/;
+const SERVER_LIST_REPLY = /"servers"\s*:\s*\[/;
+
+/** For a route that other programs have too, what only the game's server puts in its reply. */
+export function replySignOf(path: string): RegExp | undefined {
+  if (path.endsWith('/adhoc-servers.json')) return SERVER_LIST_REPLY;
+  if (/\/(status\.xml|data\.json)$/.test(path)) return STATUS_REPLY;
+  const { service, route } = targetOf(path, 0, false);
+  return service === 'webapi' && route ? WEBAPI_REPLY : undefined;
+}

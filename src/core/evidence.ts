@@ -1,0 +1,29 @@
+import type { Datagram, Direction } from './flow.js';
+import type { Boundary, Capture, Window } from './protocol.js';
+
+/** Shares of a claim. A flow is claimed once those of an unbroken run of messages add up to `PROOF`. */
+export const [NO_SIGN, FAINT_SIGN, SIGN, PROOF] = [0, 3, 4, 12];
+
+/** Follows one connection of a protocol that other programs speak too, until it shows itself a game's. */
+export interface Audition {
+  /** `window` starts a little before the newest bytes. */
+  passes(window: Window): boolean;
+  /** Whether another connection to the same service has passed. */
+  isAtKnownServer(): boolean;
+}
+
+/** How a stream shows that it is a game's. A port or a loose shape never does alone. */
+export interface StreamEvidence {
+  /**
+   * What the message that starts a segment is worth; without this, each one that is recognised is proof.
+   * `boundary` is undefined if the capture cut the message short. `window.isExpected` means its usual port.
+   */
+  weigh?(window: Window, boundary: Boundary | undefined): number;
+  /** For a protocol whose framing says nothing of whose traffic it is. */
+  audition?(client: Direction, capture: Capture): Audition;
+}
+
+export interface DatagramEvidence {
+  /** A looser test than `probe`, for masking a flow that the user has had decoded as something else. */
+  resembles?(datagram: Datagram): boolean;
+}
