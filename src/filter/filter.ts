@@ -88,7 +88,7 @@ function compileComparison(comparison: Comparison, scope: Scope): Test {
   if (!literal) return compareFields(comparison, scope);
   const values = compileOperand(left, scope);
   if (operator === 'contains') return quantified(values, quantifier, containsTest(values, literal));
-  if (operator === 'matches') return quantified(values, quantifier, matchesTest(values, literal));
+  if (operator === 'matches') return quantified(values, quantifier, matchesTest(values, literal, scope));
   const { subject, order } = bind(values, literal, operator === '==' || operator === '!=', scope);
   const holds = HOLDS[operator];
   return quantified(subject, quantifier, (value) => holds(order(value)));
@@ -143,8 +143,12 @@ function compile(condition: Condition, scope: Scope): Test {
 }
 
 /** Checks a display filter against the registry. `label` says where it came from, in the UsageError for a mistake. */
-export function compileFilter(text: string, registry: Registry, { showSecrets = false, label = '-Y' } = {}): Filter {
-  const scope: Scope = { registry, showSecrets, protocols: new Set(), needsTrace: false, metSecret: false };
+export function compileFilter(
+  text: string,
+  registry: Registry,
+  { showSecrets = false, label = '-Y', patterns = { steps: 0 } } = {},
+): Filter {
+  const scope: Scope = { registry, showSecrets, patterns, protocols: new Set(), needsTrace: false, metSecret: false };
   try {
     return Object.assign(scope, { matches: text.trim() === '' ? () => true : compile(parseFilter(text), scope) });
   } catch (error) {

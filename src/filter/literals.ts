@@ -2,6 +2,7 @@ import { didYouMean } from '../core/suggest.js';
 import { listed } from '../core/text.js';
 import { DOMAINS, type Order, parseInteger, readingsAsBytes } from './domains.js';
 import { compileOperand, hasKind, type Scope, type Values } from './operands.js';
+import { compilePattern } from './pattern.js';
 import { FilterMistake, type Word } from './syntax.js';
 
 /** A literal, ready to be held against the values of `subject`. */
@@ -82,21 +83,12 @@ export function containsTest(subject: Values, literal: Word): (value: unknown) =
   return (value) => needles.some((needle) => bytesOf(value)?.includes(needle));
 }
 
-export function matchesTest(subject: Values, literal: Word): (value: unknown) => boolean {
+export function matchesTest(subject: Values, literal: Word, scope: Scope): (value: unknown) => boolean {
   if (!hasKind(subject, 'text', 'json', 'bytes', 'mac', 'ip', 'guid')) {
     throw new FilterMistake(literal, `"matches" needs text or bytes, and ${subject.name} is neither`);
   }
-  const [prefix = '', isCaseSensitive] = /^\(\?(-)?i\)/.exec(literal.text) ?? [];
-  let pattern: RegExp;
-  try {
-    pattern = new RegExp(literal.text.slice(prefix.length), isCaseSensitive ? '' : 'i');
-  } catch (error) {
-    throw new FilterMistake(
-      literal,
-      `this is not a regular expression: ${(error as Error).message.split(': ').at(-1)?.toLowerCase()}`,
-    );
-  }
+  const matches = compilePattern(literal, scope);
   const isBytes = subject.kinds.has('bytes') && !subject.kinds.has('text');
   return (value) =>
-    typeof value === 'string' && pattern.test(isBytes ? Buffer.from(value, 'hex').toString('latin1') : value);
+    typeof value === 'string' && matches(isBytes ? Buffer.from(value, 'hex').toString('latin1') : value);
 }

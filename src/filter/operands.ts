@@ -20,6 +20,8 @@ export interface Scope {
   readonly registry: Registry;
   readonly showSecrets: boolean;
   readonly protocols: Set<string>;
+  /** The size of the regular expressions so far. Filters that come from one file share it. */
+  readonly patterns: { steps: number };
   needsTrace: boolean;
   /** Set while filtering, when a comparison met a masked value. */
   metSecret: boolean;

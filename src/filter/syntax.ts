@@ -20,7 +20,7 @@ export class FilterMistake extends Error {
     const column = [...printable(text.slice(0, this.at.start))].length;
     const width = [...printable(text.slice(this.at.start, this.at.end))].length;
     return new UsageError(
-      `${label}: ${this.message}\n    ${printable(text)}\n    ${' '.repeat(column)}^${'~'.repeat(Math.max(0, width - 1))}`,
+      `${label}: ${printable(this.message)}\n    ${printable(text)}\n    ${' '.repeat(column)}^${'~'.repeat(Math.max(0, width - 1))}`,
     );
   }
 }

@@ -1,16 +1,19 @@
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments } from 'yaml';
-import { UsageError } from '../core/errors.js';
+import { LIMITS } from '../core/limits.js';
 import { didYouMean } from '../core/suggest.js';
-import { listed } from '../core/text.js';
+import { grouped, listed, printable, shortened } from '../core/text.js';
+import { type Step, YamlFile } from './yaml.js';
 
-type Step = string | number;
+const MOST_LAYOUTS = 2000;
+const MOST_ENTRIES = 120_000;
+const LONGEST_QUOTE = 80;
+const LONGEST_CAUSE = 600;
 
 /** A value in a layout file, which can say on what line it is wrong. */
 export class Entry {
   constructor(
     readonly value: unknown,
     private readonly path: readonly Step[],
-    private readonly locate: (path: readonly Step[]) => string,
+    private readonly failAt: (path: readonly Step[], cause: string) => never,
   ) {}
 
   get isPresent(): boolean {
@@ -21,23 +24,20 @@ export class Entry {
     return this.path.length;
   }
 
-  /** `file:line`. */
-  get place(): string {
-    return this.locate(this.path);
-  }
-
   private get subject(): string {
     const last = this.path.at(-1);
     return last === undefined ? 'a layout' : typeof last === 'number' ? 'a field' : `"${last}"`;
   }
 
-  fail(cause: string): never {
-    throw new UsageError(`${this.place}: ${cause}`);
+  /** Lines after the first are printed as they are, so only `more` may hold any. */
+  fail(cause: string, more = ''): never {
+    return this.failAt(this.path, printable(shortened(cause, LONGEST_CAUSE)) + more);
   }
 
   /** Fails with what was expected here. */
   mustBe(expected: string): never {
-    const found = typeof this.value === 'object' ? '' : `, not ${JSON.stringify(this.value)}`;
+    const found =
+      typeof this.value === 'object' ? '' : `, not ${shortened(JSON.stringify(this.value) ?? '', LONGEST_QUOTE)}`;
     return this.fail(
       this.isPresent ? `${this.subject} must be ${expected}${found}` : `${this.subject} is missing: ${expected}`,
     );
@@ -45,7 +45,7 @@ export class Entry {
 
   at(step: Step): Entry {
     const members = this.value as Record<Step, unknown>;
-    return new Entry(Object.hasOwn(members, step) ? members[step] : undefined, [...this.path, step], this.locate);
+    return new Entry(Object.hasOwn(members, step) ? members[step] : undefined, [...this.path, step], this.failAt);
   }
 
   keys(): string[] {
@@ -71,8 +71,17 @@ export class Entry {
     return typeof this.value === 'string' && this.value !== '' ? this.value : this.mustBe('text');
   }
 
-  optionalText(): string | undefined {
-    return this.isPresent ? this.text() : undefined;
+  /** Text that will be shown. A layout may be a stranger's, so it is made safe here, once, for every output. */
+  label(): string {
+    return printable(
+      this.text()
+        .replace(/\s+/g, (space) => (space.includes('\n') ? ' ' : space))
+        .trim(),
+    );
+  }
+
+  optionalLabel(): string | undefined {
+    return this.isPresent ? this.label() : undefined;
   }
 
   choice<T extends string | boolean>(choices: readonly T[]): T {
@@ -92,38 +101,33 @@ export class Entry {
   }
 }
 
-/** Where the deepest part of `path` that exists is written. */
-function offsetOf(document: Document, path: readonly Step[]): number {
-  let node: unknown = document.contents;
-  let offset = document.contents?.range?.[0] ?? 0;
-  for (const step of path) {
-    const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && String(key.value) === step) : undefined;
-    node = isSeq(node) ? node.items[step as number] : pair?.value;
-    const written = pair?.key ?? node;
-    if (isNode(written)) offset = written.range?.[0] ?? offset;
+/** An alias costs what it stands for, so the limits hold for the file with every alias written out. */
+function checkSize(documents: readonly Entry[]): void {
+  let [entries, characters] = [0, 0];
+  function measure(value: unknown, depth: number, document: Entry): void {
+    if (depth > 2 * LIMITS.nesting) document.fail('the fields nest too deeply');
+    if (typeof value === 'string') characters += value.length;
+    if (++entries > MOST_ENTRIES)
+      document.fail(`a layout file has at most ${grouped(MOST_ENTRIES)} keys and items, with its aliases written out`);
+    if (characters > LIMITS.layoutFileBytes)
+      document.fail(
+        `a layout file has at most ${grouped(LIMITS.layoutFileBytes)} characters, with its aliases written out`,
+      );
+    if (typeof value !== 'object' || value === null) return;
+    if (!Array.isArray(value)) for (const key of Object.keys(value)) characters += key.length;
+    for (const member of Object.values(value)) measure(member, depth + 1, document);
   }
-  return offset;
+  documents[MOST_LAYOUTS]?.fail(`a file has at most ${grouped(MOST_LAYOUTS)} layouts`);
+  for (const document of documents) measure(document.value, 0, document);
 }
 
-/** Each YAML document of a file. The schema is YAML's core one, which has no tags that build objects or run code. */
-export function readDocuments(file: string, text: string): Entry[] {
-  const lineCounter = new LineCounter();
-  const placeOf = (offset: number): string => `${file}:${lineCounter.linePos(offset).line}`;
-  const documents = parseAllDocuments(text, { lineCounter, prettyErrors: false, logLevel: 'error' });
-  const entries = documents.flatMap((document) => {
-    const [problem] = [...document.errors, ...document.warnings];
-    if (problem) {
-      const hint = problem.code === 'TAG_RESOLVE_FAILED' ? '; text that starts with ! goes in quotes' : '';
-      throw new UsageError(`${placeOf(problem.pos[0])}: this is not valid YAML: ${problem.message}${hint}`);
-    }
-    const locate = (path: readonly Step[]): string => placeOf(offsetOf(document, path));
-    try {
-      const value: unknown = document.toJS();
-      return value === null ? [] : [new Entry(value, [], locate)];
-    } catch (error) {
-      throw new UsageError(`${locate([])}: this is not valid YAML: ${(error as Error).message}`);
-    }
-  });
-  if (entries.length === 0) throw new UsageError(`${file}:1: the file holds no layout`);
+/** Each YAML document of a file. */
+export function readDocuments(name: string, text: string): Entry[] {
+  const file = new YamlFile(name, text);
+  const entries = file.documents.flatMap((value, index) =>
+    value === null ? [] : new Entry(value, [], (path, cause) => file.fail(file.lineOf(index, path), cause)),
+  );
+  if (entries.length === 0) file.fail(1, 'the file holds no layout');
+  checkSize(entries);
   return entries;
 }

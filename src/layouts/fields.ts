@@ -3,32 +3,22 @@ import type { Field, Layout, Names, Traits } from '../core/field.js';
 import { bits, constant, list, record, type Shape, struct, type Table, variants } from '../core/layout.js';
 import { LIMITS } from '../core/limits.js';
 import { type Count, remaining, resolve } from '../core/scalars.js';
-import { didYouMean } from '../core/suggest.js';
 import { grouped } from '../core/text.js';
 import type { Entry } from './document.js';
-import { type Endian, fixedTypes, SIZED_TYPES } from './types.js';
+import { Scope } from './scope.js';
+import { type Endian, FIXED_TYPES, SIZED_TYPES } from './types.js';
 
+/** Bit fields count too. */
 const MOST_FIELDS = 20_000;
+const MOST_CASES = 10_000;
+/** A field's name with those of the groups around it, since a filter knows each field by that. */
+const LONGEST_PATH = 256;
 const FIELD_KEYS = ['name', 'type', 'size', 'count', 'enum', 'flags', 'hex', 'unit', 'private', 'doc'];
 
-/** The fields of one object so far; true for the whole numbers, which a later field may refer to. */
-type Scope = Map<string, boolean>;
-
 export function identifier(entry: Entry, name = entry.text()): string {
+  if (name.length > LONGEST_PATH) entry.fail(`a name has at most ${LONGEST_PATH} characters`);
   if (/^[a-z_]\w*$/i.test(name) && !(name in Object.prototype)) return name;
   return entry.fail(`"${name}" cannot be a name: use letters, digits and _, starting with a letter`);
-}
-
-function declare(entry: Entry, name: string, scope: Scope, isNumber: boolean): string {
-  if (scope.has(name)) entry.fail(`there is already a field "${name}" here`);
-  scope.set(name, isNumber);
-  return name;
-}
-
-function earlierNumber(entry: Entry, name: string, scope: Scope): string {
-  if (scope.get(name)) return name;
-  const suggestion = scope.has(name) ? '' : didYouMean(name, scope.keys());
-  return entry.fail(`"${name}" is not a whole number read earlier among the same fields${suggestion}`);
 }
 
 /** `12`, `rest`, `rest - 2`, `length` or `length - 4`. */
@@ -39,12 +29,12 @@ function countOf(entry: Entry, scope: Scope): Count {
   if (!name) return entry.mustBe('a whole number, "rest", "rest - 2", or an earlier field such as "length - 4"');
   const change = Number(sign + amount);
   if (name === 'rest') return remaining(-change);
-  earlierNumber(entry, name, scope);
+  scope.earlierNumber(entry, name);
   return (cursor, fields) => resolve(name, cursor, fields) + change;
 }
 
 const namesOf = (entry: Entry): Names =>
-  Object.fromEntries(entry.numbered().map(([number, name]) => [number, name.text()]));
+  Object.fromEntries(entry.numbered().map(([number, name]) => [number, name.label()]));
 
 /** Elements that fill the payload, or all of it but a trailer. */
 function listToEnd(trailer: number, element: Field<unknown>): Field<unknown> {
@@ -69,26 +59,57 @@ const takingBytes = (element: Field<unknown>): Field<unknown> => ({
   },
 });
 
+/** Fields may take no bytes, so in a list only the limit on a message's fields bounds them. */
+const counting = (fields: number): Layout<unknown> => ({
+  size: 0,
+  declare() {},
+  fill({ message }) {
+    for (let index = 0; index < fields; index++) message.countField();
+  },
+});
+
 /** Turns the `fields` of a layout file into the same schema that the built-in dissectors declare. */
 export class FieldCompiler {
   readonly meanings: Record<string, string> = {};
   private readonly types: ReadonlyMap<string, Field<unknown>>;
-  private fieldCount = 0;
+  /** The groups around the fields that are being compiled. */
+  private within = { pathLength: 0, isList: false };
 
-  constructor(endian: Endian) {
-    this.types = fixedTypes(endian);
+  /** `total` counts the fields of the whole file. */
+  constructor(
+    endian: Endian,
+    private readonly total: { fields: number; cases: number },
+  ) {
+    this.types = FIXED_TYPES[endian];
   }
 
-  shape(fields: Entry, scope: Scope = new Map()): Shape {
+  shape(fields: Entry, scope = new Scope()): Shape {
     if (fields.depth > LIMITS.nesting) fields.fail('the fields nest too deeply');
     const parts = fields.items().map((entry, index): [string, Field<unknown> | Layout<unknown>] => {
-      if (++this.fieldCount > MOST_FIELDS) entry.fail(`a layout has at most ${grouped(MOST_FIELDS)} fields`);
+      this.count(entry);
       const keys = entry.keys();
       if (keys.includes('switch') || keys.includes('cases')) return [`#${index}`, this.variants(entry, scope)];
       if (keys.includes('bits')) return [`#${index}`, this.bitFields(entry, scope)];
       return this.namedField(entry, scope);
     });
-    return Object.fromEntries(parts);
+    return Object.fromEntries(this.within.isList ? [['#', counting(parts.length)], ...parts] : parts);
+  }
+
+  private count(entry: Entry): void {
+    if (++this.total.fields > MOST_FIELDS) entry.fail(`a layout file has at most ${grouped(MOST_FIELDS)} fields`);
+  }
+
+  private group(entry: Entry, name: string): Field<unknown> {
+    const outer = this.within;
+    this.within = {
+      pathLength: outer.pathLength + name.length + 1,
+      isList: outer.isList || entry.at('count').isPresent,
+    };
+    if (this.within.pathLength > LONGEST_PATH)
+      entry.at('name').fail(`the names of nested groups have at most ${LONGEST_PATH} characters together`);
+    const members = this.shape(entry.at('fields'));
+    this.within = outer;
+    return struct(members);
   }
 
   private namedField(entry: Entry, scope: Scope): [string, Field<unknown>] {
@@ -97,11 +118,11 @@ export class FieldCompiler {
     const [name, count] = [identifier(entry.at('name')), entry.at('count')];
     if (name.startsWith('_') && (isStruct || count.isPresent || entry.at('enum').isPresent))
       entry.at('name').fail('a leading _ hides a plain field only');
-    const element = isStruct ? struct(this.shape(entry.at('fields'))) : this.scalar(entry, scope);
+    const element = isStruct ? this.group(entry, name) : this.scalar(entry, scope);
     const field = count.isPresent ? this.repeated(count, element, scope) : element;
-    declare(entry.at('name'), name, scope, field.kind === 'integer' && !field.isList);
-    if (field.names) declare(entry.at('enum'), `${name}_name`, scope, false);
-    if (entry.at('doc').isPresent) this.meanings[name] = entry.at('doc').text();
+    scope.declare(entry.at('name'), name, field.kind === 'integer' && !field.isList);
+    if (field.names) scope.declare(entry.at('enum'), `${name}_name`, false);
+    if (entry.at('doc').isPresent) this.meanings[name] = entry.at('doc').label();
     return [name, field];
   }
 
@@ -130,7 +151,7 @@ export class FieldCompiler {
       ...given('enum', (value) => ({ names: namesOf(value) })),
       ...given('flags', (value) => ({ flags: namesOf(value), hex: true })),
       ...given('hex', (value) => ({ hex: value.choice([true, false]) })),
-      ...given('unit', (value) => ({ unit: value.text() })),
+      ...given('unit', (value) => ({ unit: value.label() })),
       ...given('private', privacy),
     };
   }
@@ -147,7 +168,8 @@ export class FieldCompiler {
         const mask = entry.at('bits').at(name);
         const value = Number.isInteger(mask.value) ? (mask.value as number) : 0;
         if (value <= 0 || value >= 256 ** (word.size ?? 0)) mask.mustBe('a mask within the number, such as 0x3f');
-        return [declare(mask, identifier(mask, name), scope, true), [value] as const] as const;
+        this.count(mask);
+        return [scope.declare(mask, identifier(mask, name), true), [value] as const] as const;
       });
     if (masks.length === 0) entry.at('bits').mustBe('at least one "name: mask"');
     return bits(word, Object.fromEntries(masks));
@@ -155,20 +177,21 @@ export class FieldCompiler {
 
   private variants(entry: Entry, scope: Scope): Layout<unknown> {
     entry.allowOnly(['switch', 'cases', 'default']);
-    const selector = earlierNumber(entry.at('switch'), entry.at('switch').text(), scope);
+    const selector = scope.earlierNumber(entry.at('switch'), entry.at('switch').text());
     const scopes: Scope[] = [];
     const body = (fields: Entry, name: Entry | undefined): Shape => {
-      const own = new Map(scope);
+      const own = new Scope(scope);
       scopes.push(own);
       if (name?.isPresent && own.has('type'))
         name.fail('a case\'s name goes in the field "type", which is taken; rename that field');
-      const type = name?.isPresent ? { [declare(name, 'type', own, false)]: constant(name.text()) } : {};
+      const type = name?.isPresent ? { [own.declare(name, 'type', false)]: constant(name.label()) } : {};
       return { ...type, ...(fields.isPresent ? this.shape(fields, own) : {}) };
     };
     const table: Table = {};
     for (const [number, variant] of entry.at('cases').numbered()) {
+      if (++this.total.cases > MOST_CASES) variant.fail(`a layout file has at most ${grouped(MOST_CASES)} cases`);
       variant.allowOnly(['name', 'fields']);
-      const name = variant.at('name').optionalText() ?? `${selector} ${number}`;
+      const name = variant.at('name').optionalLabel() ?? `${selector} ${number}`;
       table[name in table ? `${name} (${number})` : name] = [number, body(variant.at('fields'), variant.at('name'))];
     }
     const noCase: Layout<unknown> = {
@@ -178,8 +201,7 @@ export class FieldCompiler {
       },
     };
     const otherwise = entry.at('default').isPresent ? body(entry.at('default'), undefined) : { noCase };
-    // What follows may not reuse a case's names, nor count on them.
-    for (const name of scopes.flatMap((own) => [...own.keys()])) if (!scope.has(name)) scope.set(name, false);
+    for (const own of scopes) scope.reserve(own);
     return variants(selector, table, otherwise);
   }
 }

@@ -1,4 +1,5 @@
 import { Malformed, NOT_CAPTURED } from '../core/cursor.js';
+import { UsageError } from '../core/errors.js';
 import { type Fields, type Layout, REDACTED } from '../core/field.js';
 import { LAYOUT_FORMAT } from '../core/formats.js';
 import { record } from '../core/layout.js';
@@ -6,10 +7,12 @@ import type { Layer, Message, Range } from '../core/message.js';
 import type { Protocol } from '../core/protocol.js';
 import { Registry } from '../core/registry.js';
 import { bytes, remaining } from '../core/scalars.js';
-import { counted, shortened } from '../core/text.js';
+import { counted, grouped, shortened } from '../core/text.js';
 import { compileFilter, type Filter } from '../filter/filter.js';
 import { type Entry, readDocuments } from './document.js';
 import { FieldCompiler, identifier } from './fields.js';
+import { Scope } from './scope.js';
+import { oddSpaceMistake } from './yaml.js';
 
 const KEYS = ['playshark_layout', 'name', 'title', 'applies_to', 'payload_size', 'endian', 'fields'];
 const FILTER_WORDS = [
@@ -29,6 +32,7 @@ const FILTER_WORDS = [
   'contains',
   'matches',
 ];
+const LONGEST_FILTERS = 100_000;
 const FIELDS_IN_INFO = 8;
 const LONGEST_VALUE_IN_INFO = 32;
 
@@ -51,40 +55,53 @@ function maskCarriers({ layers }: Message, { source, start, end }: Range): void 
   for (const { fields } of layers) if (fields.data === raw) fields.data = REDACTED;
 }
 
+interface Definition {
+  readonly protocol: Protocol;
+  readonly layout: Layout<unknown>;
+  readonly payloadSize: number | undefined;
+  readonly appliesTo: Entry;
+}
+
+function define(document: Entry, taken: Set<string>, total: { fields: number; cases: number }): Definition {
+  document.keys();
+  const format = document.at('playshark_layout');
+  if (typeof format.value === 'number' && format.value > LAYOUT_FORMAT)
+    format.fail(`this layout has format ${format.value}, and needs a newer playshark; this one reads ${LAYOUT_FORMAT}`);
+  document.allowOnly(KEYS);
+  if (format.value !== LAYOUT_FORMAT) format.mustBe(`the format's version, ${LAYOUT_FORMAT}`);
+
+  const key = identifier(document.at('name'));
+  if (taken.has(key)) document.at('name').fail(`the name "${key}" is taken`);
+  taken.add(key);
+  const [appliesTo, size, endian] = [document.at('applies_to'), document.at('payload_size'), document.at('endian')];
+  if (size.isPresent && !(Number.isInteger(size.value) && (size.value as number) >= 0)) size.mustBe('a whole number');
+
+  const compiler = new FieldCompiler(endian.isPresent ? endian.choice(['le', 'be'] as const) : 'le', total);
+  const scope = new Scope();
+  scope.declare(document, 'unread', false);
+  const layout = record(compiler.shape(document.at('fields'), scope));
+  const protocol: Protocol = {
+    key,
+    title: document.at('title').optionalLabel() ?? 'From a layout file',
+    layouts: () => [layout, unread],
+    meanings: { unread: 'the bytes after the point where the layout stopped', ...compiler.meanings },
+  };
+  return { protocol, layout, payloadSize: size.value as number | undefined, appliesTo };
+}
+
 /** One layout of a `--layout` file: a protocol on top of the payloads that its filter selects. */
 export class UserLayout {
   readonly protocol: Protocol;
-  readonly filter: Filter;
   private readonly layout: Layout<unknown>;
   private readonly payloadSize: number | undefined;
 
-  constructor(document: Entry, earlier: readonly Protocol[], showSecrets: boolean) {
-    document.keys();
-    const format = document.at('playshark_layout');
-    if (typeof format.value === 'number' && format.value > LAYOUT_FORMAT)
-      format.fail(
-        `this layout has format ${format.value}, and needs a newer playshark; this one reads ${LAYOUT_FORMAT}`,
-      );
-    document.allowOnly(KEYS);
-    if (format.value !== LAYOUT_FORMAT) format.mustBe(`the format's version, ${LAYOUT_FORMAT}`);
-
-    const registry = new Registry(earlier);
-    const key = identifier(document.at('name'));
-    if ([...registry.keys, ...earlier.map((each) => each.key), ...FILTER_WORDS].includes(key))
-      document.at('name').fail(`the name "${key}" is taken`);
-    const [appliesTo, size, endian] = [document.at('applies_to'), document.at('payload_size'), document.at('endian')];
-    this.filter = compileFilter(appliesTo.text(), registry, { showSecrets, label: `${appliesTo.place}: applies_to` });
-    if (size.isPresent && !(Number.isInteger(size.value) && (size.value as number) >= 0)) size.mustBe('a whole number');
-    this.payloadSize = size.value as number | undefined;
-
-    const compiler = new FieldCompiler(endian.isPresent ? endian.choice(['le', 'be'] as const) : 'le');
-    this.layout = record(compiler.shape(document.at('fields'), new Map([['unread', false]])));
-    this.protocol = {
-      key,
-      title: document.at('title').optionalText() ?? 'From a layout file',
-      layouts: () => [this.layout, unread],
-      meanings: { unread: 'the bytes after the point where the layout stopped', ...compiler.meanings },
-    };
+  constructor(
+    { protocol, layout, payloadSize }: Definition,
+    readonly filter: Filter,
+  ) {
+    this.protocol = protocol;
+    this.layout = layout;
+    this.payloadSize = payloadSize;
   }
 
   /** Adds this layout's layer to a message that it applies to. */
@@ -126,6 +143,39 @@ export class UserLayout {
   }
 }
 
+function compileLayouts(documents: readonly Entry[], earlier: readonly Protocol[], showSecrets: boolean): UserLayout[] {
+  const taken = new Set([...new Registry(earlier).keys, ...earlier.map(({ key }) => key), ...FILTER_WORDS]);
+  const total = { fields: 0, cases: 0, steps: 0, filterLength: 0 };
+  const definitions = documents.map((document) => define(document, taken, total));
+  const protocols = definitions.map(({ protocol }) => protocol);
+  const registry = new Registry([...earlier, ...protocols]);
+  const notYetRead = new Set(protocols.map(({ key }) => key));
+
+  function filterOf(appliesTo: Entry): Filter {
+    total.filterLength += appliesTo.text().length;
+    if (total.filterLength > LONGEST_FILTERS)
+      appliesTo.fail(`the filters of a layout file have at most ${grouped(LONGEST_FILTERS)} characters together`);
+    try {
+      return compileFilter(appliesTo.text(), registry, { showSecrets, label: 'applies_to', patterns: total });
+    } catch (error) {
+      if (!(error instanceof UsageError)) throw error;
+      const [cause = '', ...excerpt] = error.message.split('\n');
+      return appliesTo.fail(cause, `\n${excerpt.join('\n')}`);
+    }
+  }
+
+  return definitions.map((definition) => {
+    const filter = filterOf(definition.appliesTo);
+    for (const key of filter.protocols)
+      if (notYetRead.has(key))
+        definition.appliesTo.fail(
+          `applies_to can use only the layouts before this one, and "${key}" is not among them`,
+        );
+    notYetRead.delete(definition.protocol.key);
+    return new UserLayout(definition, filter);
+  });
+}
+
 /** The layouts of one file. Each may refer to the fields of those before it. */
 export function loadLayouts(
   file: string,
@@ -133,8 +183,9 @@ export function loadLayouts(
   earlier: readonly Protocol[],
   showSecrets: boolean,
 ): UserLayout[] {
-  const layouts: UserLayout[] = [];
-  for (const document of readDocuments(file, text))
-    layouts.push(new UserLayout(document, [...earlier, ...layouts.map(({ protocol }) => protocol)], showSecrets));
-  return layouts;
+  try {
+    return compileLayouts(readDocuments(file, text), earlier, showSecrets);
+  } catch (error) {
+    throw (error instanceof UsageError && oddSpaceMistake(file, text)) || error;
+  }
 }

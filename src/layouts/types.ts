@@ -25,7 +25,7 @@ function numbers(endian: Endian): [string, Field<unknown>][] {
 }
 
 /** The types of a fixed size, in a layout whose plain numbers are `endian`. */
-export const fixedTypes = (endian: Endian): ReadonlyMap<string, Field<unknown>> =>
+const fixedTypes = (endian: Endian): ReadonlyMap<string, Field<unknown>> =>
   new Map([
     ...numbers(endian),
     ...(['le', 'be'] as const).flatMap((order) =>
@@ -39,6 +39,8 @@ export const fixedTypes = (endian: Endian): ReadonlyMap<string, Field<unknown>> 
     ['guid', scalars.guid],
     ['cstring', scalars.terminatedText],
   ]);
+
+export const FIXED_TYPES = { le: fixedTypes('le'), be: fixedTypes('be') };
 
 const utf16 = (size: scalars.Count): Field<string> =>
   scalars.sized('text', size, (bytes, start, end) => bytes.toString('utf16le', start, end).split('\0', 1)[0] as string);
