@@ -60,6 +60,9 @@ const SERVICES_BY_PORT = new Map([
   [2300, 'dplay'],
 ]);
 
+/** Whether a failed attempt to reach this TCP port is diagnosed. */
+export const isServicePort = (port: number): boolean => SERVICES_BY_PORT.has(port);
+
 interface ConnectionEvents {
   /** Its first message. */
   talked: [Connection];
@@ -108,7 +111,7 @@ export class Connections extends Emitter<ConnectionEvents> {
     if (kind === 'accept') connection.accepted = frame;
     else if (kind === 'resend') connection.resends = extended(connection.resends, frame);
     else if (kind === 'gap') connection.hasGap = true;
-    else if (kind !== 'connect' && !connection.close) {
+    else if ((kind === 'close' || kind === 'reset') && !connection.close) {
       connection.close = {
         by: direction.index === connection.clientIndex ? 'client' : 'server',
         isReset: kind === 'reset',
