@@ -41,7 +41,7 @@ export async function infer(file: string | undefined, options: InferOptions): Pr
         study.learn(message);
         if (filter && !filter.matches(message)) return;
         chosen.messages++;
-        if (message.masksPayloads && !options.showSecrets) chosen.masked++;
+        if ((message.masksPayloads || message.payloadHoldsSecrets) && !options.showSecrets) chosen.masked++;
         else study.add(message);
       },
     },

@@ -34,12 +34,21 @@ export interface Traits {
   readonly flags?: Names;
   /** More for the tree to say about a value. */
   readonly explain?: (value: never) => string | undefined;
+  /** Text, bytes and JSON are `unknown` without it. */
   readonly privacy?: Privacy;
+  /** How the value is written on the wire, so that what replaces it still parses. */
+  readonly encoding?: 'url' | 'xml' | 'varint';
+  /** Of a list whose elements are read, and masked, one by one. */
+  readonly elements?: Traits;
   /** The right value for a one-byte checksum at `at`, so that an edited message can be sealed again. */
   readonly checksum?: (bytes: Buffer, at: number) => number;
   /** The fields inside an object, or inside each element of a list. */
   readonly members?: Layout<unknown>;
 }
+
+/** Whether it could hold anything, and nothing says what. A number, an address or one of a few words cannot. */
+export const isUndeclared = ({ privacy, kind, choices, elements }: Traits): boolean =>
+  privacy === undefined && (kind === 'text' || kind === 'bytes' || kind === 'json') && !choices && !elements;
 
 export interface Field<T> extends Traits {
   /** Returns undefined to leave the field out. A container attaches itself to `into` first. */
@@ -70,7 +79,8 @@ export class Slot {
   private readonly locate: Field<unknown>['locate'];
   private readonly names: Names | undefined;
   readonly nameKey: string;
-  private readonly isGuarded: boolean;
+  /** False where `Message.guard` would always let the value through. */
+  readonly isGuarded: boolean;
 
   constructor(
     readonly name: string,
@@ -81,7 +91,7 @@ export class Slot {
     this.locate = field.locate;
     this.names = field.names;
     this.nameKey = field.nameKey ?? `${name}_name`;
-    this.isGuarded = field.privacy !== undefined;
+    this.isGuarded = field.privacy !== undefined || isUndeclared(field);
   }
 
   fill(cursor: Cursor, into: Fields, name: string | number = this.name): void {

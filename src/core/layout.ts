@@ -55,6 +55,7 @@ export function list<T>(count: Count | 'to-end', element: Field<T>): Field<T[]> 
   return {
     kind: element.kind,
     members: element.members,
+    elements: element,
     isList: true,
     size: isFixed ? count * (element.size ?? 0) : undefined,
     read(cursor, into, name) {

@@ -1,5 +1,5 @@
 import { Cursor, Malformed, type Source } from './cursor.js';
-import { type Fields, type Layout, type Privacy, REDACTED, type Traits } from './field.js';
+import { type Fields, isUndeclared, type Layout, type Privacy, REDACTED, type Traits } from './field.js';
 import { type Direction, type Frame, NO_PACKETS, type Place, packetsOf } from './flow.js';
 import { LIMITS } from './limits.js';
 import { counted, grouped } from './text.js';
@@ -79,6 +79,7 @@ export interface DecodeOptions {
 }
 
 const NO_SPANS: Span[] = [];
+const SYNTAX: Traits = { kind: 'object', privacy: 'harmless' };
 
 /** One decoded message, with every layer that carried it. */
 export class Message {
@@ -91,8 +92,7 @@ export class Message {
   needs = NO_PACKETS;
   /** The game's own bytes, if the message carries any. */
   payload: Range | undefined = undefined;
-  /** Bytes that no field explains may be a secret here, so they are masked too. */
-  mayHoldSecrets = false;
+  /** It has a secret, or a value that could be one. */
   holdsSecrets = false;
   /** An acknowledgement or the like, which the one-line view leaves out. */
   isChatter = false;
@@ -100,6 +100,8 @@ export class Message {
   sharesItsBytes = false;
   /** Payloads are masked: the user has had a protocol with secrets decoded as something else. */
   masksPayloads = false;
+  /** A layout file says that the payload has a secret in it. */
+  payloadHoldsSecrets = false;
   private fieldCount = 0;
 
   /** `missing` is how many of its bytes the capture lacks. */
@@ -109,6 +111,8 @@ export class Message {
     readonly source: Source,
     readonly missing: number,
     readonly options: DecodeOptions,
+    /** The keys of the protocols that declare that they hold no secrets. */
+    private readonly secretFree: ReadonlySet<string> = new Set(),
   ) {
     this.isTraced = options.trace;
   }
@@ -127,6 +131,13 @@ export class Message {
     const { current } = this;
     return current?.isFromLayoutFile ? this.layers.findLast((layer) => !layer.isFromLayoutFile) : current;
   }
+
+  /** Bytes that no field explains may be a secret here, so they are masked too. */
+  get mayHoldSecrets(): boolean {
+    return !this.secretFree.has(this.builtIn?.key ?? '');
+  }
+
+  set mayHoldSecrets(_: boolean) {}
 
   get ownPackets(): readonly number[] {
     return this.pieces
@@ -208,15 +219,31 @@ export class Message {
     if (this.current) this.current.remark = text;
   }
 
-  /** The value as it may be shown. */
-  guard(value: unknown, { privacy }: Pick<Traits, 'privacy'>): unknown {
-    if (!this.conceals(privacy)) return value;
-    this.holdsSecrets ||= privacy !== 'carried';
+  /** The value as it may be shown. Every value that is read passes through here, or is known to be harmless. */
+  guard<T>(value: T, traits: Traits): T | typeof REDACTED {
+    const privacy = this.privacyOf(traits);
+    if (!this.conceals(privacy) || (privacy === 'unknown' && value === '')) return value;
+    if (privacy === 'padding' && !/[^0]/.test(String(value))) return value;
+    this.holdsSecrets ||= privacy !== 'carried' && privacy !== 'padding';
     return this.options.showSecrets ? value : REDACTED;
   }
 
-  conceals(privacy: Traits['privacy']): boolean {
+  /** What a field's declaration comes to. A layout file's fields are the user's subject, so they need none. */
+  privacyOf(traits: Traits, layer = this.current): Privacy | undefined {
+    // Read as another protocol, a password can land in any text.
+    if (
+      this.masksPayloads &&
+      !traits.choices &&
+      !traits.elements &&
+      (traits.kind === 'text' || traits.kind === 'bytes')
+    )
+      return traits.privacy === 'payload' || traits.privacy === 'secret' ? traits.privacy : 'unknown';
+    return traits.privacy ?? (isUndeclared(traits) && !layer?.isFromLayoutFile ? 'unknown' : undefined);
+  }
+
+  conceals(privacy: Privacy | undefined): boolean {
     if (privacy === 'payload') return this.masksPayloads;
+    if (privacy === 'padding') return this.mayHoldSecrets;
     return privacy === 'secret' || privacy === 'unknown' || privacy === 'carried';
   }
 
@@ -233,10 +260,15 @@ export class Message {
   }
 
   /** Marks bytes that no field shows, and that may hold a secret. `name` starts with an underscore. */
-  mask(name: string, source: Source, start: number, end: number, privacy: Privacy = 'secret'): void {
+  mask(name: string, source: Source, start: number, end: number, privacy: Privacy = 'unknown'): void {
     const traits: Traits = { kind: 'bytes', privacy };
     const value = this.guard(source.bytes.toString('hex', start, this.isTraced ? end : start), traits);
     this.trace(this.current?.fields ?? {}, name, traits, source, start, Math.min(end, source.bytes.length), value);
+  }
+
+  /** Marks bytes as the protocol's own punctuation and names, but for the values that are traced inside them. */
+  markSyntax(source: Source, start: number, end: number): void {
+    if (this.isTraced && end > start) this.trace({}, '_syntax', SYNTAX, source, start, end, {});
   }
 
   markPayload(source: Source, start: number, end: number): void {

@@ -1,6 +1,7 @@
 import type { BoundedMap } from './bounded-map.js';
 import type { Budget } from './budget.js';
 import type { Cursor } from './cursor.js';
+import type { DatagramEvidence, StreamEvidence } from './evidence.js';
 import type { Layout } from './field.js';
 import type { Chunk, Datagram, Direction, Flow, FlowEvent, Frame, Place, StreamSink, Transport } from './flow.js';
 import type { DecodeOptions, Excerpt, Message } from './message.js';
@@ -18,7 +19,10 @@ export interface Protocol {
   readonly layouts: () => readonly Layout<unknown>[];
   /** What the fields mean, by path or by last name. Absent if it makes no records. */
   readonly meanings?: Readonly<Record<string, string>>;
-  /** Its bytes stay masked even when the user has them decoded as something else. */
+  /**
+   * Taken to be true unless it is false. Bytes that no field explains are then masked, as is all of a flow that the
+   * user has had decoded as something else.
+   */
   readonly holdsSecrets?: boolean;
   /** The protocols that `-d` must choose to reach this one. */
   readonly carriers?: Readonly<Partial<Record<Transport, string>>>;
@@ -69,7 +73,7 @@ export interface Unframed {
   readonly shown: number;
 }
 
-export interface StreamDissector {
+export interface StreamDissector extends StreamEvidence {
   readonly ports?: readonly number[];
   /** Who sends the bytes that `opens` tests. */
   readonly speaksFirst?: 'client' | 'server';
@@ -96,7 +100,7 @@ export interface StreamSession {
   interrupt?(fromClient: boolean): void;
 }
 
-export interface DatagramDissector {
+export interface DatagramDissector extends DatagramEvidence {
   readonly ports?: readonly number[];
   /** On `more` the engine holds the datagram, and passes it with the next in `earlier`. */
   probe?(datagram: Datagram, isExpected: boolean, earlier: readonly Datagram[], capture: Capture): Verdict;

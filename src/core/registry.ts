@@ -1,4 +1,4 @@
-import type { Kind, Layout, Names, Traits } from './field.js';
+import { isUndeclared, type Kind, type Layout, type Names, type Traits } from './field.js';
 import type { Protocol } from './protocol.js';
 
 export interface RegisteredField {
@@ -11,6 +11,8 @@ export interface RegisteredField {
   isList: boolean;
   /** Whether it is masked in every message that has it. */
   isSecret: boolean;
+  /** Whether some message has it without saying what may be done with it. */
+  isUndeclared: boolean;
   /** In bytes; infinite if unknown. */
   largestSize: number;
   /** The sibling that has this number's name, and the one that has this name's number. */
@@ -130,6 +132,7 @@ function register(
     messageTypes: new Set(),
     isList: false,
     isSecret: true,
+    isUndeclared: false,
     largestSize: 0,
     names: [],
     choices: new Set(),
@@ -137,7 +140,8 @@ function register(
   fields.set(path, field);
   field.kinds.add(traits.kind);
   field.isList ||= traits.isList === true;
-  field.isSecret &&= traits.privacy === 'secret';
+  field.isSecret &&= traits.privacy === 'secret' || traits.privacy === 'unknown';
+  field.isUndeclared ||= isUndeclared(traits.elements ?? traits);
   field.largestSize = Math.max(field.largestSize, traits.size || Number.POSITIVE_INFINITY);
   for (const choice of traits.choices ?? []) field.choices.add(choice);
   addNames(field, traits.names ?? traits.flags ?? {});
@@ -145,8 +149,8 @@ function register(
 }
 
 function addNames(field: RegisteredField, names: Names): void {
-  for (const [number, name] of Object.entries(names)) {
-    const isNew = !field.names.some((known) => known[0] === Number(number) && known[1] === name);
-    if (isNew) field.names.push([Number(number), name]);
-  }
+  const added = Object.entries(names);
+  if (added.length === 0) return;
+  const known = new Set(field.names.map(String));
+  for (const [number, name] of added) if (!known.has(`${number},${name}`)) field.names.push([Number(number), name]);
 }

@@ -5,15 +5,17 @@ type Step = Slot | Layout<unknown>;
 
 /** Below this, making the code costs more than it saves. */
 const CALLS_BEFORE_SPECIALISING = 64;
+/** Above this, the code takes more memory than it is worth. */
+const MOST_STEPS = 128;
 
 /** `Slot.fill` for one field, with its name and its choices written in. */
-function statementFor({ name, field, isScratch, nameKey }: Slot, step: string): string {
+function statementFor({ name, field, isScratch, isGuarded, nameKey }: Slot, step: string): string {
   const key = JSON.stringify(name);
   const read = `
     start = cursor.at;
     value = read_${step}(cursor, into, ${key});
     if (value !== undefined) {
-      ${field.privacy ? `value = message.guard(value, field_${step});` : ''}
+      ${isGuarded ? `value = message.guard(value, field_${step});` : ''}
       ${isScratch ? 'cursor.scratch' : 'into'}[${key}] = value;
       ${field.names ? `into[${JSON.stringify(nameKey)}] = field_${step}.names[value] ?? 'UNKNOWN';` : ''}
       if (isTraced) message.trace(into, ${key}, field_${step}, cursor.source, start, cursor.at, value);
@@ -28,7 +30,7 @@ function statementFor({ name, field, isScratch, nameKey }: Slot, step: string): 
 }
 
 /** The source holds field names as quoted strings, and nothing else that a layout file or a capture chose. */
-function specialise(steps: readonly Step[]): Fill {
+function specialise(steps: readonly Step[]): Fill | undefined {
   const bindings = steps.map((step, index) =>
     step instanceof Slot
       ? `const field_${index} = steps[${index}].field, read_${index} = field_${index}.read;`
@@ -43,7 +45,13 @@ function specialise(steps: readonly Step[]): Fill {
       let start, value;
       ${statements.join('\n')}
     };`;
-  return new Function('steps', source)(steps) as Fill;
+  try {
+    return new Function('steps', source)(steps) as Fill;
+  } catch (error) {
+    // Node was started with --disallow-code-generation-from-strings.
+    if (error instanceof EvalError) return undefined;
+    throw error;
+  }
 }
 
 /**
@@ -55,7 +63,8 @@ export function sequenceOf<T>(steps: readonly Step[], size: number | undefined):
   const layout = {
     size,
     fill: ((cursor, into) => {
-      if (++calls === CALLS_BEFORE_SPECIALISING) layout.fill = specialise(steps);
+      if (++calls === CALLS_BEFORE_SPECIALISING && steps.length <= MOST_STEPS)
+        layout.fill = specialise(steps) ?? layout.fill;
       for (const step of steps) step.fill(cursor, into);
     }) as Fill,
     declare: ((declare) => {

@@ -14,6 +14,8 @@ export const explained = <T>(field: Field<T>, explain: Names | ((value: T) => st
 /** Holds no secret and identifies nobody, so it is shown and `scrub` keeps it. */
 export const harmless = <F extends Field<unknown>>(field: F): F => ({ ...field, privacy: 'harmless' });
 export const secret = <T>(field: Field<T>): Field<T> => ({ ...field, privacy: 'secret' });
+/** Nothing says what it holds, so it is masked, and `scrub` blanks it. */
+export const unknown = <T>(field: Field<T>): Field<T> => ({ ...field, privacy: 'unknown' });
 export const playerName = <T>(field: Field<T>): Field<T> => ({ ...field, privacy: 'name' });
 export const chat = <T>(field: Field<T>): Field<T> => ({ ...field, privacy: 'chat' });
 

@@ -1,13 +1,16 @@
 import { isUtf8 } from 'node:buffer';
 import { Malformed, NOT_CAPTURED } from '../../core/cursor.js';
-import type { Fields, Traits } from '../../core/field.js';
+import { type Fields, REDACTED, type Traits } from '../../core/field.js';
 import type { Message, Range } from '../../core/message.js';
 import { type JsonBody, readJson } from '../walkers/json.js';
-import { dechunk, inflate, isInflatable } from './encodings.js';
+import { readChunkFraming } from './chunks.js';
+import { dechunk, type Inflater, isInflatable } from './encodings.js';
 import type { HttpMessage } from './fields.js';
 import { isForm, readForm } from './form.js';
+import { readStatusMarkup } from './markup.js';
+import { bodyPrivacy } from './members.js';
+import { readMultipart } from './multipart.js';
 import type { MessageParser } from './parser.js';
-import { mentionsSecret, privacyOf } from './privacy.js';
 import { readSsInfo } from './ss-info.js';
 
 /** A body, for the protocol on top. */
@@ -17,78 +20,91 @@ export interface Body {
   readonly form?: Fields;
 }
 
-const JSON_BODY: Traits = { kind: 'json' };
-/** These services put a credential in nearly every body. */
-const CARRIES_CREDENTIALS: readonly unknown[] = ['summon', 'fromsoft', 'bbsc'];
+const JSON_BODY: Traits = { kind: 'json', privacy: 'harmless' };
+/** The routes whose replies are a game's own bytes. */
+const GAME_DATA_ROUTE = /\/(sessionData|invitationData)$/;
 
 const isText = (bytes: Buffer): boolean =>
   isUtf8(bytes) && bytes.every((byte) => (byte >= 0x20 && byte !== 0x7f) || byte === 9 || byte === 10 || byte === 13);
 
 /** Throws Malformed, having masked the body, when it cannot be read. */
-export function readBody(message: Message, parser: MessageParser, http: HttpMessage): Body {
+export function readBody(message: Message, parser: MessageParser, http: HttpMessage, inflater: Inflater): Body {
   const { source } = message;
   const sent: Range = { source, start: parser.headLength ?? source.bytes.length, end: source.bytes.length };
-  const encoding = http.headers?.['content-encoding']?.toLowerCase().replace('identity', '');
+  if (sent.start > parser.headEnd) message.mask('_unfinished_line', source, parser.headEnd, sent.start);
+  const encoding = parser.header('content-encoding')?.toLowerCase().replace('identity', '');
   http.chunked = parser.isChunked;
-  if (encoding) http.content_encoding = encoding;
+  if (encoding) http.content_encoding = http.headers?.['content-encoding']?.toLowerCase();
+  if (parser.isChunked) readChunkFraming(message, parser);
   try {
     if (parser.problem) throw new Malformed(parser.problem);
     if (message.missing > 0) throw NOT_CAPTURED;
-    if (parser.isChunked) maskTrailers(message, parser.afterChunks);
     let range = parser.isChunked ? dechunk(source, parser.chunks) : sent;
     const isEmpty = range.end === range.start;
-    if (encoding && !isEmpty && isInflatable(encoding)) range = inflate(range, encoding);
+    if (encoding && !isEmpty && isInflatable(encoding)) range = inflater.inflate(range, encoding);
     http.body_length = range.end - range.start;
     if (http.body_length === 0) return {};
     return encoding && !isInflatable(encoding)
-      ? readOpaque(message, range, http, true)
-      : readContent(message, range, http);
+      ? readOpaque(message, range, http, 'unknown')
+      : readContent(message, range, http, parser.header('content-type') ?? '');
   } catch (problem) {
-    if (sent.end > sent.start) message.mask('_body', source, sent.start, sent.end);
+    for (const [start, end] of parser.isChunked ? parser.chunks : [[sent.start, sent.end] as const])
+      if (end > start) message.mask('_body', source, start, end);
     throw problem;
   }
 }
 
-/** Trailers are left out of the record, and could be anything. */
-function maskTrailers(message: Message, afterChunks: number): void {
-  const { source } = message;
-  const start = source.bytes.indexOf(0x0a, source.bytes.indexOf('0', afterChunks)) + 1;
-  if (source.bytes.length - start > 2) message.mask('_trailers', source, start, source.bytes.length - 4);
-}
-
-function readContent(message: Message, range: Range, http: HttpMessage): Body {
+function readContent(message: Message, range: Range, http: HttpMessage, contentType: string): Body {
   const { source, start, end } = range;
   const bytes = source.bytes.subarray(start, end);
-  const json = isUtf8(bytes)
-    ? readJson(message, range, (name, text) => privacyOf(name, text, http.service))
-    : undefined;
+  const privacyOf = bodyPrivacy(http, bytes);
+  const isGameData = http.status === 200 && GAME_DATA_ROUTE.test(http.route ?? '');
+  const json = isUtf8(bytes) ? readJson(message, range, isGameData ? () => 'payload' : privacyOf) : undefined;
   if (json) {
     http.body = json.value;
     message.trace(http, 'body', JSON_BODY, source, start, end, json.value);
     return { range, json };
   }
-  const text = bytes.toString('latin1');
-  if (isText(bytes) && isForm(text) && http.api !== 'ss.info') {
-    const form = readForm(message, range, http.service);
-    http.text = form.text;
-    message.trace(http, 'text', { kind: 'text' }, source, start, end, form.text);
-    return { range, form: form.values };
+  if (isGameData) return readOpaque(message, range, http, 'payload');
+  /** For a body whose values have all been declared. */
+  const show = (name: 'text' | 'data', value: string): Body => {
+    http[name] = value;
+    message.trace(
+      http,
+      name,
+      { kind: name === 'text' ? 'text' : 'bytes', privacy: 'harmless' },
+      source,
+      start,
+      end,
+      value,
+    );
+    return { range };
+  };
+  const isAllText = isText(bytes);
+  const multipart = readMultipart(message, range, contentType, privacyOf);
+  if (multipart && isAllText) return show('text', multipart.text);
+  if (multipart) return show('data', multipart.hasMasked ? REDACTED : bytes.toString('hex'));
+  if (!isAllText) return readOpaque(message, range, http, 'unknown');
+  const listing = http.api === 'ss.info' ? readSsInfo(message, range) : undefined;
+  if (listing) {
+    show('text', listing.text);
+    http.ss_info = listing.ssInfo;
+    return { range };
   }
-  const ssInfo = http.api === 'ss.info' ? readSsInfo(message, range) : undefined;
-  // A cut can fall between a secret and its name, so for these services the name need not be there.
-  const isSuspect = !ssInfo && CARRIES_CREDENTIALS.includes(http.service);
-  const body = readOpaque(message, range, http, isSuspect || mentionsSecret(text, http.service));
-  if (ssInfo) http.ss_info = ssInfo;
-  return body;
+  const page = http.type === 'RESPONSE' ? readStatusMarkup(message, range) : undefined;
+  if (page) return show('text', page.text);
+  if (!isForm(bytes.toString('latin1'))) return readOpaque(message, range, http, 'unknown');
+  const form = readForm(message, range, privacyOf);
+  return { ...show('text', form.text), form: form.values };
 }
 
-function readOpaque(message: Message, range: Range, http: HttpMessage, isSecret: boolean): Body {
+function readOpaque(message: Message, range: Range, http: HttpMessage, privacy: 'payload' | 'unknown'): Body {
   const { source, start, end } = range;
   const bytes = source.bytes.subarray(start, end);
   const name = isText(bytes) ? 'text' : 'data';
-  const traits: Traits = { kind: name === 'text' ? 'text' : 'bytes', privacy: isSecret ? 'secret' : 'payload' };
-  http[name] = message.guard(bytes.toString(name === 'text' ? 'utf8' : 'hex'), traits) as string;
+  const traits: Traits = { kind: name === 'text' ? 'text' : 'bytes', privacy };
+  http[name] = message.guard(bytes.toString(name === 'text' ? 'utf8' : 'hex'), traits);
   message.trace(http, name, traits, source, start, end, http[name]);
-  if (!isSecret) message.markPayload(source, start, end);
+  if (privacy === 'payload') message.markPayload(source, start, end);
   return { range };
 }

@@ -3,7 +3,9 @@ import { derived, record } from '../../core/layout.js';
 import type { Service } from './services.js';
 import type { SsInfo } from './ss-info.js';
 
-const text = derived<string>('text');
+/** These are put together from parts, each of which is masked or shown by its own declaration. */
+const BY_PARTS = { privacy: 'harmless' } as const;
+const text = derived<string>('text', BY_PARTS);
 const integer = derived<number>('integer');
 
 export const httpFields = record({
@@ -20,14 +22,16 @@ export const httpFields = record({
   service: derived<Service>('text', { choices: ['summon', 'webapi', 'fromsoft', 'bbsc', 'stats'] }),
   route: text,
   api: text,
-  headers: derived<Record<string, string>>('json'),
+  headers: derived<Record<string, string>>('json', BY_PARTS),
   chunked: derived<boolean>('boolean'),
   content_encoding: text,
   body_length: derived<number>('integer', { unit: 'bytes' }),
-  body: derived<Fields>('json'),
+  body: derived<Fields>('json', BY_PARTS),
   text,
-  data: derived<string>('bytes'),
-  ss_info: derived<SsInfo>('object', { members: record({ encoding: text, status: integer, apis: derived('json') }) }),
+  data: derived<string>('bytes', BY_PARTS),
+  ss_info: derived<SsInfo>('object', {
+    members: record({ encoding: text, status: integer, apis: derived('json', { privacy: 'address' }) }),
+  }),
 });
 
 export type HttpMessage = Value<typeof httpFields>;

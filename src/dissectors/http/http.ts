@@ -6,17 +6,21 @@ import type { Layer, Message } from '../../core/message.js';
 import type { Capture, Protocol, StreamSession, Unframed } from '../../core/protocol.js';
 import { counted, shortened } from '../../core/text.js';
 import { isObject } from '../walkers/json.js';
+import { audition } from './audition.js';
 import { type Body, readBody } from './body.js';
 import { opens, recognise } from './boundaries.js';
+import { Inflater } from './encodings.js';
 import { HTTP_MEANINGS, type HttpMessage, httpFields } from './fields.js';
 import { readHeaders, readStartLine } from './head.js';
 import { MessageParser } from './parser.js';
+import { shownPath } from './path.js';
 import { type Target, targetOf } from './services.js';
 
 /** What a request leaves for its response. */
 export interface Exchange {
   readonly number: number;
   readonly method: string;
+  /** As sent, so it may hold a secret. */
   readonly path: string;
   readonly target: Target;
   frame?: Frame;
@@ -30,6 +34,8 @@ export interface HttpEvent {
   readonly message: Message;
   readonly http: HttpMessage;
   readonly body: Body;
+  /** Unmasked, to be judged but never shown. */
+  readonly sentHeaders: Readonly<Record<string, string>>;
   /** Undefined for a response whose request was not captured. */
   readonly exchange: Exchange | undefined;
   readonly capture: Capture;
@@ -81,7 +87,6 @@ class Connection implements StreamSession {
     const parser = (fromClient ? this.request : this.response) as MessageParser;
     this.dropParser(fromClient);
     const http: HttpMessage = message.begin('http', { type: fromClient ? 'REQUEST' : 'RESPONSE' });
-    message.mayHoldSecrets = true;
     const isInterim = !fromClient && (parser.head.statusCode ?? 0) < 200;
     const exchange = fromClient
       ? this.completeRequest(parser, message)
@@ -89,24 +94,32 @@ class Connection implements StreamSession {
         ? this.unanswered[0]
         : this.unanswered.shift();
     if (exchange)
-      Object.assign(http, { exchange: exchange.number, method: exchange.method, path: exchange.path }, exchange.target);
+      Object.assign(
+        http,
+        {
+          exchange: exchange.number,
+          method: exchange.method,
+          path: shownPath(message, exchange.path, exchange.target),
+        },
+        exchange.target,
+      );
     if (!fromClient) message.dependOn(exchange?.basis);
     readStartLine(message, parser, http);
     if (!fromClient && exchange?.frame)
       [http.request_frame, http.time] = [exchange.frame.number, elapsed(exchange.frame, message.frame)];
-    readHeaders(message, parser, http);
+    const sentHeaders = readHeaders(message, parser, http);
     const body = this.readBody(message, parser, http);
     message.info = describe(http);
     if (!isInterim)
       this.applications.some((application) =>
-        application.decode({ message, http, body, exchange, capture: this.capture }),
+        application.decode({ message, http, body, sentHeaders, exchange, capture: this.capture }),
       );
   }
 
   /** The route names a message even when its body is broken, so a bad body does not end the decoding. */
   private readBody(message: Message, parser: MessageParser, http: HttpMessage): Body {
     try {
-      return readBody(message, parser, http);
+      return readBody(message, parser, http, this.capture.shared(Inflater));
     } catch (problem) {
       if (!(problem instanceof Malformed)) throw problem;
       (message.current as Layer).isComplete = false;
@@ -138,7 +151,6 @@ class Connection implements StreamSession {
 }
 
 function describe({ type, method, path = '', api, status, reason, body, body_length, ss_info }: HttpMessage): string {
-  // The query is left out, so that no `info` ever holds a secret.
   const target = shortened(path, LONGEST_PATH_SHOWN);
   if (type === 'REQUEST') return `${method} ${target}${api ? ` (${api})` : ''}`;
   const error: Fields = isObject(body?.error) ? body.error : {};
@@ -162,6 +174,7 @@ export function httpWith(...applications: HttpApplication[]): Protocol[] {
       ports: [31315, 31316, 31320, 20443, 18671, 80],
       opens,
       recognise,
+      audition,
       connect: (client, capture) => new Connection(client, capture, applications),
     },
   };

@@ -8,6 +8,7 @@ interface LibraryParser {
   [callback: number]: (...args: never[]) => unknown;
   readonly info: ParsedHead;
   readonly offset: number;
+  isChunked: boolean;
   execute(chunk: Buffer, start: number, length: number): number | Error;
 }
 
@@ -76,6 +77,8 @@ export class MessageParser {
     this.head = parser.info;
     parser[HTTPParser.kOnHeadersComplete] = () => {
       this.headLength = parser.offset - this.base;
+      // The library takes an offer to upgrade for the end of HTTP, though the body still follows.
+      parser.isChunked = this.saysChunked;
     };
     parser[HTTPParser.kOnBody] = (_: Buffer, __: number, length: number) =>
       this.addChunk(parser.offset - this.base, length);
@@ -87,6 +90,15 @@ export class MessageParser {
 
   get method(): string | undefined {
     return library().HTTPParser.methods[this.head.method ?? -1];
+  }
+
+  private get saysChunked(): boolean {
+    return this.header('transfer-encoding')?.toLowerCase() === 'chunked';
+  }
+
+  /** The end of the head, or of its last whole line if it is cut short or broken. */
+  get headEnd(): number {
+    return this.headLength ?? this.fed;
   }
 
   header(name: string): string | undefined {
@@ -152,8 +164,7 @@ export class MessageParser {
   private planBody(headLength: number): void {
     const declared = this.header('content-length');
     if (!this.onHead(this)) this.length = headLength;
-    else if (this.header('transfer-encoding')?.toLowerCase() === 'chunked')
-      [this.isChunked, this.length] = [true, UNFINISHED];
+    else if (this.saysChunked) [this.isChunked, this.length] = [true, UNFINISHED];
     else if (declared === undefined) this.length = this.isRequest ? headLength : UNTIL_CLOSE;
     else if (!/^\d+$/.test(declared)) this.fail('Content-Length is not a number');
     else if (Number(declared) > LIMITS.httpBodyBytes)

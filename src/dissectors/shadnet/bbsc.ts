@@ -13,7 +13,7 @@ const ROUTES: Readonly<Record<string, readonly [string, string]>> = {
 
 const fields = record({
   type: derived<string>('text', { choices: Object.keys(ROUTES).flatMap((type) => [type, `${type}_REPLY`]) }),
-  username: derived<string>('text'),
+  username: derived<string>('text', { privacy: 'name' }),
   ok: derived<boolean>('boolean'),
 });
 

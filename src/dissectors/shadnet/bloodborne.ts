@@ -1,6 +1,6 @@
 import { computed, list, record, region, struct, when } from '../../core/layout.js';
 import { bytes, remaining, u8, u16be } from '../../core/scalars.js';
-import { explained, hex, measured } from '../../core/traits.js';
+import { explained, harmless, hex, measured } from '../../core/traits.js';
 
 /** Room traffic, and the summon negotiation before it. */
 export const BLOODBORNE_VPORTS: readonly number[] = [30, 40];
@@ -12,7 +12,7 @@ const CONTROLS = { 0x01: 'connect', 0x03: 'data', 0x30: 'acknowledgement', 0x33:
 /** From two projects' notes on the 1.09 executable. */
 export const bloodborneRecords = record({
   bloodborne: struct({
-    evidence: computed('text', () => 'published layout, not yet seen on the wire'),
+    evidence: harmless(computed('text', () => 'published layout, not yet seen on the wire')),
     records: list(
       'to-end',
       struct({
@@ -25,7 +25,7 @@ export const bloodborneRecords = record({
             control: explained(hex(u8), CONTROLS),
             _marker: hex(u8),
           }),
-          data: bytes(remaining()),
+          data: { ...bytes(remaining()), privacy: 'payload' },
         }),
       }),
     ),

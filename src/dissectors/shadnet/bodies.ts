@@ -51,12 +51,15 @@ export const bodies = new ProtobufSchema(
     ...each(
       `npid np_id from_npid to_npid owner_npid target_npid src_npid leader_npid source_npid peer_npid owner_np_id owner_np_ids
      last_changed_author_np_id is_last_changed_author_np_id friend_requests_sent friend_requests_received blocked
-     allowed_online_ids blocked_online_ids GetUserInfoListRequest.npids username`,
+     allowed_online_ids blocked_online_ids GetUserInfoListRequest.npids username virtual_user virtual_users`,
       { privacy: 'name' },
     ),
     email: { privacy: 'email' },
     ...each('comment comment_array avatar_url', { privacy: 'chat' }),
-    ...each('addr target_ip', { kind: 'ip' }),
+    ...each('addr target_ip', { kind: 'ip', privacy: 'address' }),
+    ...each('title_id title_name version client_id scope party_id label join_group_label', { privacy: 'harmless' }),
+    // A server's prose can quote whatever it was sent.
+    ...each('NotifyClientRejected.message failure_reason SeamlessControlReply.reason', { privacy: 'unknown' }),
     host: { privacy: 'address' },
     ...each('data msg presence info', { privacy: 'payload' }),
 

@@ -1,7 +1,7 @@
 import type { Field, Layout } from '../../core/field.js';
 import { list, record, region, type Shape, struct, when } from '../../core/layout.js';
 import { bytes, payload, remaining, terminatedText, text, u32, u64 } from '../../core/scalars.js';
-import { measured, playerName, secret } from '../../core/traits.js';
+import { harmless, measured, playerName, secret, unknown } from '../../core/traits.js';
 import { bodies } from './bodies.js';
 
 /** Which line of servers has a message. The recorded one is `base`; `old` numbered matchmaking differently. */
@@ -25,7 +25,7 @@ export interface Payload {
 const size = measured(u32, 'bytes');
 const sized = (shape: Shape): Layout<unknown> => record({ _size: size, rest: region('_size', shape) });
 const COM_ID_SIZE = 12;
-const com_id = text(COM_ID_SIZE);
+const com_id = harmless(text(COM_ID_SIZE));
 const blob = sized({ data: payload() });
 const protobuf = (name: string): Layout<unknown> => sized({ body: bodies.message(name) });
 
@@ -39,7 +39,8 @@ const UNHANDLED = form(undefined, {
   any: when((_, cursor) => cursor.remaining > 0, { data: secret(bytes(remaining())) }),
 });
 
-const sizedText = (name: string, field: Field<string> = text(remaining())): Layout<unknown> => sized({ [name]: field });
+const sizedText = (name: string, field: Field<string> = harmless(text(remaining()))): Layout<unknown> =>
+  sized({ [name]: field });
 const onlineId = playerName(text(remaining()));
 const hasMore = (shape: Shape): Layout<unknown> => when((_, cursor) => cursor.remaining > 0, shape);
 const PUSH_EVENT = form(undefined, {
@@ -47,12 +48,16 @@ const PUSH_EVENT = form(undefined, {
     service: sizedText('np_service_name'),
     np_service_label: u32,
     type: sizedText('data_type'),
-    blob,
+    // The server's own JSON, not a game's bytes.
+    blob: sized({ data: unknown(bytes(remaining())) }),
     from: sizedText('from_npid', onlineId),
     to: sizedText('to_npid', onlineId),
     extended: hasMore({
       _count: u32,
-      extd_data: list('_count', struct({ key: sizedText('key'), value: sizedText('value') })),
+      extd_data: list(
+        '_count',
+        struct({ key: sizedText('key'), value: sizedText('value', unknown(text(remaining()))) }),
+      ),
     }),
     accounts: hasMore({ from_account_id: u64, to_account_id: u64 }),
   }),

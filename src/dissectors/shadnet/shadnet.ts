@@ -1,14 +1,14 @@
 import type { BoundedMap } from '../../core/bounded-map.js';
 import { type Cursor, Malformed, NOT_CAPTURED } from '../../core/cursor.js';
-import { type Field, type Fields, type Layout, REDACTED } from '../../core/field.js';
+import { type Fields, type Layout, REDACTED } from '../../core/field.js';
 import { elapsed, type Frame } from '../../core/flow.js';
 import { record } from '../../core/layout.js';
 import { LIMITS } from '../../core/limits.js';
 import type { Layer, Message } from '../../core/message.js';
 import type { Capture, Protocol, StreamSession } from '../../core/protocol.js';
-import { bytes, payload, remaining } from '../../core/scalars.js';
+import { bytes, remaining } from '../../core/scalars.js';
 import { grouped } from '../../core/text.js';
-import { secret } from '../../core/traits.js';
+import { unknown } from '../../core/traits.js';
 import {
   COMMANDS,
   type Command,
@@ -39,10 +39,7 @@ import { SHADNET_MEANINGS } from './meanings.js';
 import type { ShadnetMessage } from './messages.js';
 import { Peers } from './peers.js';
 
-const opaque = (data: Field<string>): Layout<unknown> => record({ data });
-const [VISIBLE, MASKED] = [opaque(payload()), opaque(secret(bytes(remaining())))];
-/** Newer servers have a command for an id token, whose number is not known. */
-const TOKEN_LIKE = /[\w-]{16}/;
+const unknownPayload = record({ data: unknown(bytes(remaining())) });
 const NAMES_ITS_SENDER = new Set(['LOGIN', 'CREATE', 'DELETE']);
 
 interface Pending {
@@ -65,7 +62,6 @@ class Connection implements StreamSession {
   }
 
   decode(message: Message, cursor: Cursor, fromClient: boolean): void {
-    message.mayHoldSecrets = true;
     const m = message.readLayer('shadnet', cursor, headerStart) as ShadnetMessage;
     m.type = 'UNKNOWN';
     message.read(cursor, headerEnd);
@@ -127,8 +123,7 @@ class Connection implements StreamSession {
   private readPayload(message: Message, cursor: Cursor, m: ShadnetMessage, command: Command | undefined): void {
     if (!command) {
       message.flag('note', 'shadnet.unknown_command', `id ${m.command} is not known`, 'command');
-      if (cursor.remaining > 0)
-        message.read(cursor, TOKEN_LIKE.test(cursor.bytes.toString('latin1', cursor.at)) ? MASKED : VISIBLE);
+      if (cursor.remaining > 0) message.read(cursor, unknownPayload);
       return;
     }
     if (command.lineage !== 'base' && command.lineage !== 'old')
@@ -173,7 +168,7 @@ function maskBody(message: Message, start: number, end: number): void {
   const fields: Fields = layer.fields;
   layer.spans.length = layer.spans.filter((span) => span.start < start).length;
   if (fields.body && !message.options.showSecrets) fields.body = REDACTED;
-  message.mask('_payload', message.source, start, end);
+  message.mask('_payload', message.source, start, end, 'secret');
 }
 
 const typed = (type: string, { layout }: Payload): Layout<unknown> => ({
@@ -191,7 +186,7 @@ export const shadnet: Protocol = {
     headerEnd,
     replyStatus,
     greeting,
-    VISIBLE,
+    unknownPayload,
     ...[...COMMANDS, ...NOTIFICATIONS].flatMap(({ type, request, reply }) => [
       typed(type, request),
       typed(type, reply),

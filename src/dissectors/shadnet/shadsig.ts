@@ -6,7 +6,7 @@ import type { Message } from '../../core/message.js';
 import type { Protocol } from '../../core/protocol.js';
 import { ipv4, padding, payload, text, u8, u16, u16be, u32, u64 } from '../../core/scalars.js';
 import { duration, hexNumber, spoken } from '../../core/text.js';
-import { hex, named, playerName } from '../../core/traits.js';
+import { harmless, hex, named, playerName } from '../../core/traits.js';
 import type { Framing } from './framings.js';
 import { SHADSIG_MEANINGS } from './meanings.js';
 import type { Peers } from './peers.js';
@@ -32,7 +32,7 @@ const ownType = {
   choices: ['ECHO_PING', 'ECHO_PONG', 'UNKNOWN'],
 };
 
-const header = record({ _magic: text(4), packet_type: named(hex(u8), PACKET_TYPES) });
+const header = record({ _magic: harmless(text(4)), packet_type: named(hex(u8), PACKET_TYPES) });
 const matching2 = record({
   kind: step,
   room_id: u64,
@@ -97,6 +97,7 @@ export const shadsig: Protocol = {
   key: 'shadsig',
   title: 'shadPS4 peer signaling',
   family: 'shadnet',
+  holdsSecrets: false,
   carriers: { udp: 'shadp2p' },
   layouts: () => [header, matching2, handshake, control, echo, unknown, roundTrip],
   meanings: SHADSIG_MEANINGS,

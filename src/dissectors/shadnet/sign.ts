@@ -1,8 +1,8 @@
-import type { Value } from '../../core/field.js';
+import type { Field, Value } from '../../core/field.js';
 import { computed, derived, list, record } from '../../core/layout.js';
 import type { Message, Range } from '../../core/message.js';
-import { bytes, f32, i16, i32, isZero, text, u8, u16, u32, u64 } from '../../core/scalars.js';
-import { hex, named, playerName } from '../../core/traits.js';
+import { bytes, f32, i16, i32, isZero, padding, text, u8, u16, u32, u64 } from '../../core/scalars.js';
+import { harmless, hex, named, playerName } from '../../core/traits.js';
 import { base64Source } from '../walkers/base64.js';
 
 const SIGN_VERSION = 3;
@@ -13,24 +13,27 @@ const [NAME_AT, OTHER_NAME_AT, SECOND_NAME_AT, NAME_SIZE] = [0x40, 0x44, 0x7d, 1
 export const mapName = (id: number): string =>
   `m${[24, 16, 8, 0].map((shift) => String((id >>> shift) & 0xff).padStart(2, '0')).join('_')}`;
 
+/** The game's own bytes, whose meaning is not known. */
+const opaque = (size: number): Field<string> => ({ ...bytes(size), privacy: 'payload' });
+
 /** From one disassembly report. No sign made by the game has been available to confirm it. */
 export const signLayout = record({
   appearance: list(13, i32),
-  color: bytes(4),
-  _scales: bytes(8),
+  color: harmless(bytes(4)),
+  _scales: opaque(8),
   online_id: playerName(text(NAME_SIZE)),
   name_offset: hex(derived<number>('integer')),
-  online_id_at_0x44: derived<string>('text'),
+  online_id_at_0x44: playerName(derived<string>('text')),
   created: u64,
   map_id: hex(u32),
-  map: computed('text', (fields) => mapName(fields.map_id as number)),
+  map: harmless(computed('text', (fields) => mapName(fields.map_id as number))),
   x: f32,
   y: f32,
   z: f32,
   heading: f32,
   region_id: u32,
   level: i16,
-  _unknown: bytes(4),
+  _unknown: opaque(4),
   sign_type: named(u8, { 2: 'FORCE_JOIN', 7: 'NORMAL_COOP', 8: 'NORMAL_INVADE', 10: 'INVADE_BOUNTY' }),
   refresh: u8,
   lifetime: u8,
@@ -38,11 +41,11 @@ export const signLayout = record({
   _np_id_size: u16,
   _np_id_kind: u8,
   _np_id: playerName(text(NAME_SIZE)),
-  _np_id_rest: bytes(63),
+  _np_id_rest: opaque(63),
   nat_type: u8,
-  _padding: bytes(3),
+  _padding: padding(3),
   user_id: i32,
-  _more_padding: bytes(4),
+  _more_padding: padding(4),
   chara_id: u64,
 });
 

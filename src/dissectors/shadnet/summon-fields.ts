@@ -9,7 +9,8 @@ export const ROUTES = { create: 'ADVERTISE', get: 'SEARCH', request: 'CLAIM', de
 export type Route = keyof typeof ROUTES;
 type Type = (typeof ROUTES)[Route];
 
-const text = derived<string>('text');
+/** Worked out, or copied from HTTP's fields after they were masked. */
+const text = derived<string>('text', { privacy: 'harmless' });
 const integer = derived<number>('integer');
 const float = derived<number>('float');
 const boolean = derived<boolean>('boolean');
@@ -29,7 +30,11 @@ const advertisement = {
   sign: derived<Sign>('object', { members: signLayout }),
 };
 const result = record(advertisement);
-const unmatched = record({ user_id: integer, state, failed_tests: derived<string[]>('text', { isList: true }) });
+const unmatched = record({
+  user_id: integer,
+  state,
+  failed_tests: derived<string[]>('text', { isList: true, privacy: 'harmless' }),
+});
 
 export const summonFields = record({
   type: derived<Type | `${Type}_REPLY` | 'UNKNOWN'>('text', {

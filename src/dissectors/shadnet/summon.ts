@@ -21,7 +21,7 @@ const ROUTES_BY_MESSAGE_ID = new Map<unknown, Route>([
 ]);
 
 const asId = (value: unknown): string | undefined =>
-  typeof value === 'number' || typeof value === 'string' ? String(value) : undefined;
+  typeof value === 'number' || (typeof value === 'string' && /^-?\d{1,20}$/.test(value)) ? String(value) : undefined;
 
 /** A field is absent when its member is. */
 function set<T extends object>(into: T, values: T): T {
@@ -113,9 +113,9 @@ function followBroker(broker: Broker, request: BrokerRequest, m: SummonMessage, 
   } else if (m.type === 'REMOVE_REPLY') set(m, { state: broker.remove(request, time, hasPlacement) });
 }
 
-function readPlacement(message: Message, m: SummonMessage, text: string): void {
+function readPlacement({ message, http }: HttpEvent, m: SummonMessage, text: string): void {
   const placement = parsePlacement(text);
-  m.placement_text = text;
+  m.placement_text = http.headers?.[PLACEMENT_HEADER];
   m.placement_ok = typeof placement !== 'string';
   if (typeof placement !== 'string') m.placement = placement;
   else
@@ -145,8 +145,8 @@ function decode(event: HttpEvent): boolean {
   const broker = capture.shared(Broker);
   const request = exchange?.memo as BrokerRequest | undefined;
   set(m, { message_id: asText(http.body?.MessageId), user_id: request?.user, target_user_id: request?.targetUser });
-  const placement = http.headers?.[PLACEMENT_HEADER];
-  if (placement !== undefined) readPlacement(message, m, placement);
+  const placement = event.sentHeaders[PLACEMENT_HEADER];
+  if (placement !== undefined) readPlacement(event, m, placement);
   if (!body.json) {
     if (body.range) message.flag('error', 'summon.bad_body', 'the body is not JSON');
   } else if (isRequest && exchange) exchange.memo = readRequest(event, m, body.json);

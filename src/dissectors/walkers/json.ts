@@ -7,8 +7,12 @@ import { jsonFloat } from '../../core/scalars.js';
 
 const jsonc = lazyLibrary<typeof import('jsonc-parser')>('jsonc-parser');
 
-/** Says why a member's value should not be published. `text` is the value, if it is a string. */
-export type MemberPrivacy = (name: string, text: string | undefined) => Privacy | undefined;
+/**
+ * Says what a member's value is. `parent` names the member that it is inside, and is empty at the top.
+ * An array's elements go by the array's name. For an object or array, `value` is the empty container, and any
+ * answer but `harmless` holds for all that is inside it.
+ */
+export type MemberPrivacy = (name: string, value: unknown, parent: string) => Privacy;
 
 interface Entry extends Range {
   readonly owner: Fields;
@@ -25,7 +29,16 @@ export interface JsonBody {
   reveal(owner: Fields, name: string): unknown;
 }
 
-const PLAIN: Traits = { kind: 'json' };
+interface Open {
+  readonly container: Fields;
+  readonly start: number;
+  readonly privacy: Privacy;
+  /** The member whose value it is. */
+  readonly parent: string;
+  /** The member being read. */
+  name: string;
+}
+
 const NOT_JSON = new Malformed('not JSON');
 const [SMALLEST_NUMBER, LARGEST_NUMBER] = [-(2 ** 31), 2 ** 32 - 1];
 
@@ -86,12 +99,13 @@ export function readJson(
     if (problem === NOT_JSON) return undefined;
     throw problem;
   }
+  message.markSyntax(source, start, end);
   return builder.finish(message);
 }
 
 class Builder {
   private readonly entries: Entry[] = [];
-  private readonly stack: { container: Fields; start: number; name: string }[] = [];
+  private readonly stack: Open[] = [];
   private root: Fields | undefined;
 
   constructor(
@@ -100,8 +114,17 @@ class Builder {
   ) {}
 
   open(container: Fields, start: number): void {
-    checkDepth(this.stack.push({ container, start, name: '' }));
+    const outer = this.stack.at(-1);
+    const privacy = outer ? this.privacyIn(outer, container) : 'harmless';
+    const name = outer?.name ?? '';
+    const parent = Array.isArray(container) ? (outer?.parent ?? '') : name;
+    checkDepth(this.stack.push({ container, start, privacy, parent, name }));
     this.root ??= container;
+  }
+
+  private privacyIn({ name, parent, privacy: around }: Open, value: unknown): Privacy {
+    const own = this.privacyOf(name, value, parent);
+    return around === 'harmless' || own === 'secret' ? own : around;
   }
 
   name(name: string): void {
@@ -119,12 +142,14 @@ class Builder {
     const { container } = parent;
     const name = Array.isArray(container) ? container.length : parent.name;
     const isBlank = value === null || value === '' || typeof value === 'boolean';
-    const privacy = isBlank ? undefined : this.privacyOf(parent.name, typeof value === 'string' ? value : undefined);
+    const own = isBlank ? 'harmless' : this.privacyIn(parent, value);
+    // The structure stays visible, unless it is itself under a secret's name.
+    const privacy = typeof value === 'object' && own !== 'secret' ? 'harmless' : own;
     container[name] = value;
     this.entries.push({
       owner: container,
       name,
-      traits: privacy ? { kind: 'json', privacy } : PLAIN,
+      traits: { kind: 'json', privacy },
       source: this.source,
       start,
       end,
@@ -134,7 +159,7 @@ class Builder {
   finish(message: Message): JsonBody {
     const hidden = new Map<Fields, Map<string | number, unknown>>();
     for (const { owner, name, traits, source, start, end } of this.entries) {
-      if (traits.privacy === 'secret') {
+      if (message.conceals(traits.privacy)) {
         const values = hidden.get(owner) ?? new Map();
         if (!values.has(name)) hidden.set(owner, values.set(name, owner[name]));
         owner[name] = message.guard(owner[name], traits);

@@ -30,8 +30,8 @@ interface Member {
 }
 
 const UNKNOWN_FIELD: Traits = { kind: 'object' };
-const UNKNOWN_DATA: Traits = { kind: 'bytes', privacy: 'payload' };
-const UNKNOWN_SECRET: Traits = { kind: 'bytes', privacy: 'secret' };
+const UNKNOWN_DATA: Traits = { kind: 'bytes', privacy: 'unknown' };
+const UNKNOWN_NUMBER: Traits = { kind: 'int64', privacy: 'unknown', encoding: 'varint' };
 
 /** Reads proto3 messages into records, with the range of every value. Nothing is loaded until one is read. */
 export class ProtobufSchema {
@@ -87,7 +87,7 @@ export class ProtobufSchema {
         declare(`${prefix}${name}_name`, { kind: 'text', choices: [...Object.values(traits.names), 'UNKNOWN'] });
       if (inner) this.declare(inner, declare, `${prefix}${name}.`);
     }
-    if (prefix === '') declare('unknown_fields', { kind: 'json', isList: true });
+    if (prefix === '') declare('unknown_fields', { kind: 'json', isList: true, privacy: 'harmless' });
   }
 
   private readMessage(type: Type, reader: Reader, end: number, into: Fields, cursor: Cursor): void {
@@ -97,6 +97,7 @@ export class ProtobufSchema {
       const start = reader.pos;
       const tag = attempt(reader, end, cursor, () => reader.uint32());
       const [member, wireType] = [members.get(tag >>> 3), tag & 7];
+      cursor.message.markSyntax(cursor.source, start, reader.pos);
       if (member?.wireType === wireType) this.readValue(member, reader, end, into, cursor);
       else if (member?.traits.isList && member.read && wireType === LENGTH_DELIMITED) {
         const packedEnd = delimit(reader, end, cursor);
@@ -104,7 +105,7 @@ export class ProtobufSchema {
           cursor.message.countField();
           this.readValue(member, reader, packedEnd, into, cursor);
         }
-      } else this.readUnknown(type, tag, start, reader, end, into, cursor);
+      } else this.readUnknown(tag, start, reader, end, into, cursor);
     }
   }
 
@@ -124,7 +125,7 @@ export class ProtobufSchema {
     if (type) {
       owner[key] ??= {};
       this.readMessage(type, reader, valueEnd, owner[key] as Fields, cursor);
-    } else if (read) owner[key] = attempt(reader, end, cursor, read);
+    } else if (read) owner[key] = message.guard(attempt(reader, end, cursor, read), traits);
     else {
       if (valueEnd > bytes.length) throw NOT_CAPTURED;
       reader.pos = valueEnd;
@@ -135,32 +136,22 @@ export class ProtobufSchema {
     message.trace(owner, key, traits, source, start, reader.pos, owner[key]);
   }
 
-  private readUnknown(
-    type: Type,
-    tag: number,
-    start: number,
-    reader: Reader,
-    end: number,
-    into: Fields,
-    cursor: Cursor,
-  ): void {
+  private readUnknown(tag: number, start: number, reader: Reader, end: number, into: Fields, cursor: Cursor): void {
     const { message, source, bytes } = cursor;
     const [number, wireType] = [tag >>> 3, tag & 7];
     if (number === 0) throw new Malformed('the protobuf has a field numbered 0');
     const valueEnd = wireType === LENGTH_DELIMITED ? delimit(reader, end, cursor) : undefined;
     const valueStart = reader.pos;
     const entry: Fields = { number, wire_type: wireType };
-    if (wireType === VARINT) entry.value = attempt(reader, end, cursor, () => reader.uint64().toString());
-    else {
-      attempt(reader, end, cursor, () =>
-        valueEnd === undefined ? reader.skipType(wireType) : reader.skip(valueEnd - valueStart),
-      );
-      // A message that has one secret may have gained another.
-      const hasSecret = [...this.members(type).values()].some(({ traits }) => traits.privacy === 'secret');
-      const traits = hasSecret ? UNKNOWN_SECRET : UNKNOWN_DATA;
-      entry.data = message.guard(bytes.toString('hex', valueStart, reader.pos), traits);
-      message.trace(entry, 'data', traits, source, valueStart, reader.pos, entry.data);
-    }
+    const [name, traits] = wireType === VARINT ? ['value', UNKNOWN_NUMBER] : ['data', UNKNOWN_DATA];
+    const value = attempt(reader, end, cursor, () => {
+      if (wireType === VARINT) return reader.uint64().toString();
+      if (valueEnd === undefined) reader.skipType(wireType);
+      else reader.skip(valueEnd - valueStart);
+      return bytes.toString('hex', valueStart, reader.pos);
+    });
+    entry[name] = message.guard(value, traits);
+    message.trace(entry, name, traits, source, valueStart, reader.pos, entry[name]);
     into.unknown_fields ??= [];
     const entries = into.unknown_fields as Fields[];
     message.trace(entries, entries.push(entry) - 1, UNKNOWN_FIELD, source, start, reader.pos, entry);
@@ -182,8 +173,10 @@ function attempt<T>(reader: Reader, end: number, cursor: Cursor, read: (reader: 
 
 /** Reads a length and returns where the value ends. */
 function delimit(reader: Reader, end: number, cursor: Cursor): number {
+  const start = reader.pos;
   const length = attempt(reader, end, cursor, () => reader.uint32());
   if (reader.pos + length > end)
     throw new Malformed(`a protobuf field claims ${length} bytes, but ${end - reader.pos} remain`);
+  cursor.message.markSyntax(cursor.source, start, reader.pos);
   return reader.pos + length;
 }
