@@ -5,6 +5,7 @@ import type { Message } from '../core/message.js';
 import { slicePieces } from '../core/message.js';
 import { counted, grouped, listed } from '../core/text.js';
 import { PROTOCOLS } from '../dissectors/index.js';
+import type { Listener } from '../engine/context.js';
 import type { Totals } from '../engine/engine.js';
 import { Audit } from '../scrub/audit.js';
 import { Editor } from '../scrub/editor.js';
@@ -29,7 +30,10 @@ const faultsOf = (analysis: Analysis, totals: Totals): string =>
     1000,
   ) || 'no fault';
 
-/** Four passes: learn who is named, scrub each message, write the packets again, and read the result back. */
+/**
+ * Three passes: scrub each message, write the packets again, and read the result back. Payloads that are kept take
+ * one more before those, to learn the names that they may mention.
+ */
 export class Scrubbing {
   private readonly flows = new GameFlows(PROTOCOLS.flatMap(({ stream }) => stream?.ports ?? []));
   private readonly identities: Identities;
@@ -46,7 +50,7 @@ export class Scrubbing {
     private readonly blanksPayloads: boolean,
   ) {
     this.identities = new Identities(kept);
-    this.editor = new Editor(this.identities, blanksPayloads);
+    this.editor = new Editor(this.identities);
     this.writer = new PcapngWriter(file.write);
     this.rewriter = new Rewriter(
       this.flows,
@@ -57,33 +61,46 @@ export class Scrubbing {
   }
 
   async learn(path: string): Promise<Reading> {
-    const { flows, identities, editor } = this;
+    const { flows, identities, editor, blanksPayloads } = this;
     const analysis = new Analysis();
+    const edits: Listener = blanksPayloads ? this.noting : { message: (message) => editor.edit(message) };
     const reading: Reading = new Reading(
       path,
       this.setup,
-      { trace: true, isRereadable: true },
+      { trace: true, provenance: blanksPayloads, isRereadable: true },
       {
+        ...edits,
         event: analysis.event,
-        message(message) {
+        message: (message) => {
           analysis.message(message);
-          if (flows.admit(message)) editor.edit(message);
+          if (flows.admit(message)) this.before.messages++;
+          edits.message(message);
         },
         transported(direction) {
           if (!flows.has(direction)) return;
-          for (const address of [direction.src, direction.dst]) identities.standIn('ips', address);
-          macsOf(reading.engine.headers, identities);
+          identities.seeAddress(direction.src);
+          identities.seeAddress(direction.dst);
+          if (!blanksPayloads) macsOf(reading.engine.headers, identities);
         },
       },
     );
     this.before.faults = faultsOf(analysis, (await reading.read()).totals);
-    editor.stopLearning();
+    identities.settleAddresses();
     return reading;
   }
 
-  editing(first: Reading): Reading {
-    const note = (message: Message): boolean => {
-      if (!this.flows.admit(message)) return false;
+  /** The passes that follow the first. */
+  *passes(first: Reading): Generator<Reading> {
+    if (!this.blanksPayloads) {
+      this.editor.keepPayloads();
+      yield first.again({ trace: true, provenance: true }, this.noting);
+    }
+    yield this.rewriting(first);
+  }
+
+  /** Scrubs each message, and notes its bytes with the packets that carried them. */
+  private get noting(): Listener {
+    const note = (message: Message): void => {
       const { bytes, ranges } = this.editor.edit(message);
       for (let [at, end] of ranges) {
         for (const { packet, place, length } of slicePieces(message.pieces ?? [], at, end)) {
@@ -91,23 +108,19 @@ export class Scrubbing {
           at += length;
         }
       }
-      return true;
     };
-    return first.again(
-      { trace: true, provenance: true },
-      {
-        message: (message) => note(message) && this.before.messages++,
-        absorbed: note,
-        alias: ({ packet, place: { offset: start } = { offset: 0 }, bytes }, place) =>
-          this.notes.add(
-            packet.number,
-            packNote({ place, bytes: Buffer.alloc(0), alias: { start, end: start + bytes.length } }),
-          ),
-      },
-    );
+    return {
+      message: note,
+      absorbed: note,
+      alias: ({ packet, place: { offset: start } = { offset: 0 }, bytes }, place) =>
+        this.notes.add(
+          packet.number,
+          packNote({ place, bytes: Buffer.alloc(0), alias: { start, end: start + bytes.length } }),
+        ),
+    };
   }
 
-  rewriting(first: Reading): Reading {
+  private rewriting(first: Reading): Reading {
     const { rewriter } = this;
     const reading: Reading = first.again(
       { provenance: true, onPacket: (packet) => rewriter.begin(packet) },
@@ -129,7 +142,7 @@ export class Scrubbing {
     const reading = new Reading(
       this.file.draft,
       this.setup,
-      { trace: true, onPacket: (packet) => audit.packet(packet) },
+      { onPacket: (packet) => audit.packet(packet) },
       {
         event: analysis.event,
         message(message) {
@@ -153,6 +166,10 @@ export class Scrubbing {
     ].filter((difference) => difference !== false);
   }
 
+  get keptPayloads(): boolean {
+    return !this.blanksPayloads && this.editor.counts.payloads > 0;
+  }
+
   get changes(): string {
     const { identities, editor, blanksPayloads } = this;
     const { kept, blanked, blankedBytes } = this.rewriter.counts;
@@ -162,18 +179,20 @@ export class Scrubbing {
         ? `kept      ${KINDS[kind][1]}, as asked`
         : `replaced  ${counted(count, KINDS[kind][0], KINDS[kind][1])}`;
     });
-    const payloads = counted(editor.opaquePayloads, 'opaque game payload');
+    const payloads = counted(editor.counts.payloads, 'opaque game payload');
+    const { unexplainedFields, unpackableBodies } = editor.counts;
     const lines = [
       ...replaced,
       blanked > 0 && `blanked   ${counted(blanked, 'packet')} of other traffic, copies or joined fragments`,
       blankedBytes > 0 && `blanked   ${counted(blankedBytes, 'byte')} that no message explains`,
-      editor.blankedBodies > 0 &&
-        `blanked   ${counted(editor.blankedBodies, 'compressed body', 'compressed bodies')} with no room for the stand-ins`,
+      unexplainedFields > 0 && `blanked   ${counted(unexplainedFields, 'value')} not known to be harmless`,
+      unpackableBodies > 0 &&
+        `blanked   ${counted(unpackableBodies, 'compressed body', 'compressed bodies')} with no room for the stand-ins`,
       "dropped   the file's comments, interface names and other metadata",
-      editor.opaquePayloads > 0 &&
+      editor.counts.payloads > 0 &&
         (blanksPayloads
-          ? `blanked   ${payloads}`
-          : `kept      ${payloads}, with known names and addresses replaced; --blank-payloads zeroes them`),
+          ? `blanked   ${payloads}; --no-blank-payloads keeps them`
+          : `kept      ${payloads}, with known names and addresses replaced`),
     ];
     return `Wrote ${counted(kept, 'packet')} of game traffic to ${this.file.path}.\n${lines.map((line) => (line ? `  ${line}\n` : '')).join('')}`;
   }

@@ -34,24 +34,28 @@ export async function scrub(file: string | undefined, options: ScrubOptions): Pr
   const setup = await Setup.from({ ...options, showSecrets: true });
   const path = chooseInput(file, options.readFile);
   const output = new OutputFile(options.write, [path, ...(options.layout ?? [])]);
-  const scrubbing = new Scrubbing(setup, output, kept, options.blankPayloads === true);
+  const scrubbing = new Scrubbing(setup, output, kept, options.blankPayloads !== false);
   const first = await scrubbing.learn(path);
   if (first.wasRefused || first.input.wasInterrupted) return first.conclude();
-  for (const pass of ['editing', 'rewriting'] as const) {
-    const reading = scrubbing[pass](first);
+  for (const reading of scrubbing.passes(first)) {
     await reading.read();
     if (reading.input.wasInterrupted) return EXIT.interrupted;
   }
   const differences = await scrubbing.readBack();
   if (!differences) return EXIT.interrupted;
   await output.commit();
-  if (options.write === '-') process.stderr.write(scrubbing.changes);
+  if (output.isStandardOutput) process.stderr.write(scrubbing.changes);
   else {
     const terminal = new Output();
     terminal.write(scrubbing.changes);
     await terminal.drain();
   }
   for (const difference of differences) say(difference, 'warning');
+  if (scrubbing.keptPayloads)
+    say(
+      "the payloads that were kept may hold a game's own chat or names, or the passwords and files of another program that ran between two players; give this copy only to someone you trust",
+      'warning',
+    );
   if (kept.has('secrets')) say('the result still holds its passwords and tokens', 'warning');
   return first.conclude();
 }

@@ -1,126 +1,144 @@
-import { isIPv6 } from 'node:net';
 import type { Source } from '../core/cursor.js';
 import type { Message, Span } from '../core/message.js';
-import { ownSpans, type VisibleBytes, visibleBytes } from '../core/visible-bytes.js';
-import { Finder } from './finder.js';
+import { ownSpans } from '../core/visible-bytes.js';
+import { blankAfterText, blankBytes, blankField, blankPayload, memberNameOf } from './blanks.js';
 import type { Identities } from './identities.js';
 import { BLANK } from './kinds.js';
 import { replaceMarked } from './marked-fields.js';
-import { base64In, coverage, type Region, regionsOf, runsOf } from './regions.js';
-import { spellingsOf } from './spellings.js';
+import { Mentions, replaceAddresses } from './mentions.js';
+import { FILLER } from './stand-ins.js';
+import { isContainer, TREATMENTS, type Treatment, treatmentOf } from './treatment.js';
 
-const OCTET = '(?:25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)';
-const IN_TEXT = new RegExp(
-  [
-    `(?<![\\d.])(?<ip>${OCTET}(?:\\.${OCTET}){3})(?!\\.?\\d)`,
-    '(?<![\\w:])(?<ipv6>[23f][\\da-f]{3}(?::[\\da-f]{0,4}){2,7})(?![\\w:])',
-    '(?<![\\da-f])(?<mac>[\\da-f]{2}(?:[:-][\\da-f]{2}){5})(?![\\da-f])',
-    '(?<![\\w.+-])(?<email>[\\w.+-]{2,64}@(?:[a-z\\d-]{2,63}\\.){1,4}[a-z]{2,24})',
-  ].join('|'),
-  'gi',
-);
-const SHORTEST_PATTERN = '1.2.3.4'.length;
+type Extent = readonly [start: number, end: number];
 
-/** Makes the scrubbed bytes of one message. */
+/** The scrubbed twin of a message's bytes, and of whatever was unpacked from them. Each starts blank. */
+class Copies extends Map<Source, Buffer> {
+  of(source: Source): Buffer {
+    let copy = this.get(source);
+    if (copy) return copy;
+    if (source.unpacked) this.of(source.unpacked.from);
+    copy = Buffer.allocUnsafe(source.bytes.length);
+    blankBytes(source.bytes, copy, 0, copy.length);
+    this.set(source, copy);
+    return copy;
+  }
+}
+
+/** Makes the scrubbed bytes of one message. A byte of the original gets in only if a span explains it as harmless. */
 export class Editor {
-  opaquePayloads = 0;
-  /** Compressed bodies whose stand-ins would not pack into the same room. */
-  blankedBodies = 0;
-  private finder = new Finder([]);
+  readonly counts = { payloads: 0, unexplainedFields: 0, unpackableBodies: 0 };
+  /** Present when payloads are kept. */
+  private mentions: Mentions | undefined;
 
-  constructor(
-    private readonly identities: Identities,
-    private readonly blanksPayloads: boolean,
-  ) {}
+  constructor(private readonly identities: Identities) {}
 
-  stopLearning(): void {
-    this.identities.stopLearning();
-    this.finder = new Finder(spellingsOf(this.identities));
-    this.opaquePayloads = 0;
+  /** Call it once every message has been edited once, since a payload may name a player before any field does. */
+  keepPayloads(): void {
+    this.mentions = new Mentions(this.identities);
+    Object.assign(this.counts, { payloads: 0, unexplainedFields: 0, unpackableBodies: 0 });
+    this.identities.chatLines = 0;
   }
 
   /** Returns the bytes, and the ranges of them that are this message's own. */
-  edit(message: Message): { bytes: Buffer; ranges: Iterable<readonly [number, number]> } {
-    const views = visibleBytes(message);
-    const root = views[0] as VisibleBytes;
-    const copies = new Map(views.map(({ source }) => [source, Buffer.from(source.bytes)]));
-    const bytes = copies.get(message.source) as Buffer;
-    const spans = ownSpans(message).filter(({ source }) => copies.has(source));
-    const isHttp = message.layers[0]?.key === 'http';
-
+  edit(message: Message): { bytes: Buffer; ranges: readonly Extent[] } {
+    const copies = new Copies();
+    const bytes = copies.of(message.source);
     // A protocol with secrets, decoded as something else, has no fields to say where they are.
     if (message.masksPayloads) return { bytes, ranges: [] };
-    for (const region of regionsOf(message, views)) this.sweep(region, copies.get(region.source) as Buffer, message);
-    // Where reading stopped, the rest could be anything. HTTP marks such a rest itself.
-    if (!isHttp && message.layers.some((layer) => !layer.isComplete && !layer.isFromLayoutFile))
-      bytes.fill(BLANK, coverage(root).lastIndexOf(1) + 1);
-    for (const span of spans) replaceMarked(span, copies.get(span.source) as Buffer, this.identities, isHttp);
-    if (!this.identities.isLearning) for (const { source } of views.toReversed()) this.repack(source, copies);
-    for (const span of spans) reseal(span, copies.get(span.source) as Buffer);
-    return { bytes, ranges: message.sharesItsBytes ? runsOf(coverage(root), 1) : [[0, bytes.length]] };
+    const spans = trustedSpans(message);
+    const treatments = spans.map((span) => treatmentOf(span, message.payload));
+    for (const treatment of TREATMENTS) {
+      for (let at = treatments.indexOf(treatment); at >= 0; at = treatments.indexOf(treatment, at + 1))
+        this.apply(treatment, spans[at] as Span, copies.of((spans[at] as Span).source));
+    }
+    if (copies.size > 1) for (const source of [...copies.keys()].reverse()) this.repack(source, copies);
+    for (const span of spans) if (span.traits.checksum) reseal(span, copies.of(span.source));
+    const ranges = message.sharesItsBytes ? extentsOf(spans) : [[0, bytes.length] as const];
+    return { bytes, ranges };
   }
 
-  private sweep(region: Region, copy: Buffer, message: Message): void {
-    const { source, start, end, kind } = region;
-    const [original, into] = [source.bytes.subarray(start, end), copy.subarray(start, end)];
-    const isPayload = isGamePayload(region, message);
-    if (isPayload) this.opaquePayloads++;
-    if (isPayload && this.blanksPayloads) {
-      into.fill(kind === 'opaque' ? 0 : '.');
+  private apply(treatment: Treatment, span: Span, into: Buffer): void {
+    if (treatment === 'replace') replaceMarked(span, into, this.identities);
+    else if (treatment === 'payload') this.payload(span, into);
+    else if (treatment === 'blank') this.blank(span, into);
+    else this.keep(span, into);
+  }
+
+  private keep(span: Span, into: Buffer): void {
+    const { start, end, traits, value } = span;
+    copyOriginal(span, into);
+    if (traits.kind === 'text' && typeof value === 'string') blankAfterText(span, into);
+    // Text of no fixed size, such as an error or a URL, may quote an address.
+    if (traits.size === undefined && (traits.kind === 'text' || traits.kind === 'json') && typeof value === 'string')
+      replaceAddresses(into.subarray(start, end), into.subarray(start, end), this.identities);
+  }
+
+  private payload(span: Span, into: Buffer): void {
+    if (span.traits.privacy === 'payload' && span.end > span.start) this.counts.payloads++;
+    if (!this.mentions) {
+      blankPayload(span, into);
       return;
     }
-    this.replaceMentions(original, into, kind);
-    const decoded = base64In(region);
-    if (!decoded) return;
-    const edited = Buffer.from(decoded);
-    this.replaceMentions(decoded, edited, 'opaque');
-    // Without its padding if the original had none, and with spaces where that had escapes or line breaks.
-    if (!edited.equals(decoded)) into.fill(' ').write(edited.toString('base64'));
+    copyOriginal(span, into);
+    this.mentions.replaceIn(span, into);
+    if (span.traits.kind === 'text') blankAfterText(span, into);
   }
 
-  private replaceMentions(original: Buffer, into: Buffer, kind: Region['kind']): void {
-    const isBinary = kind === 'opaque' || kind === 'between fields';
-    for (const [at, { standIn, isText }] of this.finder.find(original, kind === 'words'))
-      if (isText || isBinary) standIn.copy(into, at);
-    if (original.length < SHORTEST_PATTERN) return;
-    for (const { index, groups = {} } of original.toString('latin1').matchAll(IN_TEXT)) {
-      const { ipv6, ip = ipv6?.toLowerCase(), mac, email = '' } = groups;
-      if (ipv6 && !isIPv6(ipv6)) continue;
-      const standIn = mac
-        ? this.macText(mac)
-        : ip
-          ? this.identities.standIn('ips', ip)
-          : this.identities.standIn('emails', email);
-      into.write(standIn, index, 'latin1');
-    }
+  private blank(span: Span, into: Buffer): void {
+    const { kind, privacy } = span.traits;
+    if (privacy !== 'padding' && privacy !== 'carried') this.counts.unexplainedFields++;
+    blankField(span, into);
+    // An object may be a table whose keys are people.
+    const name = kind === 'json' ? memberNameOf(span) : undefined;
+    if (name) into.fill(FILLER, ...name);
   }
 
-  private macText(mac: string): string {
-    const tail = mac.slice(3).replace(/[:-]/g, '').toLowerCase();
-    const standIn = this.identities.standIn('macs', tail);
-    return standIn === tail ? mac : mac.slice(0, 2) + standIn.replace(/../g, `${mac[2]}$&`);
-  }
-
-  private repack(source: Source, copies: ReadonlyMap<Source, Buffer>): void {
-    const edited = copies.get(source) as Buffer;
-    if (!source.unpacked || edited.equals(source.bytes)) return;
+  /** Even unchanged content is packed anew: the original packing may hold a file name, or trailing bytes. */
+  private repack(source: Source, copies: Copies): void {
+    if (!source.unpacked) return;
     const { from, ranges, repack } = source.unpacked;
-    const [packed, outer] = [repack(edited), copies.get(from) as Buffer];
-    if (!packed) this.blankedBodies++;
+    const [packed, outer] = [repack(copies.of(source)), copies.of(from)];
+    if (!packed) this.counts.unpackableBodies++;
     let at = 0;
     for (const [start, end] of ranges) {
-      if (packed) at += packed.copy(outer, start, at, at + end - start);
-      else outer.fill(BLANK, start, end);
+      outer.fill(BLANK, start, end);
+      if (packed && at < packed.length) at += packed.copy(outer, start, at, at + end - start);
     }
   }
 }
 
-/** Not an HTTP body that a protocol on top has read, such as a status page. */
-function isGamePayload({ span, kind, source, start, end }: Region, { payload, builtIn, layers }: Message): boolean {
-  if (layers[0]?.key === 'http')
-    return span?.traits.privacy === 'payload' && builtIn?.key === 'http' && !builtIn.fields.ss_info;
-  const isInside = payload?.source === source && start >= payload.start && end <= payload.end;
-  return span?.traits.privacy === 'payload' || (kind === 'opaque' && isInside);
+/** A user's layout that does not fit a payload has misread it, so what it took for numbers could be anything. */
+function trustedSpans(message: Message): Span[] {
+  const misfits = message.layers.filter(
+    (layer) => layer.isFromLayoutFile && !layer.isComplete && message.missing === 0,
+  );
+  const misread = misfits.length > 0 ? new Set(misfits.flatMap(({ spans }) => spans)) : undefined;
+  const spans: Span[] = [];
+  for (const span of ownSpans(message)) {
+    const end = Math.min(span.end, span.source.bytes.length);
+    if (end <= span.start && span.traits.kind !== 'json') continue;
+    if (misread?.has(span) && treatmentOf(span, undefined) === 'keep') continue;
+    spans.push(end === span.end ? span : { ...span, end });
+  }
+  return spans;
+}
+
+function copyOriginal({ source: { bytes }, start, end }: Span, into: Buffer): void {
+  // A call to `copy` costs more than a number's few bytes do.
+  if (end - start > 16) bytes.copy(into, start, start, end);
+  else for (let at = start; at < end; at++) into[at] = bytes[at] as number;
+}
+
+/** What the fields cover, with neighbours joined. */
+function extentsOf(spans: readonly Span[]): Extent[] {
+  const extents: [number, number][] = [];
+  for (const span of spans) {
+    if (isContainer(span)) continue;
+    const last = extents.at(-1);
+    if (last && span.start >= last[0] && span.start <= last[1]) last[1] = Math.max(last[1], span.end);
+    else extents.push([span.start, span.end]);
+  }
+  return extents;
 }
 
 /** A checksum that was wrong stays wrong by as much, since that is a finding. */

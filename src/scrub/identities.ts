@@ -2,6 +2,7 @@ import { createHmac, randomBytes } from 'node:crypto';
 import { OutputError } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
 import { grouped } from '../core/text.js';
+import { AddressStandIns, namesNoMachine } from './addresses.js';
 import { ALL_KINDS, KINDS, type PersonalKind } from './kinds.js';
 import * as standIns from './stand-ins.js';
 
@@ -10,20 +11,17 @@ export type ListedKind = Exclude<PersonalKind, 'chat'>;
 /** A field of 16 bytes may hold the start of a longer name. */
 const SHORTEST_CUT_NAME = 15;
 
-/**
- * Who and what a capture names, each with its one stand-in. It first only learns, since a name may
- * turn up in a payload before any field says that it is a name.
- */
+/** Who and what a capture names, each with its one stand-in. */
 export class Identities {
-  isLearning = true;
   chatLines = 0;
   private readonly known = new Map(ALL_KINDS.map((kind) => [kind, new Map<string, string>()]));
   private size = 0;
   private readonly taken = new Set<string>();
   private readonly counters = new Map<string, number>();
   private readonly nameNumbers = new Map<string, number>();
-  private readonly addresses = new Map<string, Generator<string, undefined>>();
-  private readonly chatKey = randomBytes(32);
+  private readonly addresses = new AddressStandIns((tail) => this.standIn('macs', tail));
+  private readonly seenAddresses = new Set<string>();
+  private readonly tagKey = randomBytes(32);
 
   constructor(readonly kept: ReadonlySet<PersonalKind>) {}
 
@@ -34,35 +32,50 @@ export class Identities {
 
   /** As long as the original in UTF-8. A MAC is given as the hex of its last five bytes. */
   standIn(kind: ListedKind, original: string): string {
-    const isImpersonal =
-      kind === 'ips' ? standIns.isImpersonal(original) : kind === 'macs' && /^(0+|f+)$/.test(original);
-    if (this.kept.has(kind) || isImpersonal || original === '') return original;
     const known = this.of(kind);
-    if (!known.has(original)) {
-      if (++this.size > LIMITS.identities)
-        throw new OutputError(
-          `nothing was written: the capture has more than the limit of ${grouped(LIMITS.identities)} names, addresses and secrets; cut it down with -Y and -w first`,
-        );
-      this.taken.add(original);
-      known.set(original, this.isLearning ? original : this.mint(kind, original));
-    }
-    return known.get(original) as string;
+    let standIn = known.get(original);
+    if (standIn !== undefined) return standIn;
+    if (this.kept.has(kind) || original === '') return original;
+    if (kind === 'ips' ? namesNoMachine(original) : kind === 'macs' && /^(0+|f+)$/.test(original)) return original;
+    if (kind === 'ips') this.seeAddress(original);
+    else this.countOne();
+    standIn = kind === 'ips' ? this.addresses.of(original) : this.mint(kind, original);
+    known.set(original, standIn);
+    return standIn;
   }
 
-  /** Chat is too plentiful for a table, so equal lines are told by a key that is then thrown away. */
+  /** Puts off choosing its stand-in, so that this can avoid the addresses that are still to come. */
+  seeAddress(address: string): void {
+    if (this.seenAddresses.has(address)) return;
+    this.countOne();
+    this.seenAddresses.add(address);
+    this.addresses.learn(address);
+  }
+
+  settleAddresses(): void {
+    for (const address of this.seenAddresses) this.standIn('ips', address);
+  }
+
+  /** Hex digits that are equal for equal texts. It needs no table, and its key is thrown away. */
+  tag(original: string, digits: number): string {
+    return createHmac('sha256', this.tagKey).update(original).digest('hex').slice(0, digits);
+  }
+
   chat(original: string, length: number): string {
-    if (!this.isLearning) this.chatLines++;
-    const tag = createHmac('sha256', this.chatKey).update(original).digest('hex').slice(0, 4);
+    this.chatLines++;
+    const tag = this.tag(original, 4);
     return standIns.refitted(length < 9 ? tag : `chat ${tag}`, length);
   }
 
-  stopLearning(): void {
-    this.isLearning = false;
-    for (const [kind, known] of this.known)
-      for (const original of known.keys()) known.set(original, this.mint(kind as ListedKind, original));
+  private countOne(): void {
+    if (++this.size > LIMITS.identities)
+      throw new OutputError(
+        `nothing was written: the capture has more than the limit of ${grouped(LIMITS.identities)} names, addresses and secrets; cut it down with -Y and -w first`,
+      );
   }
 
   private mint(kind: ListedKind, original: string): string {
+    this.taken.add(original);
     for (let attempt = 0; attempt < LIMITS.identities; attempt++) {
       const standIn = this.candidate(kind, original, attempt);
       if (standIn === undefined) break;
@@ -79,7 +92,6 @@ export class Identities {
     const length = Buffer.byteLength(original);
     if (kind === 'macs') return standIns.macStandIn(this.next(kind));
     if (kind === 'emails') return standIns.emailStandIn(this.next(`${kind} ${length}`), length);
-    if (kind === 'ips') return original.includes(':') ? standIns.ipv6StandIn(original) : this.nextIpv4(original);
     const name = kind === 'names' ? standIns.nameStandIn(this.nameNumber(original, attempt), length) : undefined;
     const isNumeric = /^\d+$/.test(original);
     return name ?? standIns.numberedStandIn(this.next(`${length} ${isNumeric}`), length, isNumeric);
@@ -90,12 +102,6 @@ export class Identities {
     if (attempt > 0) return this.next('names');
     if (!this.nameNumbers.has(start)) this.nameNumbers.set(start, this.next('names'));
     return this.nameNumbers.get(start) as number;
-  }
-
-  private nextIpv4(original: string): string | undefined {
-    const shape = standIns.ipv4Shape(original);
-    if (!this.addresses.has(String(shape))) this.addresses.set(String(shape), standIns.ipv4StandIns(shape));
-    return this.addresses.get(String(shape))?.next().value;
   }
 
   private next(series: string): number {

@@ -1,102 +1,114 @@
+import { isIP } from 'node:net';
 import { unescape as percentDecode } from 'node:querystring';
 import type { Span } from '../core/message.js';
 import { formatIpv4, isZero } from '../core/scalars.js';
+import { blankAfterText, blankField, emptyJson, isJsonString, writeJsonString, writeText } from './blanks.js';
 import type { Identities } from './identities.js';
-import { BLANK } from './kinds.js';
-import { isPersonal } from './regions.js';
+import type { PersonalKind } from './kinds.js';
+import { replaceAddresses } from './mentions.js';
 import { addressBytes, percentPadded } from './spellings.js';
 import { refitted } from './stand-ins.js';
+import { isContainer } from './treatment.js';
 
-const KIND_OF = { secret: 'secrets', email: 'emails', name: 'names', chat: 'chat', address: 'ips' } as const;
+const KIND_OF: Readonly<Record<string, PersonalKind>> = {
+  secret: 'secrets',
+  email: 'emails',
+  name: 'names',
+  chat: 'chat',
+  address: 'ips',
+};
 /** Longer values are overwritten, but not looked for elsewhere. */
 const LONGEST_IDENTITY = 512;
-const QUOTE = 0x22;
+const [IPV4_SIZE, MAC_SIZE] = [4, 6];
+
+type StandInFor = (original: string, length: number) => string;
 
 /** Writes the stand-in for the MAC at `at`. */
 export function replaceMac(identities: Identities, from: Buffer, at: number, into: Buffer, to = at): void {
-  into.write(identities.standIn('macs', from.toString('hex', at + 1, at + 6)), to + 1, 'hex');
+  into[to] = from[at] as number;
+  into.write(identities.standIn('macs', from.toString('hex', at + 1, at + MAC_SIZE)), to + 1, 'hex');
 }
 
-/** Before version 4, a GUID ended in the MAC of the machine that made it. */
-const holdsMac = ({ name, traits, source, start }: Span): boolean =>
-  traits.kind === 'guid' && name === 'instance_guid' && (source.bytes[start + 7] as number) >> 4 === 1;
-
-/** Replaces, in `into`, a field that the dissector marks as personal or knows to be an address. */
-export function replaceMarked(span: Span, into: Buffer, identities: Identities, isHttp: boolean): void {
-  const { source, start, traits } = span;
-  const end = Math.min(span.end, into.length);
-  if (end <= start) return;
-  if (traits.kind === 'ip' && end - start === 4)
+/** Writes a stand-in for a field that the dissector marks as personal, or whose kind identifies a machine. */
+export function replaceMarked(span: Span, into: Buffer, identities: Identities): void {
+  const { source, start, end, traits } = span;
+  // Before version 4, a GUID ended in the MAC of the machine that made it.
+  const kind = KIND_OF[traits.privacy ?? ''] ?? (traits.kind === 'ip' ? 'ips' : 'macs');
+  if (traits.kind === 'mac' && end - start === MAC_SIZE) replaceMac(identities, source.bytes, start, into);
+  else if (traits.kind === 'ip' && end - start === IPV4_SIZE)
     addressBytes(identities.standIn('ips', formatIpv4(source.bytes, start))).copy(into, start);
-  else if ((traits.kind === 'mac' && end - start === 6 && typeof span.value === 'string') || holdsMac(span))
-    replaceMac(identities, source.bytes, end - 6, into);
-  if (!isPersonal(span) || !traits.privacy || traits.privacy === 'payload' || traits.privacy === 'harmless') return;
-  if (traits.privacy === 'padding' || traits.privacy === 'carried' || traits.privacy === 'unknown') {
-    into.fill(traits.privacy === 'padding' ? 0 : BLANK, start, end);
-    return;
-  }
-  const kind = KIND_OF[traits.privacy];
-  if (identities.kept.has(kind)) return;
-  const standInFor = (original: string, length = Buffer.byteLength(original)): string =>
-    kind === 'chat'
-      ? identities.chat(original, length)
-      : kind === 'ips' || original.length > LONGEST_IDENTITY
-        ? refitted('', length)
-        : identities.standIn(kind, original);
-  const [raw, field] = [source.bytes.subarray(start, end), into.subarray(start, end)];
-  if (traits.kind === 'bytes') replaceBytes(span, raw, field, standInFor);
-  else if (traits.kind === 'json') replaceJson(span, into, standInFor);
-  else if (isHttp && !source.unpacked?.name.includes('base64')) replaceHttpText(span, raw, field, standInFor);
-  else if (typeof span.value === 'string') replaceString(span.value, raw, field, standInFor);
+  else if (identities.kept.has(kind)) keepMarked(span, into);
+  else if (traits.kind === 'guid') replaceGuid(span, into, identities);
+  else replaceValue(span, into, standInsOf(kind, identities));
 }
 
-type StandInFor = (original: string, length?: number) => string;
-
-/** A password in a field of bytes is still text. Anything else, and what the dissector merely masked, is overwritten. */
-function replaceBytes({ name }: Span, raw: Buffer, field: Buffer, standInFor: StandInFor): void {
-  const text = raw.toString('latin1').replace(/\0{1,64}$/, '');
-  if (isZero(raw, 0, raw.length)) return;
-  if (String(name).startsWith('_') || !/^[ -~]+$/.test(text)) field.fill('x');
-  else field.write(standInFor(text));
+function keepMarked(span: Span, into: Buffer): void {
+  const { source, start, end, traits } = span;
+  // What the dissector merely masked could be of any kind.
+  if (traits.kind === 'bytes' && String(span.name).startsWith('_')) blankField(span, into);
+  else source.bytes.copy(into, start, start, end);
+  if (traits.kind === 'text') blankAfterText(span, into);
 }
 
-/** What follows the terminator is zeroed: games leave stale memory there. */
-function replaceString(value: string, raw: Buffer, field: Buffer, standInFor: StandInFor): void {
-  const isWide = value !== '' && raw.subarray(0, 2 * value.length).equals(Buffer.from(value, 'utf16le'));
-  const length = isWide ? value.length : raw.includes(0) ? raw.indexOf(0) : raw.length;
-  // A game may pad a name with spaces in one place and not in another.
-  const core = length - (value.length - value.replace(/ {1,64}$/, '').length);
-  const standIn = (
-    core <= 0 ? '' : refitted(standInFor(value.slice(0, value.length - length + core), core), core)
-  ).padEnd(length);
-  // A DirectPlay string ends at its first zero word, so its stale bytes cannot become zeros.
-  const endsAtZeroWord = !isWide && raw.length > length + 3 && raw.indexOf('\0\0', length) >= raw.length - 3;
-  field.fill(0).write(standIn, isWide ? 'utf16le' : 'latin1');
-  if (endsAtZeroWord) field.fill('x', length + 1, raw.length - 2);
+function replaceGuid({ source, start, end }: Span, into: Buffer, identities: Identities): void {
+  if (isZero(source.bytes, start, end)) into.fill(0, start, end);
+  else into.write(identities.tag(source.bytes.toString('hex', start, end), 2 * (end - start)), start, 'hex');
 }
 
-function replaceJson({ source, start, end, value }: Span, into: Buffer, standInFor: StandInFor): void {
-  if (source.bytes[start - 1] === QUOTE && source.bytes[end] === QUOTE) {
-    // Escapes took more room than the stand-in needs, and JSON allows spaces after the quote.
-    const standIn = standInFor(String(value)).slice(0, end - start);
-    into.fill(' ', start, end + 1).write(`${standIn}"`, start);
-  } else if (typeof value === 'object') into.fill(' ', start + 1, end - 1);
+function standInsOf(kind: PersonalKind, identities: Identities): StandInFor {
+  return (original, length) => {
+    if (kind === 'chat') return identities.chat(original, length);
+    if (original.length > LONGEST_IDENTITY) return refitted('', length);
+    return kind === 'ips' || kind === 'macs' ? addressText(original, identities) : identities.standIn(kind, original);
+  };
+}
+
+const PART_OF_ADDRESS = /\b(?:https?|wss?):\/\/|(?<=\[)[\da-f:.]+(?=\])|(?<=:)\d{1,5}\b|[^:/[\],\s]+/gi;
+const IMPERSONAL_PART = /^(?:\w+:\/\/|\d{1,5}|localhost)$/i;
+const MAC_TEXT = /^[\da-f]{2}([:-][\da-f]{2}){5}$/i;
+
+/** An address, a host or a URL. A host's name is replaced too, since it resolves to its owner's address. */
+function addressText(original: string, identities: Identities): string {
+  const replaced = (part: string): string => {
+    if (isIP(part)) return identities.standIn('ips', part.toLowerCase());
+    if (IMPERSONAL_PART.test(part)) return part;
+    return part.replace(/[^.]+/g, (label) => refitted(`h${identities.tag(label.toLowerCase(), 7)}`, label.length));
+  };
+  if (!MAC_TEXT.test(original))
+    return isIP(original) ? replaced(original) : original.replace(PART_OF_ADDRESS, replaced);
+  const mac = Buffer.from(original);
+  replaceAddresses(Buffer.from(original), mac, identities);
+  return mac.toString();
+}
+
+function replaceValue(span: Span, into: Buffer, standInFor: StandInFor): void {
+  const { source, start, end, traits, value } = span;
+  if (traits.kind === 'json') replaceJson(span, into, standInFor);
+  else if (traits.kind === 'bytes') replaceBytes(span, into, standInFor);
+  else if (typeof value !== 'string' || traits.kind === 'int64') blankField(span, into);
+  else if (traits.encoding === 'url') {
+    const text = percentDecode(source.bytes.toString('utf8', start, end).replaceAll('+', ' '));
+    const standIn = standInFor(text, Buffer.byteLength(text)).replaceAll(' ', '+');
+    into.write(percentPadded(standIn, end - start), start);
+  } else writeText(span, into, standInFor);
+}
+
+/** A password in a field of bytes is still text. Anything else, and what the dissector merely masked, is blanked. */
+function replaceBytes(span: Span, into: Buffer, standInFor: StandInFor): void {
+  const { source, start, end, name, traits } = span;
+  const text = source.bytes.toString('latin1', start, end).replace(/\0{1,64}$/, '');
+  if (String(name).startsWith('_') || traits.privacy === 'address' || !/^[ -~]+$/.test(text)) blankField(span, into);
+  else into.fill(0, start, end).write(refitted(standInFor(text, text.length), text.length), start);
+}
+
+function replaceJson(span: Span, into: Buffer, standInFor: StandInFor): void {
+  const { source, start, end, value } = span;
+  const literal = isContainer(span) ? '' : source.bytes.toString('latin1', start, end);
+  if (isContainer(span)) emptyJson(span, into);
+  else if (isJsonString(span)) writeJsonString(span, into, standInFor(String(value), Buffer.byteLength(String(value))));
   else {
-    const literal = source.bytes.toString('latin1', start, end);
-    const isNumber = /^-?\d[\d.e+-]*$/i.test(literal) && source.bytes[start - 1] !== 0x3e;
-    into.write(
-      isNumber && !/^\d+$/.test(literal)
-        ? '1'.repeat(literal.length)
-        : refitted(standInFor(String(value)), end - start),
-      start,
-    );
+    const standIn = /^\d+$/.test(literal) ? standInFor(literal, literal.length) : '';
+    if (/^[1-9]\d*$/.test(standIn)) into.write(standIn, start, end - start);
+    else blankField(span, into);
   }
-}
-
-/** A header, a form's value or a whole body. A scheme stays, so that the token is the one that the login gave. */
-function replaceHttpText({ name }: Span, raw: Buffer, field: Buffer, standInFor: StandInFor): void {
-  const scheme = /^(Bearer|Basic) +/i.exec(raw.toString('latin1', 0, 16))?.[0] ?? '';
-  const text = raw.toString('utf8', scheme.length);
-  const decoded = scheme || name === 'text' ? text : percentDecode(text.replaceAll('+', ' '));
-  field.write(percentPadded(standInFor(decoded), raw.length - scheme.length), scheme.length);
 }
