@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { systemReason, UsageError } from './core/errors.js';
@@ -27,11 +28,10 @@ async function layoutText(path: string): Promise<string> {
   });
   if (bytes.length > LIMITS.layoutFileBytes)
     throw new UsageError(`${path} is past the limit of ${grouped(LIMITS.layoutFileBytes)} bytes for a layout file`);
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
+  // UTF-16 without its mark would pass for UTF-8, but for the NULs.
+  if (!isUtf8(bytes) || bytes.includes(0))
     throw new UsageError(`${path} is not UTF-8 text; save the layout file as UTF-8`);
-  }
+  return new TextDecoder().decode(bytes);
 }
 
 const protocolsWith = (layouts: readonly UserLayout[]): Protocol[] => [

@@ -4,6 +4,7 @@ import { UsageError } from '../core/errors.js';
 import { didYouMean } from '../core/suggest.js';
 import { TIME_FORMATS } from '../output/time.js';
 import { ALL_KINDS } from '../scrub/kinds.js';
+import { prepareHeapFor } from './heap.js';
 import {
   addCaptureOptions,
   collect,
@@ -201,6 +202,7 @@ export function createProgram(finish: Finish): Command {
     .configureHelp({
       subcommandTerm: (command) => `${command.name()} ${command.usage().replace('[options]', '').trim()}`,
     })
+    .hook('preAction', (_, command) => prepareHeapFor(command.opts().layout))
     .exitOverride();
   const dissect = addDissect(program, finish);
   for (const add of [addSummary, addDiagnose, addQuestions, addInfer, addScrub, addReport, addFields])

@@ -27,7 +27,7 @@ export function compilePattern(literal: Word, { patterns }: Scope): (text: strin
       literal,
       NEEDS_BACKTRACKING.test(literal.text)
         ? '"matches" has no lookahead and no backreference, which can take for ever; join two tests, as in: x matches "a" && !(x matches "b")'
-        : `this is not a regular expression: ${error.message.replace(/^error parsing regexp: /, '')}`,
+        : `this is not a regular expression: ${error.message.split(': ')[1] ?? error.message}`,
     );
   }
 }

@@ -36,6 +36,7 @@ export class Entry {
 
   /** Fails with what was expected here. */
   mustBe(expected: string): never {
+    if (this.value === null) this.fail(`${this.subject} is empty, and must be ${expected}`);
     const found =
       typeof this.value === 'object' ? '' : `, not ${shortened(JSON.stringify(this.value) ?? '', LONGEST_QUOTE)}`;
     return this.fail(

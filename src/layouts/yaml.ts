@@ -13,6 +13,12 @@ const MOST_SEPARATORS = 250_000;
 /** People put a closing bracket under its key, which YAML wants further in. */
 const LONE_CLOSING_BRACKETS = /^ *(?=[\]}][\]}, ]*(#.*)?$)/gm;
 const LONGEST_REASON = 200;
+/** By the line that the parser stopped at. */
+const HINTS: readonly (readonly [RegExp, string])[] = [
+  [/^ *```/, '; take out the ``` lines around the layout'],
+  [/: +!/, '; text that starts with ! goes in quotes'],
+  [/^[^{"']*: [^{"']*: /, '; text that holds ": " goes in quotes, and keys that belong together are indented alike'],
+];
 
 const lineAt = (text: string, offset: number): number => text.slice(0, offset).split('\n').length;
 
@@ -44,9 +50,8 @@ export class YamlFile {
     } catch (error) {
       if (!(error instanceof YAMLException)) throw error;
       const line = (error.mark?.line ?? 0) + 1;
-      const hint = /(^|: +)!/.test(this.text.split('\n')[line - 1] ?? '')
-        ? '; text that starts with ! goes in quotes'
-        : '';
+      const written = this.text.split('\n')[line - 1] ?? '';
+      const hint = HINTS.find(([pattern]) => pattern.test(written))?.[1] ?? '';
       this.fail(line, `this is not valid YAML: ${printable(shortened(error.reason, LONGEST_REASON))}${hint}`);
     }
   }
