@@ -23,6 +23,7 @@ export function tellConnections(model: Model, story: Story): void {
   model.connections.on('closed', (connection, { by, isReset, frame }) => {
     const { owner = connection.address, service, messages, accepted } = connection;
     const [verb, what] = [isReset ? 'resets' : 'closes', service === 'relay' ? 'a socket' : 'the connection'];
+    if (!model.connections.isGames(connection)) return;
     if (messages === 0 && !accepted && by === 'server')
       story.tell(frame, `${serviceOf(connection)} at ${connection.server} refuses ${owner}`);
     else if (!LASTING_SERVICES.includes(service)) return;
@@ -55,7 +56,8 @@ export function examineConnections(model: Model, findings: Findings): void {
     const { address, server, serverPort, attempts, accepted, close, messages, resends, transport } = connection;
     const who = connection.owner ?? names.get(address) ?? address;
     const [service, port] = [serviceOf(connection), `${transport.toUpperCase()} port ${serverPort}`];
-    if (resends && resends.count >= LOSS.fewestResends && resends.count >= LOSS.leastShare * messages) {
+    const isGames = model.connections.isGames(connection);
+    if (messages > 0 && resends && resends.count >= LOSS.fewestResends && resends.count >= LOSS.leastShare * messages) {
       findings.raise({
         id: transport === 'tcp' ? 'tcp.packet_loss' : 'enet.packet_loss',
         players: [who],
@@ -66,20 +68,28 @@ export function examineConnections(model: Model, findings: Findings): void {
     }
     if (!attempts || accepted || messages > 0) return;
     const gotThroughLater = (reached.get(keyOf(connection)) ?? 0) > attempts.last.number;
-    const common = { severity: gotThroughLater ? 'note' : 'error', players: [who], detail: server } as const;
+    // Many programs use DirectPlay's port, and it is never the first that a game tries.
+    if (!isGames && connection.service === 'dplay') return;
+    const common = {
+      severity: gotThroughLater || !isGames ? 'note' : 'error',
+      players: isGames ? [who] : [],
+      detail: server,
+    } as const;
+    const doubt = isGames ? '' : " Only the port suggests that this was a game; if it was, this is why it failed.";
     if (close?.by === 'server') {
       findings.raise({
         ...common,
         id: 'tcp.connection_refused',
-        message: `${server} refused the connection of ${who} to ${service}: the machine is there, but nothing listens on ${port}.`,
+        message: `${server} refused the connection of ${who} to ${service}: the machine is there, but nothing listens on ${port}.${doubt}`,
         advice: `Check the address and the port, that the server is running, and that its router forwards ${port} to it.`,
         frames: [attempts.first, close.frame],
+        ...(!isGames && { toBeSure: 'Check that the game is set to use this address.' }),
       });
     } else if (attempts.count > 1 || model.clock.since(attempts.first) >= UNANSWERED_SECONDS) {
       findings.raise({
         ...common,
         id: 'tcp.connection_unanswered',
-        message: `${server} never answered ${who}, who tried to reach ${service} ${counted(attempts.count, 'time')}${attempts.count > 1 ? ` over ${duration(attempts.seconds)}` : ''}.`,
+        message: `${server} never answered ${who}, who tried to reach ${service} ${counted(attempts.count, 'time')}${attempts.count > 1 ? ` over ${duration(attempts.seconds)}` : ''}.${doubt}`,
         advice: `Check the address, that the server is up, and that no firewall on the way drops ${port}.`,
         frames: attempts.frames,
         toBeSure: 'Capture at the server: if the attempts arrive there, its own firewall drops them.',

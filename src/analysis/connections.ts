@@ -1,5 +1,5 @@
 import type { BoundedMap } from '../core/bounded-map.js';
-import { type Direction, destinationOf, type FlowEvent, type Frame, flowKey, reverse } from '../core/flow.js';
+import { type Direction, destinationOf, type Flow, type FlowEvent, type Frame, flowKey, reverse } from '../core/flow.js';
 import { LIMITS } from '../core/limits.js';
 import type { Message } from '../core/message.js';
 import { type Clock, extended, type Run } from './clock.js';
@@ -16,6 +16,7 @@ export class Connection {
   readonly clientIndex: number;
   readonly address: string;
   readonly server: string;
+  readonly serverAddress: string;
   readonly serverPort: number;
   readonly transport: string;
   /** Who the client is, once a model knows. */
@@ -41,6 +42,7 @@ export class Connection {
     this.clientIndex = client.index;
     this.address = client.src;
     this.server = destinationOf(client);
+    this.serverAddress = client.dst;
     this.serverPort = client.dstport;
     this.transport = client.flow.transport;
   }
@@ -60,6 +62,14 @@ const SERVICES_BY_PORT = new Map([
   [2300, 'dplay'],
 ]);
 
+/** Protocols that one game speaks together, by the key of a service or of a message's outermost layer. */
+const KIN = [
+  ['adhocctl', 'relay', 'pdp', 'ptp'],
+  ['shadnet', 'shadp2p', 'summon', 'bbsc', 'http'],
+  ['dplay', 'ipxwrapper'],
+];
+const kinOf = (key: string | undefined): number => KIN.findIndex((keys) => keys.includes(key ?? ''));
+
 /** Whether a failed attempt to reach this TCP port is diagnosed. */
 export const isServicePort = (port: number): boolean => SERVICES_BY_PORT.has(port);
 
@@ -75,11 +85,30 @@ export class Connections extends Emitter<ConnectionEvents> {
   private readonly byFlow: BoundedMap<number, Connection>;
   /** Servers on other ports, once their traffic has shown them. */
   private readonly services: BoundedMap<string, string>;
+  /** Addresses that game messages came from or went to, each with the kin of its protocol. */
+  private readonly machines: BoundedMap<string, true>;
+  private readonly metFlows = new WeakSet<Flow>();
 
   constructor(clock: Clock) {
     super();
     this.byFlow = clock.table((connection) => this.emit('ended', connection), LIMITS.flows);
     this.services = clock.table();
+    this.machines = clock.table();
+  }
+
+  meet({ direction: { flow, src, dst }, layers, builtIn }: Message): void {
+    if (this.metFlows.has(flow)) return;
+    // ENet is anyone's until it has carried something, and a status page is the adhoc server's.
+    const kin = kinOf(builtIn?.key === 'adhocstatus' ? 'adhocctl' : layers.find(({ key }) => key !== 'enet')?.key);
+    if (kin < 0) return;
+    this.metFlows.add(flow);
+    for (const address of [src, dst]) this.machines.set(`${kin} ${address}`, true);
+  }
+
+  /** Whether more than its port shows a connection to be a game's: its own messages, or others of one of its machines. */
+  isGames({ messages, service, address, serverAddress, transport }: Connection): boolean {
+    const isKnown = (machine: string): boolean => this.machines.get(`${kinOf(service)} ${machine}`) === true;
+    return messages > 0 || transport === 'udp' || isKnown(address) || isKnown(serverAddress);
   }
 
   /** The connection that carried a message, which is counted on it. */

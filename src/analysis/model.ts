@@ -31,6 +31,7 @@ export class Model {
   readonly message = (message: Message): void => {
     this.clock.now = message.frame;
     const model = message.builtIn?.key === 'adhocstatus' ? this.psp : this.byOutermostKey.get(message.layers[0]?.key);
+    this.connections.meet(message);
     model?.message(message);
   };
 

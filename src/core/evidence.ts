@@ -14,6 +14,8 @@ export interface Audition {
 
 /** How a stream shows that it is a game's. A port or a loose shape never does alone. */
 export interface StreamEvidence {
+  /** Every message proves the protocol by itself, so none depends on the first. */
+  readonly isSelfEvident?: boolean;
   /**
    * What the message that starts a segment is worth; without this, each one that is recognised is proof.
    * `boundary` is undefined if the capture cut the message short. `window.isExpected` means its usual port.
@@ -24,6 +26,6 @@ export interface StreamEvidence {
 }
 
 export interface DatagramEvidence {
-  /** A looser test than `probe`, for masking a flow that the user has had decoded as something else. */
+  /** For a protocol that holds or carries secrets: a looser test than `probe`, for masking a flow under `-d`. */
   resembles?(datagram: Datagram): boolean;
 }

@@ -21,6 +21,7 @@ const decode: Decode = (message, cursor) => {
 export const data: Protocol = {
   key: 'data',
   title: 'Raw payload',
+  holdsSecrets: false,
   layouts: () => [layout],
   meanings: { length: 'payload bytes', data: 'a UDP datagram or TCP segment on a port named with -d …,data' },
   stream: { connect: () => ({ measure: () => NEED_MORE, decode }) },

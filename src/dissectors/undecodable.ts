@@ -1,56 +1,41 @@
 import type { Datagram, Frame } from '../core/flow.js';
 import type { NoticeKind } from '../core/notice.js';
-import { type Capture, NEED_MORE, type Protocol, type Verdict, type Window } from '../core/protocol.js';
+import type { Capture, Protocol } from '../core/protocol.js';
 import { isZero } from '../core/scalars.js';
 import { counted } from '../core/text.js';
 
 // Traffic that a game may be using and that cannot be decoded. It makes no record, and is named once.
-
-const TLS: NoticeKind = {
-  id: 'undecodable.tls',
-  severity: 'warning',
-  describe: (count) => `${counted(count, 'connection')} to a game port used TLS, which cannot be decoded`,
-  advice: 'Capture behind the proxy that ends it; for Bloodborne, point host_overrides.json at a plain http:// server.',
-};
 
 const DIRECTPLAY_8: NoticeKind = {
   id: 'undecodable.directplay8',
   severity: 'warning',
   describe: (count) =>
     `${counted(count, 'flow')} used DirectPlay 8, which is another protocol than DirectPlay 3 and 4, and is not decoded`,
-  advice: 'Wireshark decodes it as dpnet; -d udp.port==2302,data shows the bytes.',
+  advice: 'Wireshark decodes it as dpnet; -d udp.port==2302,data --show-secrets shows the bytes.',
 };
 
 const TUNNEL: NoticeKind = {
   id: 'undecodable.tunnel',
-  severity: 'warning',
+  severity: 'note',
   describe: (count) =>
     `${counted(count, 'flow')} went through a WireGuard or Tailscale tunnel, captured from outside where it is encrypted`,
-  advice: "Capture on the tunnel's own interface, such as tailscale0, wg0 or a utun.",
+  advice: "If the game runs through it, capture on the tunnel's own interface, such as tailscale0, wg0 or a utun.",
 };
 
-const GAME_PORTS = [27312, 27313, 31313, 31315, 31316, 31320, 20443, 18671];
 const isDirectPlayPort = (port: number): boolean => port >= 2300 && port <= 2400;
 
-function opensTls({ bytes, at, end, direction, fromClient }: Window): Verdict {
-  const serverPort = fromClient ? direction.dstport : direction.srcport;
-  if (end - at < 6 || !(GAME_PORTS.includes(serverPort) || isDirectPlayPort(serverPort))) return 'no';
-  const [type, version, length] = [bytes.readUInt8(at), bytes.readUInt16BE(at + 1), bytes.readUInt16BE(at + 3)];
-  return (type === 22 || type === 23) && version >= 0x0301 && version <= 0x0303 && length > 0 && length <= 18_432
-    ? 'yes'
-    : 'no';
-}
-
 function isDirectPlay8({ bytes, direction: { srcport, dstport } }: Datagram): boolean {
-  const isEnumeration = bytes.length >= 5 && bytes[0] === 0 && (bytes[1] === 2 || bytes[1] === 3);
-  if (isEnumeration && (srcport === 6073 || dstport === 6073)) return true;
+  const isQuery = dstport === 6073 && bytes[1] === 2 && (bytes[4] === 2 || (bytes[4] === 1 && bytes.length >= 21));
+  // A response describes its session in 80 bytes, and says so.
+  const isResponse = srcport === 6073 && bytes[1] === 3 && bytes.length >= 92 && bytes.readUInt32LE(12) === 80;
+  if (bytes[0] === 0 && (isQuery || isResponse)) return true;
   const isConnect =
     bytes.length >= 16 && (bytes.readUInt8(0) & 0xf7) === 0x80 && bytes.readUInt8(1) >= 1 && bytes.readUInt8(1) <= 3;
   return (
     isConnect &&
     bytes.readUInt16LE(6) === 1 &&
     bytes.readUInt16LE(4) <= 6 &&
-    (bytes.length === 16 || isDirectPlayPort(dstport))
+    (bytes.length === 16 || (bytes.length === 48 && isDirectPlayPort(dstport)))
   );
 }
 
@@ -89,19 +74,12 @@ const unreadableDatagrams = (
 ): Protocol => ({
   key,
   title: key,
+  holdsSecrets: false,
   layouts: () => [],
   datagram: { isAnnounced, connect: (_, capture) => ({ receive: namer(kind, capture) }) },
 });
 
-const tls: Protocol = {
-  key: 'tls',
-  title: 'TLS',
-  layouts: () => [],
-  stream: { opens: opensTls, connect: (_, capture) => ({ measure: () => NEED_MORE, decode: namer(TLS, capture) }) },
-};
-
 export const UNDECODABLE: readonly Protocol[] = [
-  tls,
   unreadableDatagrams('directplay8', DIRECTPLAY_8, isDirectPlay8),
   unreadableDatagrams('wireguard', TUNNEL, isTunnel),
 ];

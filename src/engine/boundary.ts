@@ -73,7 +73,7 @@ export class BoundaryFinder implements Window {
     return found === 'more' || found.length === 0 || !this.allows ? found : found.filter(this.allows);
   }
 
-  private moveTo(at: number, isAligned: boolean): Window {
+  moveTo(at: number, isAligned: boolean): Window {
     this.bytes = this.buffer.bytes;
     this.at = at;
     this.end = this.buffer.end;

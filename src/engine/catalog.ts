@@ -19,7 +19,7 @@ export interface Claim<P> {
   readonly serverPort: number;
 }
 
-const FIRST_UNPRIVILEGED_PORT = 1024;
+export const FIRST_UNPRIVILEGED_PORT = 1024;
 
 /** The protocols of a run, and which of them a port or the user names for a flow. */
 export class Catalog {

@@ -1,34 +1,48 @@
 import { CHUNK_OVERHEAD, type Holder } from '../core/budget.js';
-import type { Datagram, Flow, Frame } from '../core/flow.js';
+import { type Datagram, type Flow, type Frame, packetsOf } from '../core/flow.js';
 import type { DatagramSession } from '../core/protocol.js';
 import type { DatagramSink } from '../net/network.js';
-import type { DatagramProtocol } from './catalog.js';
+import type { Claim, DatagramProtocol } from './catalog.js';
 import type { Context } from './context.js';
+import { watchDatagrams } from './secret-watch.js';
+import { Unclaimed } from './unclaimed.js';
 
 const MOST_HELD = 8;
 const NONE: readonly Datagram[] = [];
 
-/** Decides a UDP flow's protocol: the user's word, then its port, then its content, then an announcement. */
+/** Decides a UDP flow's protocol: the user's word, then its content, then an announcement. Its port only makes a probe less strict. */
 export class DatagramDispatcher implements DatagramSink, Holder {
   readonly isClosed = false;
   private session: DatagramSession | undefined = undefined;
   private held = NONE;
+  private firstFrame: Frame | undefined = undefined;
   private lastFrame: Frame | undefined = undefined;
+  private readonly owner: Claim<DatagramProtocol> | undefined;
+  /** The protocol that some datagram has resembled. */
+  private lookalike: DatagramProtocol | undefined = undefined;
+  private watch: ((datagram: Datagram) => void) | undefined = undefined;
 
   constructor(
     private readonly context: Context,
     private readonly flow: Flow,
-  ) {}
+  ) {
+    this.owner = context.catalog.byPort(flow, context.catalog.datagrams, 'datagram');
+  }
 
   receive(datagram: Datagram): void {
     this.lastFrame = datagram.frame;
     if (!this.session) this.identify(datagram);
+    this.watch?.(datagram);
     this.session?.receive(datagram);
   }
 
   finish(): void {
     this.shed();
     if (this.lastFrame) this.session?.end?.(this.lastFrame);
+    const { flow, lookalike, owner, firstFrame } = this;
+    const { srcport, dstport } = flow.directions[0];
+    const hint = owner ?? (lookalike && { protocol: lookalike, serverPort: Math.min(srcport, dstport) });
+    if (!this.session && hint && firstFrame) this.context.shared(Unclaimed).add(flow, hint, firstFrame);
   }
 
   shed(): void {
@@ -36,23 +50,27 @@ export class DatagramDispatcher implements DatagramSink, Holder {
   }
 
   private identify(datagram: Datagram): void {
-    const { context, flow, held } = this;
+    const { context, flow, held, owner } = this;
+    this.firstFrame ??= datagram.frame;
     const { catalog } = context;
     const forced = catalog.forced(flow, catalog.datagrams);
     if (forced) {
+      this.watch = watchDatagrams(context, flow, forced.protocol);
       this.claim(forced.protocol, forced.serverPort, NONE);
       return;
     }
-    const owner = catalog.byPort(flow, catalog.datagrams, 'datagram');
     let isUndecided = false;
     for (const protocol of owner ? new Set([owner.protocol, ...catalog.datagrams]) : catalog.datagrams) {
       const isOwner = protocol === owner?.protocol;
       const verdict = protocol.datagram.probe?.(datagram, isOwner, held, context);
       if (verdict === 'yes') {
+        if (datagram.place && held.length > 0)
+          flow.needs = [...held, datagram].flatMap(({ packet }) => packetsOf(packet));
         this.claim(protocol, isOwner ? owner.serverPort : undefined, held);
         return;
       }
       isUndecided ||= verdict === 'more';
+      if (verdict === 'more' && held.length > 0) this.lookalike = protocol;
     }
     const announced = catalog.datagrams.find((protocol) => protocol.datagram.isAnnounced?.(datagram, context));
     if (announced) this.claim(announced, undefined, held);

@@ -1,41 +1,73 @@
+import type { Audition } from '../core/evidence.js';
 import { type Chunk, type Direction, type Flow, type Frame, reverse } from '../core/flow.js';
-import type { Verdict } from '../core/protocol.js';
-import { BoundaryFinder } from './boundary.js';
-import type { Claim, StreamProtocol } from './catalog.js';
+import { Candidate } from './candidate.js';
+import { type Claim, FIRST_UNPRIVILEGED_PORT, type StreamProtocol } from './catalog.js';
 import type { Context } from './context.js';
+import { startsForeign, startsTls } from './foreign.js';
+import { Servers } from './servers.js';
 import { StreamBuffer } from './stream-buffer.js';
 
 export interface Identity {
   readonly protocol: StreamProtocol;
   readonly client: Direction;
   /** The direction whose first bytes were seen to start a message. */
-  readonly opened?: Direction;
-  /** Whether only the connection's opening showed the protocol, so that later messages depend on it. */
-  readonly isByOpening?: boolean;
+  readonly opened?: Direction | undefined;
+  /** Whether the flow's own bytes so far are the evidence, so that later messages depend on them. */
+  readonly isProved?: boolean;
+  /** The packets of another flow that are the evidence. */
+  readonly basis?: readonly number[];
 }
+
+/** How far back an audition reads again, for a sign that a segment's end has cut. */
+const OVERLAP_BYTES = 1100;
 
 class Side {
   readonly buffer = new StreamBuffer();
   /** Whether the buffer starts with the first bytes seen, and they may still be an opening. */
   mayOpen = true;
-  /** For each protocol and role, the stream position of the first segment not yet ruled out. */
-  readonly tried: number[] = [];
+  /** The stream position up to which the audition has read. */
+  heard = 0;
 }
 
-/** Decides a stream's protocol: the user's word, then its port, then its content, then an announcement. */
+/**
+ * Decides a stream's protocol: the user's word, then its content, then a server or an announcement that another flow
+ * has shown. Its port only makes the content's test less strict.
+ */
 export class Identifier {
   private readonly sides = [new Side(), new Side()] as const;
+  private readonly candidates: readonly Candidate[];
+  private readonly port: Claim<StreamProtocol> | undefined;
   private hasGap = false;
+  private isForeign = false;
+  /** A flow that is framed as this protocol, but has yet to show whose it is. */
+  private trial: { readonly identity: Identity; readonly audition: Audition } | undefined = undefined;
+  isTls = false;
 
   constructor(
     private readonly context: Context,
     private readonly flow: Flow,
     private readonly protocols: readonly StreamProtocol[],
-  ) {}
+  ) {
+    const port = context.catalog.byPort(flow, protocols, 'stream');
+    const owner = port && new Candidate(port.protocol, this.clientOf(port), true, context);
+    const others = protocols
+      .filter(({ stream }) => stream.opens)
+      .flatMap((protocol) =>
+        this.roles
+          .filter((client) => protocol !== owner?.protocol || client !== owner.client)
+          .map((client) => new Candidate(protocol, client, false, context)),
+      );
+    this.port = port;
+    this.candidates = owner ? [owner, ...others] : others;
+  }
 
   /** `never` when no later bytes could change the answer. */
   add(direction: Direction, chunk: Chunk): Identity | 'more' | 'never' {
     const { buffer } = this.sides[direction.index];
+    if (buffer.position === 0 && buffer.length === 0) {
+      this.isTls ||= startsTls(chunk.bytes);
+      this.isForeign ||= this.isTls || startsForeign(chunk.bytes);
+    }
     buffer.append(chunk);
     const found = this.identify(direction, chunk.frame);
     if (found === 'more') buffer.retain();
@@ -45,7 +77,13 @@ export class Identifier {
   /** The protocol of a message that came whole, beside the stream. */
   ofWhole(direction: Direction, chunk: Chunk): Identity | undefined {
     this.sides[direction.index].buffer.append(chunk);
-    return this.expected(direction, chunk.frame) ?? this.findMidStream(direction);
+    return this.forced() ?? this.weigh(direction) ?? this.vouchedFor(direction, chunk.frame);
+  }
+
+  /** A last try, when no more bytes will join those of this direction. The last segment lacks `cutBy`. */
+  conclude(direction: Direction, frame: Frame, cutBy: number): Identity | undefined {
+    const { buffer } = this.sides[direction.index];
+    return this.forced() ?? this.weigh(direction, buffer.end + cutBy) ?? this.vouchedFor(direction, frame);
   }
 
   /** Forgets a direction's bytes, as after a gap. */
@@ -57,13 +95,15 @@ export class Identifier {
     this.hasGap = true;
   }
 
-  /** The protocol that the flow gets if its content shows no other. */
-  expected(direction: Direction, frame: Frame): Identity | undefined {
-    const { context, flow, protocols } = this;
-    const claim = context.catalog.forced(flow, protocols) ?? context.catalog.byPort(flow, protocols, 'stream');
-    if (claim) return { protocol: claim.protocol, client: this.clientOf(claim) };
-    const announced = protocols.find(({ stream }) => stream.isAnnounced?.(direction, frame, context));
-    return announced && { protocol: announced, client: flow.opener ?? direction };
+  /** What the flow's shape or port points at. A port that the whole web uses points at nothing. */
+  get hint(): Claim<StreamProtocol> | undefined {
+    const shape = this.trial?.identity ?? this.candidates.find(({ hasSign }) => hasSign);
+    if (shape) return { protocol: shape.protocol, serverPort: shape.client.dstport };
+    return this.port && this.port.serverPort >= FIRST_UNPRIVILEGED_PORT ? this.port : undefined;
+  }
+
+  private get roles(): readonly Direction[] {
+    return this.flow.opener ? [this.flow.opener] : this.flow.directions;
   }
 
   private clientOf({ serverPort }: Claim<unknown>): Direction {
@@ -71,87 +111,97 @@ export class Identifier {
     return this.flow.opener || first.dstport === serverPort ? first : reverse(first);
   }
 
+  private forced(): Identity | undefined {
+    const claim = this.context.catalog.forced(this.flow, this.protocols);
+    return claim && { protocol: claim.protocol, client: this.clientOf(claim) };
+  }
+
   private identify(direction: Direction, frame: Frame): Identity | 'more' | 'never' {
     const side = this.sides[direction.index];
-    const expected = this.expected(direction, frame);
-    const isForced = this.context.catalog.forced(this.flow, this.protocols) !== undefined;
-    if (expected && isForced) this.protectSecrets(expected, direction);
-    if (expected) {
-      const verdict = this.opens(expected.protocol, direction, expected.client, true);
-      if (verdict === 'yes') return { ...expected, opened: direction };
-      // Another protocol may have the port, but only one that is sure at once can take it.
-      const other = isForced ? 'no' : this.findOpening(direction);
-      return typeof other === 'object' ? other : verdict === 'more' ? 'more' : expected;
-    }
+    const forced = this.forced();
+    if (forced) return this.withOpening(forced, direction);
+    if (this.isForeign && this.flow.opener && !this.hasGap) return 'never';
+    if (this.trial) return this.hear() ?? 'more';
     const opening = this.findOpening(direction);
-    if (typeof opening === 'object') return opening;
+    if (typeof opening === 'object') return this.admit(opening) ?? 'more';
+    const proved = this.weigh(direction);
+    if (proved || this.trial) return proved ?? 'more';
+    const vouched = this.vouchedFor(direction, frame);
+    if (vouched) return vouched.basis ? this.withOpening(vouched, direction) : vouched;
     side.mayOpen = opening === 'more';
-    if (!this.flow.opener || this.hasGap) return this.findMidStream(direction) ?? 'more';
-    return this.sides.some(({ mayOpen }) => mayOpen) ? 'more' : 'never';
+    return this.mayStartLater || this.port || this.sides.some(({ mayOpen }) => mayOpen) ? 'more' : 'never';
   }
 
-  private protectSecrets({ protocol }: Identity, direction: Direction): void {
-    const guarded = this.protocols.filter((each) => each.holdsSecrets);
-    const owner = this.context.catalog.byPort(this.flow, guarded, 'stream')?.protocol;
-    const opening = this.findOpening(direction);
-    const actual = owner ?? (typeof opening === 'object' ? opening.protocol : undefined);
-    if (actual?.holdsSecrets && actual !== protocol) this.context.maskedFlows.add(this.flow);
+  /** Whether the opening may be missing from the capture, so that any segment may be the first to show a protocol. */
+  private get mayStartLater(): boolean {
+    return !this.flow.opener || this.hasGap;
   }
 
-  private roles(direction: Direction): readonly Direction[] {
-    return this.flow.opener ? [this.flow.opener] : [direction, reverse(direction)];
-  }
-
-  private finder(
-    { stream }: StreamProtocol,
-    direction: Direction,
-    client: Direction,
-    isExpected: boolean,
-  ): BoundaryFinder {
-    return new BoundaryFinder(
-      stream,
-      this.sides[direction.index].buffer,
-      direction,
-      direction === client,
-      isExpected,
-      this.context,
-    );
-  }
-
-  private opens(protocol: StreamProtocol, direction: Direction, client: Direction, isExpected: boolean): Verdict {
-    return this.sides[direction.index].mayOpen ? this.finder(protocol, direction, client, isExpected).opens() : 'no';
+  private withOpening(identity: Identity, direction: Direction): Identity | 'more' {
+    const { buffer, mayOpen } = this.sides[direction.index];
+    const candidate = new Candidate(identity.protocol, identity.client, true, this.context);
+    const verdict = mayOpen ? candidate.finder(direction, buffer).opens() : 'no';
+    return verdict === 'more' ? verdict : verdict === 'yes' ? { ...identity, opened: direction } : identity;
   }
 
   private findOpening(direction: Direction): Identity | 'more' | 'no' {
+    const { buffer, mayOpen } = this.sides[direction.index];
     let outcome: 'more' | 'no' = 'no';
-    for (const protocol of this.protocols) {
-      for (const client of this.roles(direction)) {
-        const verdict = this.opens(protocol, direction, client, false);
-        if (verdict === 'yes')
-          return { protocol, client, opened: direction, isByOpening: protocol.stream.speaksFirst !== undefined };
-        if (verdict === 'more') outcome = 'more';
-      }
+    for (const candidate of mayOpen ? this.candidates : []) {
+      const verdict = candidate.finder(direction, buffer, false).opens();
+      if (verdict === 'yes') return { protocol: candidate.protocol, client: candidate.client, opened: direction };
+      if (verdict === 'more') outcome = 'more';
     }
     return outcome;
   }
 
-  /** With nothing to vouch for a protocol, only segment starts are tried. */
-  private findMidStream(direction: Direction): Identity | undefined {
-    const { buffer, tried } = this.sides[direction.index];
-    const origin = buffer.position - buffer.at;
-    let trial = 0;
-    for (const protocol of this.protocols) {
-      for (const client of this.roles(direction)) {
-        const finder = this.finder(protocol, direction, client, false);
-        let at = Math.max(buffer.at, (tried[trial] ?? 0) - origin);
-        for (; at < buffer.end; at = buffer.segmentEnd(at)) {
-          const found = buffer.isSegmentEdge(at) ? finder.confirm(at, true) : undefined;
-          if (found === 'more') break;
-          if (found) return { protocol, client };
-        }
-        tried[trial++] = origin + at;
-      }
+  private weigh(direction: Direction, cutAt?: number): Identity | undefined {
+    if (this.trial) return this.hear();
+    const { buffer, mayOpen } = this.sides[direction.index];
+    const found = this.candidates.find(
+      (each) => (each.isOnItsPort || this.mayStartLater) && each.isProved(direction, buffer, cutAt),
+    );
+    if (!found) return undefined;
+    const isOpening = mayOpen && found.finder(direction, buffer).opens() === 'yes';
+    return this.admit({ protocol: found.protocol, client: found.client, opened: isOpening ? direction : undefined });
+  }
+
+  private admit(identity: Identity): Identity | undefined {
+    const audition = identity.protocol.stream.audition?.(identity.client, this.context);
+    if (!audition) return { ...identity, isProved: true };
+    this.trial = { identity, audition };
+    return this.hear();
+  }
+
+  private hear(): Identity | undefined {
+    if (!this.trial) return undefined;
+    const { identity, audition } = this.trial;
+    const { protocol, client } = identity;
+    const candidate = new Candidate(protocol, client, false, this.context);
+    for (const direction of [client, reverse(client)]) {
+      const side = this.sides[direction.index];
+      const { buffer } = side;
+      const origin = buffer.position - buffer.at;
+      if (buffer.length === 0 || side.heard === origin + buffer.end) continue;
+      const from = Math.max(buffer.at, side.heard - origin - OVERLAP_BYTES);
+      side.heard = origin + buffer.end;
+      if (audition.passes(candidate.finder(direction, buffer).moveTo(from, false))) return { ...identity, isProved: true };
     }
-    return undefined;
+    const server = audition.isAtKnownServer() ? this.context.shared(Servers).of(client) : undefined;
+    return server && { ...identity, basis: server.basis };
+  }
+
+  /** The protocol that other flows give this one, if its own content shows none. */
+  private vouchedFor(direction: Direction, frame: Frame): Identity | undefined {
+    const { context, flow, protocols } = this;
+    if (this.isForeign || this.trial) return undefined;
+    for (const client of this.roles) {
+      const server = context.shared(Servers).of(client);
+      const protocol = server && protocols.find(({ key }) => key === server.protocol);
+      if (protocol && (protocol.stream.audition?.(client, context).isAtKnownServer() ?? true))
+        return { protocol, client, basis: server.basis };
+    }
+    const announced = protocols.find(({ stream }) => stream.isAnnounced?.(direction, frame, context));
+    return announced && { protocol: announced, client: flow.opener ?? direction };
   }
 }

@@ -37,3 +37,18 @@ export const TABLE_LIMIT: NoticeKind = {
   describe: (_, entries) =>
     `a table of players, sessions or unanswered requests reached its limit: ${counted(entries, 'old entry', 'old entries')} forgotten`,
 };
+
+export const TLS_TO_GAME_SERVER: NoticeKind = {
+  id: 'undecodable.tls',
+  severity: 'warning',
+  describe: (count) => `${counted(count, 'connection')} to a game's server used TLS, which cannot be decoded`,
+  advice: 'Capture behind the proxy that ends it, or point the game at a plain http:// server.',
+};
+
+export const TLS_ON_GAME_PORT: NoticeKind = {
+  id: 'undecodable.tls',
+  severity: 'note',
+  describe: (count) =>
+    `${counted(count, 'connection')} on a port that a game uses carried TLS, so whose traffic it is cannot be seen`,
+  advice: "If it is the game's, capture behind the proxy that ends it, or point the game at a plain http:// server.",
+};

@@ -7,6 +7,9 @@ import type { Context } from './context.js';
 import { Framer } from './framer.js';
 import { Identifier, type Identity } from './identify.js';
 import { SKIPPED } from './notices.js';
+import { StreamWatch } from './secret-watch.js';
+import { Servers } from './servers.js';
+import { Unclaimed } from './unclaimed.js';
 
 type Held = { readonly direction: Direction } & ({ readonly chunk: Chunk } | { readonly gap: Gap });
 
@@ -17,7 +20,10 @@ export class StreamDispatcher implements CarriedStream, Holder {
   private backlog: Held[] | undefined = undefined;
   private backlogCost = 0;
   private droppedBytes = 0;
+  private closedEnds = 0;
   private isIgnored = false;
+  private firstFrame: Frame | undefined = undefined;
+  private watch: StreamWatch | undefined = undefined;
 
   constructor(
     private readonly context: Context,
@@ -25,18 +31,18 @@ export class StreamDispatcher implements CarriedStream, Holder {
     private readonly protocols: readonly StreamProtocol[],
   ) {}
 
+
   data(direction: Direction, chunk: Chunk): void {
+    if (!this.firstFrame) this.begin(chunk.frame);
+    this.watch?.add(direction, chunk);
     if (!this.framers) {
       if (this.isIgnored) return;
       this.identifier ??= new Identifier(this.context, this.flow, this.protocols);
       const identity = this.identifier.add(direction, chunk);
       if (identity === 'never') this.ignore();
-      else if (identity === 'more')
+      else if (identity === 'more' || this.watch?.isUndecided)
         this.hold({ direction, chunk: { ...chunk, bytes: Buffer.from(chunk.bytes) } }, chunk.bytes.length);
-      else {
-        if (identity.isByOpening && chunk.place) this.anchorToOpening(chunk);
-        this.claim(identity, chunk.frame);
-      }
+      else this.claim(identity, chunk.frame, chunk);
     }
     this.framers?.[direction.index].data(chunk);
   }
@@ -44,7 +50,7 @@ export class StreamDispatcher implements CarriedStream, Holder {
   whole(direction: Direction, chunk: Chunk): void {
     if (!this.framers && !this.isIgnored) {
       const identity = new Identifier(this.context, this.flow, this.protocols).ofWhole(direction, chunk);
-      if (identity) this.claim(identity, chunk.frame);
+      if (identity) this.claim(identity, chunk.frame, chunk);
     }
     this.framers?.[direction.index].whole(chunk);
   }
@@ -52,7 +58,7 @@ export class StreamDispatcher implements CarriedStream, Holder {
   gap(direction: Direction, gap: Gap): void {
     if (!this.framers && !this.isIgnored) {
       this.identifier ??= new Identifier(this.context, this.flow, this.protocols);
-      this.claimIfExpected(direction, gap.frame);
+      if (!this.watch?.isUndecided) this.conclude(direction, gap.frame, gap.length ?? 0);
       this.identifier?.interrupt(direction);
       if (!this.framers) this.hold({ direction, gap }, 0);
     }
@@ -60,25 +66,38 @@ export class StreamDispatcher implements CarriedStream, Holder {
   }
 
   end(direction: Direction, frame: Frame, closed: boolean): void {
-    if (this.backlog?.some((held) => held.direction === direction)) this.claimIfExpected(direction, frame);
+    if (this.backlog?.some((held) => held.direction === direction)) this.conclude(direction, frame, 0);
     this.framers?.[direction.index].end(closed);
-    if (!this.framers && !closed) this.ignore();
+    if (this.framers) return;
+    if (closed) this.closedEnds++;
+    if (!closed || this.closedEnds === 2) this.giveUp(frame);
   }
 
   shed(): void {
+    // The user's word needs no evidence, and its bytes were only waiting.
+    if (this.watch && this.firstFrame) this.conclude(this.flow.directions[0], this.firstFrame, 0);
+    if (this.framers) return;
     for (const held of this.backlog ?? []) this.droppedBytes += 'chunk' in held ? held.chunk.bytes.length : 0;
     for (const direction of this.flow.directions) this.identifier?.interrupt(direction);
     this.release();
     if (this.droppedBytes > LIMITS.unidentifiedGiveUpBytes || this.flow.opener) this.ignore();
   }
 
-  private anchorToOpening(last: Chunk): void {
-    const chunks = [...(this.backlog ?? []).flatMap((held) => ('chunk' in held ? [held.chunk] : [])), last];
-    this.flow.needs = [...this.flow.needs, ...chunks.flatMap(({ packet }) => packetsOf(packet))];
+  private begin(frame: Frame): void {
+    const { context, flow, protocols } = this;
+    const forced = context.catalog.forced(flow, protocols);
+    this.firstFrame = frame;
+    if (forced) this.watch = new StreamWatch(context, flow, protocols, forced.protocol);
   }
 
-  private claimIfExpected(direction: Direction, frame: Frame): void {
-    const identity = this.identifier?.expected(direction, frame);
+  private packetsSoFar(last: Chunk | undefined): number[] {
+    if (!this.context.options.provenance) return [];
+    const chunks = [...(this.backlog ?? []).flatMap((held) => ('chunk' in held ? [held.chunk] : [])), ...(last ? [last] : [])];
+    return chunks.flatMap(({ packet }) => packetsOf(packet));
+  }
+
+  private conclude(direction: Direction, frame: Frame, cutBy: number): void {
+    const identity = this.identifier?.conclude(direction, frame, cutBy);
     if (identity) this.claim(identity, frame);
   }
 
@@ -99,14 +118,27 @@ export class StreamDispatcher implements CarriedStream, Holder {
     return backlog ?? [];
   }
 
+  /** The other direction may hold bytes that have not had their last try. */
+  private giveUp(frame: Frame): void {
+    for (const direction of this.flow.directions) if (this.backlog) this.conclude(direction, frame, 0);
+    if (!this.framers) this.ignore();
+    for (const framer of this.framers ?? []) framer.end(false);
+  }
+
   private ignore(): void {
+    const { context, flow, firstFrame, identifier } = this;
+    // A carrier makes records of its own of what nothing on top takes.
+    if (identifier && firstFrame && flow.protocol === undefined) context.shared(Unclaimed).addStream(flow, identifier, firstFrame);
     this.release();
     this.identifier = undefined;
     this.isIgnored = true;
   }
 
-  private claim({ protocol, client, opened }: Identity, frame: Frame): void {
+  private claim({ protocol, client, opened, isProved, basis }: Identity, frame: Frame, last?: Chunk): void {
     const { context, flow } = this;
+    const evidence = isProved ? this.packetsSoFar(last) : (basis ?? []);
+    if (isProved) context.shared(Servers).learn(client, protocol.key, evidence);
+    if (evidence.length > 0 && !protocol.stream.isSelfEvident) flow.needs = [...flow.needs, ...evidence];
     const session = protocol.stream.connect(client, context);
     const framer = (direction: Direction): Framer => {
       const isAtStart = this.droppedBytes === 0 && (flow.opener !== undefined || direction === opened);

@@ -12,7 +12,7 @@ import {
 } from '../../core/protocol.js';
 import { context, opaqueBody, playerIds, type SystemMessage, systemMessage } from './commands.js';
 import { Decoders } from './decoder.js';
-import { envelopeSize, startsWithPlay, wholeEnvelopeSize } from './envelope.js';
+import { envelopeSize, holdsSystemMessage, startsWithPlay, wholeEnvelopeSize } from './envelope.js';
 import { MEANINGS } from './meanings.js';
 import { reliableFrame } from './reliable.js';
 import { Sessions } from './sessions.js';
@@ -79,14 +79,19 @@ function connectDatagrams(_: Flow, capture: Capture): DatagramSession {
   };
 }
 
-/** Ports 47624 and 2300 to 2400 are only hints, and the envelope is distinctive, so content alone decides. */
+const PORTS = [47624, ...Array.from({ length: 101 }, (_, index) => 2300 + index)];
+
+/** The envelope is distinctive, so content alone decides, on any port. */
 export const dplay: Protocol = {
   key: 'dplay',
   title: 'DirectPlay',
   family: 'directplay',
+  holdsSecrets: true,
   layouts: () => [sizeAndToken, replyAddress, systemMessage, playerIds, opaqueBody, context, reliableFrame],
   meanings: MEANINGS,
   stream: {
+    ports: PORTS,
+    isSelfEvident: true,
     opens(window) {
       const found = recognise(window);
       return found === 'more' ? found : found.length > 0 ? 'yes' : 'no';
@@ -95,6 +100,8 @@ export const dplay: Protocol = {
     connect: connectStream,
   },
   datagram: {
+    ports: PORTS,
+    resembles: ({ bytes }) => holdsSystemMessage(bytes),
     probe: (datagram) => (hasEnvelope(datagram) ? 'yes' : 'no'),
     isAnnounced: ({ direction, bytes }, capture) => capture.shared(Sessions).expectsDatagram(direction, bytes),
     connect: connectDatagrams,

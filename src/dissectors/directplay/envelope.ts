@@ -6,6 +6,17 @@ const PLAY = 0x706c6179;
 export const startsWithPlay = (bytes: Buffer, at: number, end: number): boolean =>
   end - at >= 4 && bytes.readUInt32BE(at) === PLAY;
 
+const [HIGHEST_COMMAND, FIRST_VERSION, LAST_VERSION] = [0xff, 4, 14];
+
+/** Whether a system message's signature, command and version stand anywhere in the bytes. */
+export function holdsSystemMessage(bytes: Buffer): boolean {
+  for (let at = bytes.indexOf('play'); at >= 0 && at + 8 <= bytes.length; at = bytes.indexOf('play', at + 4)) {
+    const version = bytes.readUInt16LE(at + 6);
+    if (bytes.readUInt16LE(at + 4) <= HIGHEST_COMMAND && version >= FIRST_VERSION && version <= LAST_VERSION) return true;
+  }
+  return false;
+}
+
 /** The size that the word at `at` gives, if it can start an envelope. */
 export function envelopeSize(bytes: Buffer, at: number): number | undefined {
   const word = bytes.readUInt32LE(at);

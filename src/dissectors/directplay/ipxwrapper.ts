@@ -1,12 +1,12 @@
 import type { Datagram } from '../../core/flow.js';
 import { record } from '../../core/layout.js';
 import type { Decode, Protocol } from '../../core/protocol.js';
-import { mac, payload, u8, u16be, u32be } from '../../core/scalars.js';
+import { isZero, mac, payload, u8, u16be, u32be } from '../../core/scalars.js';
 import { counted } from '../../core/text.js';
 import { hex, measured } from '../../core/traits.js';
 import { preview } from '../preview.js';
 import { Decoders } from './decoder.js';
-import { startsWithPlay } from './envelope.js';
+import { holdsSystemMessage, startsWithPlay } from './envelope.js';
 import { Sessions } from './sessions.js';
 
 // From IPXWrapper's source. No capture of it is known.
@@ -27,10 +27,22 @@ const opaque = record({ data: payload() });
 const hasHeader = ({ bytes, missing }: Datagram): boolean =>
   bytes.length > HEADER_SIZE && bytes.readUInt16BE(HEADER_SIZE - 2) === bytes.length + missing - HEADER_SIZE;
 
+/** Unknown, RIP, echo, error, PEP, SPX, NCP and NetBIOS. */
+const PACKET_TYPES = [0, 1, 2, 3, 4, 5, 17, 20];
+
+/** Its port is also one that systems hand to any program, so the rest of the header must be sound too. */
+const hasAddresses = (bytes: Buffer): boolean =>
+  PACKET_TYPES.includes(bytes.readUInt8(0)) &&
+  !isZero(bytes, 5, 11) &&
+  bytes.readUInt16BE(11) !== 0 &&
+  !isZero(bytes, 17, 23) &&
+  bytes.readUInt16BE(23) !== 0;
+
 export const ipxwrapper: Protocol = {
   key: 'ipxwrapper',
   title: 'IPX in UDP, by IPXWrapper',
   family: 'directplay',
+  holdsSecrets: false,
   layouts: () => [header, opaque],
   meanings: {
     packet_type: "IPX's packet type",
@@ -45,12 +57,13 @@ export const ipxwrapper: Protocol = {
   },
   datagram: {
     ports: [54792],
+    resembles: ({ bytes }) => holdsSystemMessage(bytes),
     probe(datagram, isExpected, _, capture) {
       if (!hasHeader(datagram)) return 'no';
       const { bytes } = datagram;
       const isFromPlayer =
         bytes.length >= HEADER_SIZE + 8 && capture.shared(Sessions).ofPlayer(bytes.readUInt32LE(HEADER_SIZE));
-      return isExpected || isFromPlayer || startsWithPlay(bytes, HEADER_SIZE, bytes.length) ? 'yes' : 'no';
+      return (isExpected && hasAddresses(bytes)) || isFromPlayer || startsWithPlay(bytes, HEADER_SIZE, bytes.length) ? 'yes' : 'no';
     },
     connect(_, capture) {
       const decoders = new Decoders(capture);

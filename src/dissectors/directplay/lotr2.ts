@@ -160,6 +160,7 @@ export const lotr2: Protocol = {
   key: 'lotr2',
   title: 'Lords of the Realm 2',
   family: 'directplay',
+  holdsSecrets: false,
   carriers: { tcp: 'dplay', udp: 'dplay' },
   layouts: () => [header, body, excess],
   meanings: LOTR2_MEANINGS,

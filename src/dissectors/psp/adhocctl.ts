@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { Cursor } from '../../core/cursor.js';
+import { FAINT_SIGN, NO_SIGN, PROOF } from '../../core/evidence.js';
 import type { Value } from '../../core/field.js';
 import type { Direction } from '../../core/flow.js';
 import { constant, messages, views } from '../../core/layout.js';
@@ -153,22 +154,35 @@ function isText(bytes: Buffer, at: number, size: number, least: number): boolean
 const isGroupName = (bytes: Buffer, at: number): boolean =>
   /^([ -~]{8}|[ -~]*\0.*)$/s.test(bytes.toString('latin1', at, at + 8));
 
+const productCode = (bytes: Buffer, at: number): string => bytes.toString('latin1', at + 135, at + LOGIN_SIZE);
+
+/** A homebrew's code may be any nine capitals and digits, so its nickname must bear it out. */
 const isLogin = (bytes: Buffer, at: number): boolean =>
-  bytes.subarray(at + 7, at + 135).includes(0) &&
-  /^[A-Z0-9]{9}$/.test(bytes.toString('latin1', at + 135, at + LOGIN_SIZE));
+  /^[A-Z]{4}\d{5}$/.test(productCode(bytes, at))
+    ? bytes.subarray(at + 7, at + 135).includes(0)
+    : /^[A-Z0-9]{9}$/.test(productCode(bytes, at)) && hasPaddedNickname(bytes, at, at + 135);
+
+function hasPaddedNickname(bytes: Buffer, at: number, end: number): boolean {
+  const nul = bytes.subarray(0, end).indexOf(0, at + 7);
+  return nul >= 0 && nul + 8 <= end && isText(bytes, at + 7, 128, 1) && isZero(bytes, nul, nul + 8);
+}
+
+/** Bad logins are what people come to debug, so on the usual port one sound part is enough. */
+const resemblesLogin = (bytes: Buffer, at: number, end: number): boolean =>
+  hasPaddedNickname(bytes, at, Math.min(end, at + 135)) ||
+  (end - at >= LOGIN_SIZE && /^[A-Z]{4}-?\d{4}/i.test(productCode(bytes, at)));
 
 function opens({ bytes, at, end, isExpected }: Window): Verdict {
   if (bytes[at] !== LOGIN) return 'no';
   if (end - at < LOGIN_SIZE) return 'more';
-  // On its own port any login passes: bad ones are what people come to debug.
   return isExpected || isLogin(bytes, at) ? 'yes' : 'no';
 }
 
-function isPlausible({ bytes, at, segmentEnd, fromClient }: Window): boolean {
+function isPlausible({ bytes, at, end, segmentEnd, fromClient, isExpected }: Window): boolean {
   const opcode = bytes[at];
   // Padding is a long run of zeros, and each would pass for a ping.
   if (opcode === PING) return segmentEnd - at < 4 || !isZero(bytes, at, at + 4);
-  if (opcode === LOGIN) return isLogin(bytes, at);
+  if (opcode === LOGIN) return isLogin(bytes, at) || (isExpected && resemblesLogin(bytes, at, end));
   if (opcode === CHAT) return isText(bytes, at + 1, 64, 0) && (fromClient || isText(bytes, at + 65, 128, 0));
   if (opcode === CONNECT)
     return fromClient
@@ -198,10 +212,23 @@ function recognise(window: Window): readonly Boundary[] | 'more' {
   return isDistinctive(window) ? [{ length, evidence: 'weak' }] : NONE;
 }
 
+/** A message with a name in it proves the protocol. One that is little more than an opcode must fill a segment, and is faint. */
+function weigh({ bytes, at, end, segmentEnd, fromClient, isExpected }: Window, boundary: Boundary | undefined): number {
+  const opcode = bytes[at];
+  if (!boundary) return isExpected && fromClient && opcode === LOGIN && resemblesLogin(bytes, at, end) ? PROOF : NO_SIGN;
+  const namesGroup = opcode === (fromClient ? CONNECT : SCAN);
+  const hasName = namesGroup
+    ? /^[A-Za-z0-9]{2,}\0*$/.test(bytes.toString('latin1', at + 1, at + 9))
+    : opcode === LOGIN || opcode === CONNECT || (opcode === CHAT && isText(bytes, at + 1, 64, 1));
+  if (hasName) return PROOF;
+  return at + boundary.length === segmentEnd ? FAINT_SIGN : NO_SIGN;
+}
+
 export const adhocctl: Protocol = {
   key: 'adhocctl',
   title: 'PSP adhoc server',
   family: 'psp',
+  holdsSecrets: false,
   carriers: { udp: 'enet' },
   layouts: () => [toServer, toClient],
   meanings: {
@@ -220,6 +247,7 @@ export const adhocctl: Protocol = {
     speaksFirst: 'client',
     opens,
     recognise,
+    weigh,
     connect: (client, capture) => new Connection(client, capture),
   },
 };

@@ -4,9 +4,10 @@ import { u8, u16be, u32be } from '../../core/scalars.js';
 import { explained, flags, hex, measured } from '../../core/traits.js';
 
 const [HAS_TIME, COMPRESSED] = [0x80, 0x40];
-const CONNECTION_CHANNEL = 255;
+export const CONNECTION_CHANNEL = 255;
 export const NO_PEER = 0xfff;
 const MOST_COMMANDS = 32;
+const LIKELY_CHANNELS = 16;
 
 export const datagramHeader = record({
   first: bits(u16be, { _has_time: [0x8000], _compressed: [0x4000], session_id: [0x3000], peer_id: [0x0fff] }),
@@ -86,14 +87,14 @@ export const isCompressed = (datagram: Buffer): boolean => ((datagram[0] ?? 0) &
 export const headerSize = (datagram: Buffer): number => ((datagram[0] ?? 0) & HAS_TIME ? 4 : 2);
 export const peerIdOf = (datagram: Buffer): number => datagram.readUInt16BE(0) & NO_PEER;
 
-/** Where each command starts, if known commands on channels 0 and 255 fill the datagram exactly. */
+/** Where each command starts, if known commands on likely channels fill the datagram exactly. */
 export function exactCommands(datagram: Buffer, missing: number): number[] | undefined {
   const starts: number[] = [];
   let at = headerSize(datagram);
   while (at < datagram.length && starts.push(at) <= MOST_COMMANDS) {
     const number = datagram.readUInt8(at) & 0x0f;
-    const size = bodies.sizeOf(number);
-    if (size === undefined || (datagram[at + 1] !== 0 && datagram[at + 1] !== CONNECTION_CHANNEL)) return undefined;
+    const [size, channel] = [bodies.sizeOf(number), datagram[at + 1] ?? 0];
+    if (size === undefined || (channel >= LIKELY_CHANNELS && channel !== CONNECTION_CHANNEL)) return undefined;
     if (at + COMMAND_HEADER + size > datagram.length) return missing > 0 ? starts : undefined;
     const lengthAt = LENGTH_AT[number];
     at += COMMAND_HEADER + size + (lengthAt === undefined ? 0 : datagram.readUInt16BE(at + lengthAt));

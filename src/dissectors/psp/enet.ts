@@ -3,7 +3,7 @@ import { advance, type Datagram, type Flow, type Frame } from '../../core/flow.j
 import { derived, record } from '../../core/layout.js';
 import type { Message } from '../../core/message.js';
 import type { NoticeKind } from '../../core/notice.js';
-import type { Capture, DatagramSession, Protocol, Verdict } from '../../core/protocol.js';
+import type { Capture, DatagramSession, Protocol } from '../../core/protocol.js';
 import { counted, spoken } from '../../core/text.js';
 import { preview } from '../preview.js';
 import { EnetConnection } from './enet-connection.js';
@@ -11,12 +11,10 @@ import {
   command,
   datagramHeader,
   type EnetMessage,
-  exactCommands,
   headerSize,
   isCompressed,
-  NO_PEER,
-  peerIdOf,
 } from './enet-layouts.js';
+import { probe } from './enet-probe.js';
 
 const COMPRESSED: NoticeKind = {
   id: 'undecodable.compressed_enet',
@@ -26,16 +24,12 @@ const COMPRESSED: NoticeKind = {
   advice: 'aemu_postoffice never compresses; turn compression off, or use the relay over TCP.',
 };
 
-const DATAGRAMS_TO_BE_SURE = 3;
-const CONNECT_DATAGRAM_SIZE = 52;
-
 class Session implements DatagramSession {
   private connection: EnetConnection | undefined = undefined;
 
   constructor(
     private readonly flow: Flow,
     private readonly capture: Capture,
-    private readonly isOnItsPort: boolean,
   ) {}
 
   receive(datagram: Datagram): void {
@@ -63,7 +57,7 @@ class Session implements DatagramSession {
     const emitted = capture.messageCount;
     if (data && carrier) {
       const m = carrier.fields as EnetMessage;
-      if (m.type === 'CONNECT' && !this.isOnItsPort) message.anchorFlow();
+      if (m.type === 'CONNECT') message.anchorFlow();
       const bytes = datagram.bytes.subarray(data.start, data.end);
       const { frame, packet } = datagram;
       const place = advance(datagram.place, data.start);
@@ -133,27 +127,10 @@ function describeCommand(m: EnetMessage): string {
     : spoken(m.type);
 }
 
-function isConnect(bytes: Buffer): boolean {
-  if (bytes.length !== CONNECT_DATAGRAM_SIZE || peerIdOf(bytes) !== NO_PEER || bytes.readUInt32BE(4) !== 0x82ff0001)
-    return false;
-  const [mtu, channels] = [bytes.readUInt32BE(12), bytes.readUInt32BE(20)];
-  return mtu >= 576 && mtu <= 4096 && channels >= 1 && channels <= 255;
-}
-
-function probe(datagram: Datagram, isExpected: boolean, earlier: readonly Datagram[]): Verdict {
-  const { bytes, missing, direction } = datagram;
-  if (bytes.length < 6) return 'no';
-  const isExact = exactCommands(bytes, missing) !== undefined;
-  if (isExact && (isExpected || isConnect(bytes))) return 'yes';
-  if (!isExact && !(isExpected && isCompressed(bytes))) return 'no';
-  const sameWay = earlier.filter((each) => each.direction === direction);
-  if (sameWay.some((each) => peerIdOf(each.bytes) !== peerIdOf(bytes))) return 'no';
-  return earlier.length + 1 >= DATAGRAMS_TO_BE_SURE ? 'yes' : 'more';
-}
-
 export const enet: Protocol = {
   key: 'enet',
   title: 'ENet',
+  holdsSecrets: false,
   layouts: () => [datagramHeader, command, record({ data: derived('bytes', { privacy: 'payload' }) })],
   meanings: {
     compressed: 'whether everything after the header is compressed',
@@ -184,6 +161,6 @@ export const enet: Protocol = {
   datagram: {
     ports: [27312, 27313],
     probe,
-    connect: (flow, capture, serverPort) => new Session(flow, capture, serverPort !== undefined),
+    connect: (flow, capture) => new Session(flow, capture),
   },
 };

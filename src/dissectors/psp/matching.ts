@@ -44,7 +44,7 @@ export class MatchingPorts {
 
   private dialectOf(
     message: Message,
-    { bytes, at, remaining }: Cursor,
+    { bytes, at, remaining, source }: Cursor,
     route: Route,
     isForced: boolean,
   ): Dialect | undefined {
@@ -52,7 +52,13 @@ export class MatchingPorts {
     const { src_port = route.dst_port ?? 0, dst_port = src_port } = route;
     const opening = DIALECTS.find((dialect) => fit(dialect, bytes, at, remaining) === 'opens');
     if (opening && (src_port === dst_port || isForced)) return this.confirm(dst_port, opening, route, message);
-    if (opening && !this.ports.has(dst_port) && !this.ports.has(src_port)) route.resembles_matching = true;
+    if (opening && !this.ports.has(dst_port) && !this.ports.has(src_port)) {
+      route.resembles_matching = true;
+      // A finding rests on the resemblance, so `scrub` must keep the opcode and the sizes that make it.
+      const end = at + (opening === 'sony' ? 4 : bytes[at] === 3 ? 9 : 5);
+      if (!message.masksPayloads)
+        message.trace(route, '_matching_header', { kind: 'bytes', privacy: 'harmless' }, source, at, end, bytes.toString('hex', at, end));
+    }
     // A router may have rewritten one of the ports.
     const number = this.ports.has(dst_port) ? dst_port : src_port;
     const port = this.ports.get(number);
@@ -102,6 +108,7 @@ export const matching: Protocol = {
   key: 'matching',
   title: 'sceNetAdhocMatching',
   family: 'psp',
+  holdsSecrets: false,
   carriers: { udp: 'pdp', tcp: 'relay' },
   layouts: () => [aemu, sony],
   meanings: {

@@ -2,10 +2,10 @@ import type { Cursor } from '../../core/cursor.js';
 import type { Datagram, Direction, Frame } from '../../core/flow.js';
 import { derived, record } from '../../core/layout.js';
 import type { Message } from '../../core/message.js';
-import { type Capture, NEED_MORE, type Protocol } from '../../core/protocol.js';
+import { type Capture, NEED_MORE, type Protocol, type Verdict } from '../../core/protocol.js';
 import { Groups, type Mates } from './groups.js';
 import { MatchingPorts } from './matching.js';
-import { DIALECTS, fit } from './matching-layouts.js';
+import { DIALECTS, type Dialect, type Fit, fit } from './matching-layouts.js';
 import { gameData, ROUTE_MEANINGS, type Route, Routes, routeFields } from './route.js';
 
 export type PeerMessage = Route & { src_port: number; dst_port: number; length: number; data?: string };
@@ -60,12 +60,40 @@ class PeerFlow {
 const opensMatching = ({ bytes, missing }: Datagram): boolean =>
   DIALECTS.some((dialect) => fit(dialect, bytes, 0, bytes.length + missing) === 'opens');
 
-/** With no adhoc server in the capture, only matching can show that a flow is a game's. */
+const HELLO = 1;
+const HELLOS_TO_BE_SURE = 3;
+const SONY_INTERVALS = { shortest: 1000, longest: 60_000_000 };
+
+const hasSonyIntervals = (bytes: Buffer): boolean =>
+  bytes.length >= 12 &&
+  [4, 8].every((at) => bytes.readUInt32BE(at) >= SONY_INTERVALS.shortest && bytes.readUInt32BE(at) <= SONY_INTERVALS.longest);
+
+/**
+ * With no adhoc server in the capture, only matching can show that a flow is a game's. A type and a length start many
+ * protocols' datagrams, so it takes a lobby's behaviour too: a host that keeps advertising, or a JOIN that is accepted.
+ */
+function probe(datagram: Datagram, _: boolean, earlier: readonly Datagram[]): Verdict {
+  const { srcport, dstport } = datagram.direction;
+  if (srcport !== dstport || SERVICE_PORTS.has(dstport)) return 'no';
+  const fitOf = (dialect: Dialect, { bytes, missing }: Datagram): Fit => fit(dialect, bytes, 0, bytes.length + missing);
+  const dialect = DIALECTS.find((each) => fitOf(each, datagram) === 'opens');
+  if (!dialect) return earlier.length > 0 && DIALECTS.some((each) => fitOf(each, datagram) === 'fits') ? 'more' : 'no';
+  const opcodeOf = ({ bytes }: Datagram): number | undefined => bytes[dialect === 'sony' ? 1 : 0];
+  const opcode = opcodeOf(datagram);
+  if (dialect === 'sony' && opcode === HELLO) return hasSonyIntervals(datagram.bytes) ? 'yes' : 'no';
+  const openings = earlier.filter((each) => fitOf(dialect, each) === 'opens');
+  if (opcode !== HELLO)
+    return openings.some((each) => each.direction !== datagram.direction && opcodeOf(each) === (opcode ?? 0) - 1) ? 'yes' : 'more';
+  const repeats = openings.filter((each) => each.direction === datagram.direction && each.bytes.equals(datagram.bytes));
+  return datagram.bytes.length > 5 && repeats.length + 1 >= HELLOS_TO_BE_SURE ? 'yes' : 'more';
+}
+
+/** Whether a flow is on a port that another has shown to be a lobby's. */
 function isMatching(datagram: Datagram, capture: Capture): boolean {
   const { srcport, dstport } = datagram.direction;
   if (SERVICE_PORTS.has(dstport)) return false;
   const ports = capture.shared(MatchingPorts);
-  if (srcport === dstport) return ports.has(dstport) || opensMatching(datagram);
+  if (srcport === dstport) return ports.has(dstport);
   return (ports.has(dstport) || ports.has(srcport)) && opensMatching(datagram);
 }
 
@@ -73,9 +101,11 @@ export const pdp: Protocol = {
   key: 'pdp',
   title: 'PSP datagram, peer to peer',
   family: 'psp',
+  holdsSecrets: false,
   layouts: () => layouts,
   meanings: ROUTE_MEANINGS,
   datagram: {
+    probe,
     isAnnounced: (datagram, capture) =>
       areMates(datagram.direction, datagram.frame, capture) || isMatching(datagram, capture),
     connect(_, capture) {
@@ -90,6 +120,7 @@ export const ptp: Protocol = {
   key: 'ptp',
   title: 'PSP stream, peer to peer',
   family: 'psp',
+  holdsSecrets: false,
   layouts: () => layouts,
   meanings: ROUTE_MEANINGS,
   stream: {

@@ -1,3 +1,4 @@
+import { NO_SIGN, PROOF, SIGN } from '../../core/evidence.js';
 import { destinationOf } from '../../core/flow.js';
 import type { Boundary, Verdict, Window } from '../../core/protocol.js';
 import { formatMac, isZero } from '../../core/scalars.js';
@@ -14,17 +15,26 @@ const hasSocket = (bytes: Buffer, at: number): boolean =>
 const hasPaddedSocket = (bytes: Buffer, at: number): boolean =>
   bytes[at + 6] === 0 && bytes[at + 7] === 0 && hasSocket(bytes, at);
 
+/** Small numbers and padding have more zeros than an address has, and filler has less variety. */
+const looksLikeMac = (bytes: Buffer, at: number): boolean =>
+  new Set(bytes.subarray(at, at + 6).filter(Boolean)).size >= 3;
+
 export function opens({ bytes, at, end, isExpected, direction, capture }: Window): Verdict {
   const directory = capture.shared(Directory);
   const isRelay = isExpected || directory.isRelay(destinationOf(direction));
   if (!isZero(bytes, at + 1, Math.min(end, at + 4)) || (!isRelay && bytes.readUInt8(at) > PDP_UNRELIABLE)) return 'no';
   if (end - at < SIZE.open) return 'more';
   if (!hasSocket(bytes, at + 4)) return 'no';
-  if (!isPtpPair(bytes[at]))
-    return hasPaddedSocket(bytes, at + 4) && isZero(bytes, at + 14, at + SIZE.open) ? 'yes' : 'no';
-  // Two sockets are weak evidence, so a pair needs one more sign.
   const isVouchedFor = isRelay || directory.knows(formatMac(bytes, at + 4));
-  return hasSocket(bytes, at + 14) && isVouchedFor ? 'yes' : 'no';
+  // Two sockets are weak evidence, so a pair needs one more sign.
+  if (isPtpPair(bytes[at])) return hasSocket(bytes, at + 14) && isVouchedFor ? 'yes' : 'no';
+  if (!hasPaddedSocket(bytes, at + 4) || !isZero(bytes, at + 14, at + SIZE.open)) return 'no';
+  if (isVouchedFor || (end - at === SIZE.open && looksLikeMac(bytes, at + 4))) return 'yes';
+  // A stranger's opening must be all that was sent, or be followed by a datagram.
+  if (!looksLikeMac(bytes, at + 4)) return 'no';
+  if (end - at < SIZE.open + SIZE.pdpHeader) return 'more';
+  const next = at + SIZE.open;
+  return hasPaddedSocket(bytes, next) && bytes.readUInt32LE(next + 10) <= LARGEST.pdp ? 'yes' : 'no';
 }
 
 function recognisePdp({ bytes, at, isAligned, isExpected, capture }: Window): Boundary | undefined {
@@ -62,4 +72,17 @@ export function recognise(window: Window): readonly Boundary[] | 'more' {
   // A header may have been cut by a segment's end, unless a whole short message fills the segment.
   const isShort = available < SIZE.pdpHeader || (opensHere === 'more' && available < SIZE.open);
   return isShort && !found.some(({ length }) => length === available) ? 'more' : found;
+}
+
+/** Only a MAC address tells these headers from any other program's length prefixes. */
+export function weigh({ bytes, at, end, isExpected, direction, capture }: Window, boundary: Boundary | undefined): number {
+  if (!boundary) return NO_SIGN;
+  const directory = capture.shared(Directory);
+  // A stream whose handshake was captured and whose opening was not is hardly the relay's.
+  if (boundary.framing === 'ptp') return direction.flow.opener ? NO_SIGN : SIGN;
+  const mac = boundary.framing === 'open' ? at + 4 : at;
+  if (directory.knows(formatMac(bytes, mac))) return PROOF;
+  if (!looksLikeMac(bytes, mac) && formatMac(bytes, mac) !== 'ff:ff:ff:ff:ff:ff') return NO_SIGN;
+  if (boundary.framing === 'open') return hasPaddedSocket(bytes, mac) || end - at === SIZE.open ? PROOF : NO_SIGN;
+  return isExpected && boundary.framing === 'pdp' ? PROOF : SIGN;
 }

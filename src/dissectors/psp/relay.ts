@@ -11,7 +11,7 @@ import {
 } from '../../core/protocol.js';
 import { grouped } from '../../core/text.js';
 import { Directory } from './directory.js';
-import { type Framing, opens, recognise } from './relay-boundaries.js';
+import { type Framing, opens, recognise, weigh } from './relay-boundaries.js';
 import {
   chunk,
   datagramFromRelay,
@@ -159,6 +159,7 @@ export const relay: Protocol = {
   key: 'relay',
   title: 'aemu_postoffice relay',
   family: 'psp',
+  holdsSecrets: false,
   carriers: { udp: 'enet' },
   layouts: () => [identity, opening, datagramToRelay, routeFields, gameData],
   meanings: {
@@ -171,6 +172,7 @@ export const relay: Protocol = {
     speaksFirst: 'client',
     opens,
     recognise,
+    weigh,
     connect: (_: Direction, capture) => new Connection(capture),
   },
 };

@@ -92,24 +92,31 @@ class Session implements DatagramSession {
   }
 }
 
+const STUN_PORT = 31314;
+const isUnicast = (firstOctet: number): boolean => firstOctet > 0 && firstOctet < 224;
+
 /** Quake and Source engine queries also start `ff ff ff ff`, so that alone proves nothing. */
-function probe({ bytes }: Datagram, isExpected: boolean): Verdict {
+function probe({ bytes, direction }: Datagram, isExpected: boolean): Verdict {
   const framing = signalingFraming(bytes);
   if (!framing) return 'no';
   const start = SIGNALING_HEADER_SIZE[framing];
   if (isSignaling(bytes, start) || isExactPing(bytes, start)) return 'yes';
   const size = bytes.length - start;
-  return isExpected && (size === REPLY_SIZE || (size >= PING_SIZE && bytes[start] === 1)) ? 'yes' : 'no';
+  if (!isExpected) return 'no';
+  if (direction.srcport === STUN_PORT && size === REPLY_SIZE) return isUnicast(bytes.readUInt8(start)) ? 'yes' : 'no';
+  // A nameless or overlong ping is a fault to show.
+  return direction.dstport === STUN_PORT && size >= PING_SIZE && bytes[start] === 1 && bytes[start + 16] === 0 ? 'yes' : 'no';
 }
 
 export const shadp2p: Protocol = {
   key: 'shadp2p',
   title: 'shadPS4 virtual ports',
   family: 'shadnet',
+  holdsSecrets: false,
   layouts: () => [...Object.values(HEADERS), gameData, bloodborneRecords],
   meanings: SHADP2P_MEANINGS,
   datagram: {
-    ports: [31314],
+    ports: [STUN_PORT],
     probe,
     isAnnounced({ direction }, capture) {
       const peers = capture.shared(Peers);

@@ -58,6 +58,7 @@ export const shadstun: Protocol = {
   key: 'shadstun',
   title: 'shadNet address reflection',
   family: 'shadnet',
+  holdsSecrets: false,
   carriers: { udp: 'shadp2p' },
   layouts: () => [ping, reply, unknown],
   meanings: {

@@ -1,0 +1,50 @@
+import { PROOF } from '../core/evidence.js';
+import type { Direction } from '../core/flow.js';
+import type { Capture } from '../core/protocol.js';
+import { BoundaryFinder } from './boundary.js';
+import type { StreamProtocol } from './catalog.js';
+import type { StreamBuffer } from './stream-buffer.js';
+
+/** One reading of a stream, a protocol and which end is its client, with the evidence for it so far. */
+export class Candidate {
+  /** For each direction, the stream position of the first segment not yet weighed. */
+  private readonly tried = [0, 0];
+  private weight = 0;
+  /** Whether anything in the stream has looked like the protocol. */
+  hasSign = false;
+
+  constructor(
+    readonly protocol: StreamProtocol,
+    readonly client: Direction,
+    readonly isOnItsPort: boolean,
+    private readonly capture: Capture,
+  ) {}
+
+  finder(direction: Direction, buffer: StreamBuffer, isExpected = this.isOnItsPort): BoundaryFinder {
+    const fromClient = direction === this.client;
+    return new BoundaryFinder(this.protocol.stream, buffer, direction, fromClient, isExpected, this.capture);
+  }
+
+  /** Weighs the message that starts each new segment. `cutAt` is as in `BoundaryFinder.confirm`. */
+  isProved(direction: Direction, buffer: StreamBuffer, cutAt?: number): boolean {
+    const { stream } = this.protocol;
+    const finder = this.finder(direction, buffer);
+    const origin = buffer.position - buffer.at;
+    let at = Math.max(buffer.at, (this.tried[direction.index] as number) - origin);
+    while (at < buffer.end && this.weight < PROOF) {
+      if (!buffer.isSegmentEdge(at)) {
+        at = buffer.segmentEnd(at);
+        continue;
+      }
+      const found = finder.confirm(at, true, cutAt);
+      if (found === 'more') break;
+      if (found) {
+        this.weight += stream.weigh?.(finder.moveTo(at, true), found) ?? PROOF;
+        this.hasSign = true;
+      } else this.weight = (cutAt !== undefined && stream.weigh?.(finder.moveTo(at, true), undefined)) || 0;
+      at = found ? at + found.length : buffer.segmentEnd(at);
+    }
+    this.tried[direction.index] = origin + at;
+    return this.weight >= PROOF;
+  }
+}

@@ -1,0 +1,35 @@
+import type { BoundedMap } from '../core/bounded-map.js';
+import { type Direction, destinationOf } from '../core/flow.js';
+import type { Capture } from '../core/protocol.js';
+
+interface Server {
+  readonly protocol: string;
+  /** With provenance: the packets that showed it. */
+  readonly basis: readonly number[];
+}
+
+const keyOf = (client: Direction): string => `${client.flow.transport} ${destinationOf(client)}`;
+
+/** Servers that a connection has shown to be a game's, so that a faulty or quiet client of theirs is decoded too. */
+export class Servers {
+  private readonly byEndpoint: BoundedMap<string, Server>;
+  private readonly hosts: BoundedMap<string, true>;
+
+  constructor(capture: Capture) {
+    this.byEndpoint = capture.table();
+    this.hosts = capture.table();
+  }
+
+  learn(client: Direction, protocol: string, basis: readonly number[]): void {
+    this.hosts.set(client.dst, true);
+    if (this.of(client)?.protocol !== protocol) this.byEndpoint.set(keyOf(client), { protocol, basis });
+  }
+
+  hasHost(address: string): boolean {
+    return this.hosts.get(address) === true;
+  }
+
+  of(client: Direction): Server | undefined {
+    return this.byEndpoint.size === 0 ? undefined : this.byEndpoint.get(keyOf(client));
+  }
+}
