@@ -75,7 +75,7 @@ export function examineConnections(model: Model, findings: Findings): void {
       players: isGames ? [who] : [],
       detail: server,
     } as const;
-    const doubt = isGames ? '' : " Only the port suggests that this was a game; if it was, this is why it failed.";
+    const doubt = isGames ? '' : ' Only the port suggests that this was a game; if it was, this is why it failed.';
     if (close?.by === 'server') {
       findings.raise({
         ...common,

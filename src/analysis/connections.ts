@@ -1,5 +1,13 @@
 import type { BoundedMap } from '../core/bounded-map.js';
-import { type Direction, destinationOf, type Flow, type FlowEvent, type Frame, flowKey, reverse } from '../core/flow.js';
+import {
+  type Direction,
+  destinationOf,
+  type Flow,
+  type FlowEvent,
+  type Frame,
+  flowKey,
+  reverse,
+} from '../core/flow.js';
 import { LIMITS } from '../core/limits.js';
 import type { Message } from '../core/message.js';
 import { type Clock, extended, type Run } from './clock.js';

@@ -185,7 +185,8 @@ export class Identifier {
       if (buffer.length === 0 || side.heard === origin + buffer.end) continue;
       const from = Math.max(buffer.at, side.heard - origin - OVERLAP_BYTES);
       side.heard = origin + buffer.end;
-      if (audition.passes(candidate.finder(direction, buffer).moveTo(from, false))) return { ...identity, isProved: true };
+      if (audition.passes(candidate.finder(direction, buffer).moveTo(from, false)))
+        return { ...identity, isProved: true };
     }
     const server = audition.isAtKnownServer() ? this.context.shared(Servers).of(client) : undefined;
     return server && { ...identity, basis: server.basis };

@@ -31,7 +31,6 @@ export class StreamDispatcher implements CarriedStream, Holder {
     private readonly protocols: readonly StreamProtocol[],
   ) {}
 
-
   data(direction: Direction, chunk: Chunk): void {
     if (!this.firstFrame) this.begin(chunk.frame);
     this.watch?.add(direction, chunk);
@@ -92,7 +91,10 @@ export class StreamDispatcher implements CarriedStream, Holder {
 
   private packetsSoFar(last: Chunk | undefined): number[] {
     if (!this.context.options.provenance) return [];
-    const chunks = [...(this.backlog ?? []).flatMap((held) => ('chunk' in held ? [held.chunk] : [])), ...(last ? [last] : [])];
+    const chunks = [
+      ...(this.backlog ?? []).flatMap((held) => ('chunk' in held ? [held.chunk] : [])),
+      ...(last ? [last] : []),
+    ];
     return chunks.flatMap(({ packet }) => packetsOf(packet));
   }
 
@@ -128,7 +130,8 @@ export class StreamDispatcher implements CarriedStream, Holder {
   private ignore(): void {
     const { context, flow, firstFrame, identifier } = this;
     // A carrier makes records of its own of what nothing on top takes.
-    if (identifier && firstFrame && flow.protocol === undefined) context.shared(Unclaimed).addStream(flow, identifier, firstFrame);
+    if (identifier && firstFrame && flow.protocol === undefined)
+      context.shared(Unclaimed).addStream(flow, identifier, firstFrame);
     this.release();
     this.identifier = undefined;
     this.isIgnored = true;

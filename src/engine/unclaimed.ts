@@ -41,7 +41,8 @@ export class Unclaimed implements NoticeKind {
     const busiest = [...this.flowsByRule].sort((a, b) => b[1] - a[1]);
     const rules = busiest.slice(0, RULES_SHOWN).map(([rule]) => rule);
     const [only] = busiest;
-    const what = busiest.length > RULES_SHOWN ? 'the commonest' : busiest.length === 1 && only?.[1] === 1 ? 'it' : 'them';
+    const what =
+      busiest.length > RULES_SHOWN ? 'the commonest' : busiest.length === 1 && only?.[1] === 1 ? 'it' : 'them';
     return `To decode ${what} anyway, add ${rules.join(' ')}`;
   }
 }

@@ -108,7 +108,6 @@ class Decoder {
   private inner(outer: Message, parts: readonly Excerpt[], fields: Fields, depth: number): void {
     this.capture.emitInner(outer, parts, (message, cursor) => {
       message.begin('dplay', fields);
-      message.mayHoldSecrets = true;
       if (depth > DEEPEST_WRAPPING)
         throw new Malformed(`it is wrapped more than the limit of ${DEEPEST_WRAPPING} times`);
       if (fields.carried_in === 'PLAYER_WRAPPER') this.player(message, cursor);
@@ -119,7 +118,6 @@ class Decoder {
   }
 
   private system(message: Message, cursor: Cursor, depth: number): void {
-    message.mayHoldSecrets = true;
     cursor.base = cursor.at;
     setTextForm(cursor, GAMES.get(this.session.applicationGuid ?? '')?.textForm);
     const read: SystemMessage & { notification?: string } = message.read(cursor, systemMessage);
@@ -152,7 +150,6 @@ class Decoder {
   private player(message: Message, cursor: Cursor): void {
     const fields = message.current?.fields as Fields;
     fields.type = 'PLAYER_MESSAGE';
-    message.mayHoldSecrets = false;
     let { session } = this.link;
     let from = 0;
     let to = 0;

@@ -12,7 +12,8 @@ const [HIGHEST_COMMAND, FIRST_VERSION, LAST_VERSION] = [0xff, 4, 14];
 export function holdsSystemMessage(bytes: Buffer): boolean {
   for (let at = bytes.indexOf('play'); at >= 0 && at + 8 <= bytes.length; at = bytes.indexOf('play', at + 4)) {
     const version = bytes.readUInt16LE(at + 6);
-    if (bytes.readUInt16LE(at + 4) <= HIGHEST_COMMAND && version >= FIRST_VERSION && version <= LAST_VERSION) return true;
+    if (bytes.readUInt16LE(at + 4) <= HIGHEST_COMMAND && version >= FIRST_VERSION && version <= LAST_VERSION)
+      return true;
   }
   return false;
 }

@@ -63,7 +63,9 @@ export const ipxwrapper: Protocol = {
       const { bytes } = datagram;
       const isFromPlayer =
         bytes.length >= HEADER_SIZE + 8 && capture.shared(Sessions).ofPlayer(bytes.readUInt32LE(HEADER_SIZE));
-      return (isExpected && hasAddresses(bytes)) || isFromPlayer || startsWithPlay(bytes, HEADER_SIZE, bytes.length) ? 'yes' : 'no';
+      return (isExpected && hasAddresses(bytes)) || isFromPlayer || startsWithPlay(bytes, HEADER_SIZE, bytes.length)
+        ? 'yes'
+        : 'no';
     },
     connect(_, capture) {
       const decoders = new Decoders(capture);

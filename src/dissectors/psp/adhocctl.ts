@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { Cursor } from '../../core/cursor.js';
-import { FAINT_SIGN, NO_SIGN, PROOF } from '../../core/evidence.js';
+import { FAINT_SIGN, NO_SIGN, PROOF, SIGN } from '../../core/evidence.js';
 import type { Value } from '../../core/field.js';
 import type { Direction } from '../../core/flow.js';
 import { constant, messages, views } from '../../core/layout.js';
@@ -213,15 +213,19 @@ function recognise(window: Window): readonly Boundary[] | 'more' {
 }
 
 /** A message with a name in it proves the protocol. One that is little more than an opcode must fill a segment, and is faint. */
-function weigh({ bytes, at, end, segmentEnd, fromClient, isExpected }: Window, boundary: Boundary | undefined): number {
+function weigh({ bytes, at, end, segmentEnd, fromClient, isExpected, direction }: Window, boundary: Boundary | undefined): number {
   const opcode = bytes[at];
-  if (!boundary) return isExpected && fromClient && opcode === LOGIN && resemblesLogin(bytes, at, end) ? PROOF : NO_SIGN;
+  if (!boundary)
+    return isExpected && fromClient && opcode === LOGIN && resemblesLogin(bytes, at, end) ? PROOF : NO_SIGN;
   const namesGroup = opcode === (fromClient ? CONNECT : SCAN);
   const hasName = namesGroup
     ? /^[A-Za-z0-9]{2,}\0*$/.test(bytes.toString('latin1', at + 1, at + 9))
     : opcode === LOGIN || opcode === CONNECT || (opcode === CHAT && isText(bytes, at + 1, 64, 1));
   if (hasName) return PROOF;
-  return at + boundary.length === segmentEnd ? FAINT_SIGN : NO_SIGN;
+  if (at + boundary.length !== segmentEnd) return NO_SIGN;
+  // A capture that starts late may hold nothing of a player but pings. One alone could be TCP's own keep-alive.
+  if (fromClient && !direction.flow.opener) return opcode === PING ? 2 * SIGN : SIGN;
+  return FAINT_SIGN;
 }
 
 export const adhocctl: Protocol = {

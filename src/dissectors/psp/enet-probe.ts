@@ -82,10 +82,13 @@ export function probe(datagram: Datagram, isOnItsPort: boolean, earlier: readonl
   const latest = soundCommands(datagram);
   if (!latest) return 'more';
   // A length that ends with the datagram is a second sign beside the port.
-  if (isOnItsPort && missing === 0 && latest.some(({ first, counter }) => WITH_DATA.has(first) && counter > 0)) return 'yes';
+  if (isOnItsPort && missing === 0 && latest.some(({ first, counter }) => WITH_DATA.has(first) && counter > 0))
+    return 'yes';
   const before = earlier.map(soundCommands);
   const run = before.slice(before.lastIndexOf(undefined) + 1).flatMap((each) => (each ? [each] : []));
   if (!isOnItsPort && run.length + 1 < DATAGRAMS_TO_BE_SURE) return 'more';
   const commands = [...run.flat(), ...latest];
-  return commands.some((later, index) => commands.slice(0, index).some((each) => follows(each, later))) ? 'yes' : 'more';
+  return commands.some((later, index) => commands.slice(0, index).some((each) => follows(each, later)))
+    ? 'yes'
+    : 'more';
 }

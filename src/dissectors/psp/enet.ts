@@ -7,13 +7,7 @@ import type { Capture, DatagramSession, Protocol } from '../../core/protocol.js'
 import { counted, spoken } from '../../core/text.js';
 import { preview } from '../preview.js';
 import { EnetConnection } from './enet-connection.js';
-import {
-  command,
-  datagramHeader,
-  type EnetMessage,
-  headerSize,
-  isCompressed,
-} from './enet-layouts.js';
+import { command, datagramHeader, type EnetMessage, headerSize, isCompressed } from './enet-layouts.js';
 import { probe } from './enet-probe.js';
 
 const COMPRESSED: NoticeKind = {

@@ -57,7 +57,15 @@ export class MatchingPorts {
       // A finding rests on the resemblance, so `scrub` must keep the opcode and the sizes that make it.
       const end = at + (opening === 'sony' ? 4 : bytes[at] === 3 ? 9 : 5);
       if (!message.masksPayloads)
-        message.trace(route, '_matching_header', { kind: 'bytes', privacy: 'harmless' }, source, at, end, bytes.toString('hex', at, end));
+        message.trace(
+          route,
+          '_matching_header',
+          { kind: 'bytes', privacy: 'harmless' },
+          source,
+          at,
+          end,
+          bytes.toString('hex', at, end),
+        );
     }
     // A router may have rewritten one of the ports.
     const number = this.ports.has(dst_port) ? dst_port : src_port;

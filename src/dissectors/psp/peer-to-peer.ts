@@ -66,7 +66,9 @@ const SONY_INTERVALS = { shortest: 1000, longest: 60_000_000 };
 
 const hasSonyIntervals = (bytes: Buffer): boolean =>
   bytes.length >= 12 &&
-  [4, 8].every((at) => bytes.readUInt32BE(at) >= SONY_INTERVALS.shortest && bytes.readUInt32BE(at) <= SONY_INTERVALS.longest);
+  [4, 8].every(
+    (at) => bytes.readUInt32BE(at) >= SONY_INTERVALS.shortest && bytes.readUInt32BE(at) <= SONY_INTERVALS.longest,
+  );
 
 /**
  * With no adhoc server in the capture, only matching can show that a flow is a game's. A type and a length start many
@@ -83,7 +85,9 @@ function probe(datagram: Datagram, _: boolean, earlier: readonly Datagram[]): Ve
   if (dialect === 'sony' && opcode === HELLO) return hasSonyIntervals(datagram.bytes) ? 'yes' : 'no';
   const openings = earlier.filter((each) => fitOf(dialect, each) === 'opens');
   if (opcode !== HELLO)
-    return openings.some((each) => each.direction !== datagram.direction && opcodeOf(each) === (opcode ?? 0) - 1) ? 'yes' : 'more';
+    return openings.some((each) => each.direction !== datagram.direction && opcodeOf(each) === (opcode ?? 0) - 1)
+      ? 'yes'
+      : 'more';
   const repeats = openings.filter((each) => each.direction === datagram.direction && each.bytes.equals(datagram.bytes));
   return datagram.bytes.length > 5 && repeats.length + 1 >= HELLOS_TO_BE_SURE ? 'yes' : 'more';
 }

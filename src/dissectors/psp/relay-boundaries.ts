@@ -75,7 +75,10 @@ export function recognise(window: Window): readonly Boundary[] | 'more' {
 }
 
 /** Only a MAC address tells these headers from any other program's length prefixes. */
-export function weigh({ bytes, at, end, isExpected, direction, capture }: Window, boundary: Boundary | undefined): number {
+export function weigh(
+  { bytes, at, end, isExpected, direction, capture }: Window,
+  boundary: Boundary | undefined,
+): number {
   if (!boundary) return NO_SIGN;
   const directory = capture.shared(Directory);
   // A stream whose handshake was captured and whose opening was not is hardly the relay's.

@@ -105,7 +105,9 @@ function probe({ bytes, direction }: Datagram, isExpected: boolean): Verdict {
   if (!isExpected) return 'no';
   if (direction.srcport === STUN_PORT && size === REPLY_SIZE) return isUnicast(bytes.readUInt8(start)) ? 'yes' : 'no';
   // A nameless or overlong ping is a fault to show.
-  return direction.dstport === STUN_PORT && size >= PING_SIZE && bytes[start] === 1 && bytes[start + 16] === 0 ? 'yes' : 'no';
+  return direction.dstport === STUN_PORT && size >= PING_SIZE && bytes[start] === 1 && bytes[start + 16] === 0
+    ? 'yes'
+    : 'no';
 }
 
 export const shadp2p: Protocol = {
