@@ -2,7 +2,7 @@ import { PROOF } from '../core/evidence.js';
 import type { Direction } from '../core/flow.js';
 import type { Capture } from '../core/protocol.js';
 import { BoundaryFinder } from './boundary.js';
-import type { StreamProtocol } from './catalog.js';
+import { FIRST_UNPRIVILEGED_PORT, type StreamProtocol } from './catalog.js';
 import type { StreamBuffer } from './stream-buffer.js';
 
 /** One reading of a stream, a protocol and which end is its client, with the evidence for it so far. */
@@ -25,24 +25,28 @@ export class Candidate {
     return new BoundaryFinder(this.protocol.stream, buffer, direction, fromClient, isExpected, this.capture);
   }
 
-  /** Weighs the message that starts each new segment. `cutAt` is as in `BoundaryFinder.confirm`. */
-  isProved(direction: Direction, buffer: StreamBuffer, cutAt?: number): boolean {
+  /** Weighs the message that starts each new segment, or on a game's port any new byte. `cutAt` is as for `confirm`. */
+  isProved(direction: Direction, buffer: StreamBuffer, mayStartAnywhere: boolean, cutAt?: number): boolean {
+    const isThorough = mayStartAnywhere && this.isOnItsPort && this.client.dstport >= FIRST_UNPRIVILEGED_PORT;
     const { stream } = this.protocol;
     const finder = this.finder(direction, buffer);
     const origin = buffer.position - buffer.at;
     let at = Math.max(buffer.at, (this.tried[direction.index] as number) - origin);
     while (at < buffer.end && this.weight < PROOF) {
-      if (!buffer.isSegmentEdge(at)) {
+      const isAligned = buffer.isSegmentEdge(at);
+      if (!isAligned && !isThorough) {
         at = buffer.segmentEnd(at);
         continue;
       }
-      const found = finder.confirm(at, true, cutAt);
+      const found = finder.confirm(at, isAligned, cutAt);
       if (found === 'more') break;
       if (found) {
-        this.weight += stream.weigh?.(finder.moveTo(at, true), found) ?? PROOF;
+        this.weight += stream.weigh?.(finder.moveTo(at, isAligned), found) ?? PROOF;
         this.hasSign = true;
-      } else this.weight = (cutAt !== undefined && stream.weigh?.(finder.moveTo(at, true), undefined)) || 0;
-      at = found ? at + found.length : buffer.segmentEnd(at);
+      } else
+        this.weight =
+          (cutAt !== undefined && isAligned && stream.weigh?.(finder.moveTo(at, isAligned), undefined)) || 0;
+      at = found ? at + found.length : isThorough ? at + 1 : buffer.segmentEnd(at);
     }
     this.tried[direction.index] = origin + at;
     return this.weight >= PROOF;

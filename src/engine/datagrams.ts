@@ -37,6 +37,9 @@ export class DatagramDispatcher implements DatagramSink, Holder {
   }
 
   finish(): void {
+    // Another flow may have announced this one since its last datagram.
+    const last = this.held.at(-1);
+    if (last) this.claimIfAnnounced(last);
     this.shed();
     if (this.lastFrame) this.session?.end?.(this.lastFrame);
     const { flow, lookalike, owner, firstFrame } = this;
@@ -72,12 +75,15 @@ export class DatagramDispatcher implements DatagramSink, Holder {
       isUndecided ||= verdict === 'more';
       if (verdict === 'more' && held.length > 0) this.lookalike = protocol;
     }
-    const announced = catalog.datagrams.find((protocol) => protocol.datagram.isAnnounced?.(datagram, context));
-    if (announced) this.claim(announced, undefined, held);
-    else
-      this.keep(
-        isUndecided ? [...held.slice(1 - MOST_HELD), { ...datagram, bytes: Buffer.from(datagram.bytes) }] : NONE,
-      );
+    if (this.claimIfAnnounced(datagram)) return;
+    this.keep(isUndecided ? [...held.slice(1 - MOST_HELD), { ...datagram, bytes: Buffer.from(datagram.bytes) }] : NONE);
+  }
+
+  private claimIfAnnounced(datagram: Datagram): boolean {
+    const { context } = this;
+    const announced = context.catalog.datagrams.find((each) => each.datagram.isAnnounced?.(datagram, context));
+    if (announced) this.claim(announced, undefined, this.held);
+    return announced !== undefined;
   }
 
   private keep(held: readonly Datagram[]): void {

@@ -159,7 +159,7 @@ export class Identifier {
     if (this.trial) return this.hear();
     const { buffer, mayOpen } = this.sides[direction.index];
     const found = this.candidates.find(
-      (each) => (each.isOnItsPort || this.mayStartLater) && each.isProved(direction, buffer, cutAt),
+      (each) => (each.isOnItsPort || this.mayStartLater) && each.isProved(direction, buffer, this.mayStartLater, cutAt),
     );
     if (!found) return undefined;
     const isOpening = mayOpen && found.finder(direction, buffer).opens() === 'yes';

@@ -55,6 +55,7 @@ export const replyAddress = record({
 
 export const applicationGuid: Field<string> = {
   ...explained(guid, (value) => GAMES.get(value)?.title),
+  privacy: 'harmless',
   read(cursor, into, name) {
     const value = guid.read(cursor, into, name);
     setTextForm(cursor, GAMES.get(value)?.textForm);

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { Cursor } from '../../core/cursor.js';
-import { FAINT_SIGN, NO_SIGN, PROOF, SIGN } from '../../core/evidence.js';
+import { FAINT_SIGN, NO_SIGN, PROOF, SIGN, STRONG_SIGN } from '../../core/evidence.js';
 import type { Value } from '../../core/field.js';
 import type { Direction } from '../../core/flow.js';
 import { constant, messages, views } from '../../core/layout.js';
@@ -213,7 +213,10 @@ function recognise(window: Window): readonly Boundary[] | 'more' {
 }
 
 /** A message with a name in it proves the protocol. One that is little more than an opcode must fill a segment, and is faint. */
-function weigh({ bytes, at, end, segmentEnd, fromClient, isExpected, direction }: Window, boundary: Boundary | undefined): number {
+function weigh(
+  { bytes, at, end, segmentEnd, fromClient, isExpected, direction }: Window,
+  boundary: Boundary | undefined,
+): number {
   const opcode = bytes[at];
   if (!boundary)
     return isExpected && fromClient && opcode === LOGIN && resemblesLogin(bytes, at, end) ? PROOF : NO_SIGN;
@@ -224,7 +227,7 @@ function weigh({ bytes, at, end, segmentEnd, fromClient, isExpected, direction }
   if (hasName) return PROOF;
   if (at + boundary.length !== segmentEnd) return NO_SIGN;
   // A capture that starts late may hold nothing of a player but pings. One alone could be TCP's own keep-alive.
-  if (fromClient && !direction.flow.opener) return opcode === PING ? 2 * SIGN : SIGN;
+  if (fromClient && !direction.flow.opener) return opcode === PING ? STRONG_SIGN : SIGN;
   return FAINT_SIGN;
 }
 

@@ -82,7 +82,7 @@ function probe(datagram: Datagram, _: boolean, earlier: readonly Datagram[]): Ve
   if (!dialect) return earlier.length > 0 && DIALECTS.some((each) => fitOf(each, datagram) === 'fits') ? 'more' : 'no';
   const opcodeOf = ({ bytes }: Datagram): number | undefined => bytes[dialect === 'sony' ? 1 : 0];
   const opcode = opcodeOf(datagram);
-  if (dialect === 'sony' && opcode === HELLO) return hasSonyIntervals(datagram.bytes) ? 'yes' : 'no';
+  if (dialect === 'sony' && opcode === HELLO && hasSonyIntervals(datagram.bytes)) return 'yes';
   const openings = earlier.filter((each) => fitOf(dialect, each) === 'opens');
   if (opcode !== HELLO)
     return openings.some((each) => each.direction !== datagram.direction && opcodeOf(each) === (opcode ?? 0) - 1)

@@ -1,4 +1,4 @@
-import { NO_SIGN, PROOF, SIGN } from '../../core/evidence.js';
+import { NO_SIGN, PROOF, SIGN, STRONG_SIGN } from '../../core/evidence.js';
 import { destinationOf } from '../../core/flow.js';
 import type { Boundary, Verdict, Window } from '../../core/protocol.js';
 import { formatMac, isZero } from '../../core/scalars.js';
@@ -87,5 +87,6 @@ export function weigh(
   if (directory.knows(formatMac(bytes, mac))) return PROOF;
   if (!looksLikeMac(bytes, mac) && formatMac(bytes, mac) !== 'ff:ff:ff:ff:ff:ff') return NO_SIGN;
   if (boundary.framing === 'open') return hasPaddedSocket(bytes, mac) || end - at === SIZE.open ? PROOF : NO_SIGN;
-  return isExpected && boundary.framing === 'pdp' ? PROOF : SIGN;
+  if (boundary.framing === 'notice') return SIGN;
+  return isExpected ? PROOF : STRONG_SIGN;
 }
