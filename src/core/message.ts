@@ -76,6 +76,8 @@ export interface DecodeOptions {
   readonly trace: boolean;
   /** Record which packets carried each message. */
   readonly provenance: boolean;
+  /** The keys of the protocols that declare that they hold no secrets. */
+  readonly secretFree?: ReadonlySet<string>;
 }
 
 const NO_SPANS: Span[] = [];
@@ -111,8 +113,6 @@ export class Message {
     readonly source: Source,
     readonly missing: number,
     readonly options: DecodeOptions,
-    /** The keys of the protocols that declare that they hold no secrets. */
-    private readonly secretFree: ReadonlySet<string> = new Set(),
   ) {
     this.isTraced = options.trace;
   }
@@ -134,7 +134,7 @@ export class Message {
 
   /** Bytes that no field explains may be a secret here, so they are masked too. */
   get mayHoldSecrets(): boolean {
-    return !this.secretFree.has(this.builtIn?.key ?? '');
+    return this.payloadHoldsSecrets || !this.options.secretFree?.has(this.builtIn?.key ?? '');
   }
 
   set mayHoldSecrets(_: boolean) {}

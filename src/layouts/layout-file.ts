@@ -8,10 +8,12 @@ import type { Protocol } from '../core/protocol.js';
 import { Registry } from '../core/registry.js';
 import { bytes, remaining } from '../core/scalars.js';
 import { counted, grouped, shortened } from '../core/text.js';
+import { unknown } from '../core/traits.js';
 import { compileFilter, type Filter } from '../filter/filter.js';
 import { type Entry, readDocuments } from './document.js';
 import { FieldCompiler, identifier } from './fields.js';
 import { Scope } from './scope.js';
+import { declaresSecret, maskCarriers } from './secrets.js';
 import { oddSpaceMistake } from './yaml.js';
 
 const KEYS = ['playshark_layout', 'name', 'title', 'applies_to', 'payload_size', 'endian', 'fields'];
@@ -37,6 +39,7 @@ const FIELDS_IN_INFO = 8;
 const LONGEST_VALUE_IN_INFO = 32;
 
 const unread = record({ unread: bytes(remaining()) });
+const maskedUnread = record({ unread: unknown(bytes(remaining())) });
 
 function describe({ type, ...fields }: Fields): string {
   const shown = Object.entries(fields)
@@ -47,12 +50,6 @@ function describe({ type, ...fields }: Fields): string {
     });
   const head = type === undefined ? [] : [typeof type === 'string' ? type : `type=${type}`];
   return [...head, ...shown.slice(0, FIELDS_IN_INFO), ...(shown.length > FIELDS_IN_INFO ? ['…'] : [])].join(' ');
-}
-
-/** The carriers show the same bytes raw, so a secret among them is masked there too. */
-function maskCarriers({ layers }: Message, { source, start, end }: Range): void {
-  const raw = source.bytes.toString('hex', start, end);
-  for (const { fields } of layers) if (fields.data === raw) fields.data = REDACTED;
 }
 
 interface Definition {
@@ -94,6 +91,7 @@ export class UserLayout {
   readonly protocol: Protocol;
   private readonly layout: Layout<unknown>;
   private readonly payloadSize: number | undefined;
+  private readonly hasSecret: boolean;
 
   constructor(
     { protocol, layout, payloadSize }: Definition,
@@ -102,20 +100,23 @@ export class UserLayout {
     this.protocol = protocol;
     this.layout = layout;
     this.payloadSize = payloadSize;
+    this.hasSecret = declaresSecret(layout);
   }
 
   /** Adds this layout's layer to a message that it applies to. */
   apply(message: Message): void {
     const { payload } = message;
+    // A payload that the capture cut is not read, but a hex dump would show what there is of it.
+    if (!payload && message.missing > 0 && this.hasSecret && this.filter.matches(message))
+      message.payloadHoldsSecrets = true;
     if (!payload || (message.masksPayloads && !message.options.showSecrets)) return;
     const size = payload.end - payload.start;
     if (this.payloadSize === undefined ? size === 0 : this.payloadSize !== size) return;
     if (!this.filter.matches(message)) return;
     const fields = message.begin(this.protocol.key);
-    const heldSecrets = message.holdsSecrets;
     (message.current as Layer).isFromLayoutFile = true;
     const isWhole = this.read(message, payload);
-    if (message.holdsSecrets && !heldSecrets && !message.options.showSecrets) maskCarriers(message, payload);
+    if (message.payloadHoldsSecrets && !message.options.showSecrets) maskCarriers(message, payload);
     const { unread: _, ...read } = fields;
     // The fields take the place of the carrier's preview of the raw bytes.
     message.info = `${message.info.replace(/: ([\da-f]+…?|".*"…?)$/s, '')}: ${describe(read)}${isWhole ? '' : ' (partial fit)'}`;
@@ -124,22 +125,34 @@ export class UserLayout {
   private read(message: Message, { source, start, end }: Range): boolean {
     const { key } = this.protocol;
     const cursor = message.cursorOver(source, start, end);
-    let cause: string | undefined;
+    const heldSecrets = message.holdsSecrets;
+    message.holdsSecrets = false;
+    let stop: Malformed | undefined;
     try {
       message.read(cursor, this.layout);
     } catch (problem) {
       if (!(problem instanceof Malformed)) throw problem;
       (message.current as Layer).isComplete = false;
-      if (problem === NOT_CAPTURED) return false;
-      cause = problem.reason;
+      stop = problem;
     }
+    // Where reading stopped early, the secret may be in what is left.
+    message.payloadHoldsSecrets ||= message.holdsSecrets || (this.hasSecret && stop !== undefined);
+    message.holdsSecrets = heldSecrets || message.payloadHoldsSecrets;
     const { at } = cursor;
-    if (at < end && end <= source.bytes.length) message.read(message.cursorOver(source, at, end), unread);
-    if (cause)
-      message.flag('warning', `${key}.partial_fit`, `stopped at byte ${at - start} of the payload: ${cause}`, 'unread');
+    if (end > source.bytes.length && message.payloadHoldsSecrets) message.mask('_cut', source, at, end);
+    if (stop === NOT_CAPTURED) return false;
+    if (at < end && end <= source.bytes.length)
+      message.read(message.cursorOver(source, at, end), message.payloadHoldsSecrets ? maskedUnread : unread);
+    if (stop)
+      message.flag(
+        'warning',
+        `${key}.partial_fit`,
+        `stopped at byte ${at - start} of the payload: ${stop.reason}`,
+        'unread',
+      );
     else if (at < end)
       message.flag('note', `${key}.trailing_bytes`, `${counted(end - at, 'byte')} after the last field`, 'unread');
-    return cause === undefined;
+    return stop === undefined;
   }
 }
 

@@ -90,7 +90,7 @@ function webExchanges(secret, name) {
     [
       post(
         '/v1/sessions',
-        `${part('session-request', `{"x":"${secret()}`)}${part('other', '\0' + secret())}--b--`,
+        `${part('session-request', `{"x":"${secret()}`)}${part('other', `\0${secret()}`)}--b--`,
         MULTIPART,
       ),
     ],
