@@ -34,7 +34,9 @@ export async function dissect(file: string | undefined, options: DissectOptions)
   if (options.write === undefined) standardOutput.exitWhenClosed();
   else refuseOverwriting(options.write, options.layout ?? []);
   const selection =
-    options.write === undefined ? undefined : new (await import('./write.js')).Selection(options.write, path);
+    options.write === undefined
+      ? undefined
+      : new (await import('./write.js')).Selection(options.write, path, filter !== undefined);
   const hidesChatter = isOneLineView && !filter?.protocols.has('enet');
 
   const output = new Output(options.lineBuffered);
@@ -60,7 +62,7 @@ export async function dissect(file: string | undefined, options: DissectOptions)
       isPrinting,
       keepPace: () => output.drain(),
     },
-    { message },
+    { message, sighted: selection?.sighted },
   );
   const { totals } = await reading.read();
   if (!reading.wasRefused) {
@@ -68,7 +70,8 @@ export async function dissect(file: string | undefined, options: DissectOptions)
     await output.drain();
     const { wasInterrupted, isLive } = reading.input;
     // A live capture ends with Ctrl-C, and cannot be read again.
-    if (!wasInterrupted || (isLive && totals.packets > 0)) await selection?.write(reading.input.again());
+    if (!wasInterrupted || (isLive && totals.packets > 0))
+      await selection?.write(reading.input.again(), totals.notices);
     else if (selection) say('interrupted, so nothing was written');
   }
   if (filter?.metSecret)

@@ -1,8 +1,10 @@
 import { Analysis } from '../analysis/analysis.js';
+import { isServicePort } from '../analysis/connections.js';
 import { PcapngWriter } from '../capture/pcapng-writer.js';
 import { OutputError } from '../core/errors.js';
 import type { Message } from '../core/message.js';
 import { slicePieces } from '../core/message.js';
+import type { Notice } from '../core/notice.js';
 import { counted, grouped, listed } from '../core/text.js';
 import { PROTOCOLS } from '../dissectors/index.js';
 import type { Listener } from '../engine/context.js';
@@ -35,13 +37,14 @@ const faultsOf = (analysis: Analysis, totals: Totals): string =>
  * one more before those, to learn the names that they may mention.
  */
 export class Scrubbing {
-  private readonly flows = new GameFlows(PROTOCOLS.flatMap(({ stream }) => stream?.ports ?? []));
+  private readonly flows = new GameFlows(PROTOCOLS, isServicePort, new FrameStore());
   private readonly identities: Identities;
   private readonly editor: Editor;
   private readonly notes = new FrameStore();
   private readonly rewriter: Rewriter;
   private readonly writer: PcapngWriter;
   private readonly before = { messages: 0, faults: '' };
+  private notices: readonly Notice[] = [];
 
   constructor(
     private readonly setup: Setup,
@@ -73,18 +76,23 @@ export class Scrubbing {
         event: analysis.event,
         message: (message) => {
           analysis.message(message);
-          if (flows.admit(message)) this.before.messages++;
+          flows.message(message);
+          this.before.messages++;
           edits.message(message);
         },
-        transported(direction) {
-          if (!flows.has(direction)) return;
+        sighted: (sighting, packet) => {
+          const { direction, link } = sighting;
+          edits.sighted?.(sighting, packet);
+          if (!direction || !flows.has(direction)) return;
           identities.seeAddress(direction.src);
           identities.seeAddress(direction.dst);
-          if (!blanksPayloads) macsOf(reading.engine.headers, identities);
+          if (!blanksPayloads) macsOf(link, packet.bytes, identities);
         },
       },
     );
-    this.before.faults = faultsOf(analysis, (await reading.read()).totals);
+    const { totals } = await reading.read();
+    this.before.faults = faultsOf(analysis, totals);
+    this.notices = totals.notices;
     identities.settleAddresses();
     return reading;
   }
@@ -95,7 +103,8 @@ export class Scrubbing {
       this.editor.keepPayloads();
       yield first.again({ trace: true, provenance: true }, this.noting);
     }
-    yield this.rewriting(first);
+    this.flows.finish(this.notices);
+    yield first.again({ onPacket: this.rewriter.packet }, { message() {} });
   }
 
   /** Scrubs each message, and notes its bytes with the packets that carried them. */
@@ -112,6 +121,7 @@ export class Scrubbing {
     return {
       message: note,
       absorbed: note,
+      sighted: this.flows.sighted,
       alias: ({ packet, place: { offset: start } = { offset: 0 }, bytes }, place) =>
         this.notes.add(
           packet.number,
@@ -120,22 +130,8 @@ export class Scrubbing {
     };
   }
 
-  private rewriting(first: Reading): Reading {
-    const { rewriter } = this;
-    const reading: Reading = first.again(
-      { provenance: true, onPacket: (packet) => rewriter.begin(packet) },
-      {
-        message() {},
-        carries: (place) => rewriter.carries(place),
-        transported: (direction, _, length) => rewriter.transported(reading.engine.headers, direction, length),
-      },
-    );
-    return reading;
-  }
-
   /** Returns how the result differs in meaning, if it does; undefined if the user interrupted. */
   async readBack(): Promise<string[] | undefined> {
-    this.rewriter.begin();
     this.writer.end();
     this.file.flush();
     const [audit, analysis] = [new Audit(this.identities), new Analysis()];
@@ -183,7 +179,7 @@ export class Scrubbing {
     const { unexplainedFields, unpackableBodies } = editor.counts;
     const lines = [
       ...replaced,
-      blanked > 0 && `blanked   ${counted(blanked, 'packet')} of other traffic, copies or joined fragments`,
+      blanked > 0 && `blanked   ${counted(blanked, 'packet')} of other traffic`,
       blankedBytes > 0 && `blanked   ${counted(blankedBytes, 'byte')} that no message explains`,
       unexplainedFields > 0 && `blanked   ${counted(unexplainedFields, 'value')} not known to be harmless`,
       unpackableBodies > 0 &&

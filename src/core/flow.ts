@@ -115,9 +115,28 @@ export interface StreamSink {
   end(direction: Direction, frame: Frame, closed: boolean): void;
 }
 
+/** Why a machine says that a packet could not be delivered. */
+export interface IcmpError {
+  readonly reason:
+    | 'port_closed'
+    | 'unreachable'
+    | 'prohibited'
+    | 'too_big'
+    | 'hop_limit'
+    | 'fragments_lost'
+    | 'bad_header';
+  /** The address of the machine that says so: the destination, or a router on the way. */
+  readonly reporter: string;
+  /** With `too_big`: the largest packet that would pass. */
+  readonly mtu: number | undefined;
+}
+
 /** What happened to a connection, as opposed to what was said on it. */
 export interface FlowEvent {
-  readonly kind: 'connect' | 'accept' | 'close' | 'reset' | 'resend' | 'gap';
+  readonly kind: 'connect' | 'accept' | 'close' | 'reset' | 'resend' | 'gap' | 'icmp';
+  /** For `icmp`, that of the packet which was not delivered. */
   readonly direction: Direction;
   readonly frame: Frame;
+  /** Present for `icmp`. */
+  readonly error?: IcmpError;
 }

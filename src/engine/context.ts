@@ -4,8 +4,10 @@ import { Cursor, Malformed, NOT_CAPTURED } from '../core/cursor.js';
 import type { Chunk, Direction, Flow, FlowEvent, Frame, Place } from '../core/flow.js';
 import { type DecodeOptions, type Excerpt, joinExcerpts, Message } from '../core/message.js';
 import { type NoticeKind, Notices } from '../core/notice.js';
+import type { Packet } from '../core/packet.js';
 import type { Capture, CarriedStream, Decode } from '../core/protocol.js';
 import { counted } from '../core/text.js';
+import type { Sighting } from '../net/sighting.js';
 import type { Catalog, StreamProtocol } from './catalog.js';
 import { TABLE_LIMIT } from './notices.js';
 
@@ -15,8 +17,8 @@ export interface Listener {
   event?(event: FlowEvent): void;
   /** Each TCP segment and UDP datagram, after any messages that it completed. */
   transported?(direction: Direction, frame: Frame, payloadBytes: number): void;
-  /** The current packet's payload is a copy of the bytes at `place`. Needs provenance. */
-  carries?(place: Place): void;
+  /** Each packet, after any messages that it completed. */
+  readonly sighted?: (sighting: Sighting, packet: Packet) => void;
   /** A chunk of a datagram is a copy of the bytes at `to`. Needs provenance. */
   alias?(chunk: Chunk, to: Place): void;
   /** A carrier's message that makes no record of its own. */

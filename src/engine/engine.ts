@@ -42,7 +42,7 @@ export class Engine {
         openDatagrams: (flow) => new DatagramDispatcher(context, flow),
         report: (event) => listener.event?.(event),
         transported: (direction, frame, bytes) => listener.transported?.(direction, frame, bytes),
-        carries: (place) => listener.carries?.(place),
+        sighted: listener.sighted,
       },
       context.notices,
       context.budget,
@@ -52,11 +52,6 @@ export class Engine {
 
   get packetCount(): number {
     return this.network.counts.packets;
-  }
-
-  /** The headers of the packet that is being decoded. */
-  get headers(): Pick<Network, 'link' | 'ip'> {
-    return this.network;
   }
 
   get messageCount(): number {

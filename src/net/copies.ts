@@ -1,8 +1,7 @@
 import type { Frame } from '../core/flow.js';
-import { type IpHeader, TCP } from './ip.js';
+import { type IpHeader, TCP, TCP_HEADER } from './ip.js';
 
 const SLOTS = 4096;
-const TCP_HEADER = 20;
 const LONGEST_TCP_HEADER = 60;
 
 /**
@@ -18,11 +17,13 @@ const WINDOW_SECONDS = {
 export class CopyDetector {
   private readonly hashes = new Int32Array(SLOTS);
   private readonly vantages = new Int32Array(SLOTS);
+  private readonly numbers = new Float64Array(SLOTS);
   private readonly times = new Float64Array(SLOTS).fill(Number.NEGATIVE_INFINITY);
   /** No sender repeats TCP data within microseconds, so this shows a capture that makes copies. */
   private hasCopiedTcp = false;
 
-  isCopy(ip: IpHeader, frame: Frame, linkVantage: number): boolean {
+  /** The number of the packet that this one is a copy of, if it is one. */
+  originalOf(ip: IpHeader, frame: Frame, linkVantage: number): number | undefined {
     const hash = fingerprint(ip);
     const slot = (hash ^ (hash >>> 15)) & (SLOTS - 1);
     const vantage = (linkVantage << 8) | ip.hopLimit;
@@ -37,12 +38,13 @@ export class CopyDetector {
       const isTimed = frame.seconds !== 0 || frame.nanoseconds !== 0;
       const isCopy = Math.abs(frame.time - (this.times[slot] as number)) <= window && (isTimed || ip.id !== 0);
       this.hasCopiedTcp ||= isCopy && ip.protocol === TCP && ip.end - ip.start > LONGEST_TCP_HEADER;
-      if (isCopy) return true;
+      if (isCopy) return this.numbers[slot];
     }
     this.hashes[slot] = hash;
     this.vantages[slot] = vantage;
     this.times[slot] = frame.time;
-    return false;
+    this.numbers[slot] = frame.number;
+    return undefined;
   }
 }
 

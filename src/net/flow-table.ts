@@ -19,6 +19,9 @@ function hashEndpoint(address: number | string, port: number): number {
   return hash ^ (hash >>> 13);
 }
 
+const hashFlow = (source: number | string, srcport: number, destination: number | string, dstport: number): number =>
+  (hashEndpoint(source, srcport) + hashEndpoint(destination, dstport)) & 0x3fffffff;
+
 export class TableFlow<T> implements Flow {
   readonly directions: readonly [Direction, Direction];
   opener: Direction | undefined = undefined;
@@ -38,7 +41,7 @@ export class TableFlow<T> implements Flow {
     srcport: number,
     dstport: number,
   ) {
-    const [src, dst] = [ip.addressText(ip.sourceAt), ip.addressText(ip.sourceAt + ip.addressSize)];
+    const [src, dst] = [ip.source, ip.destination];
     this.sourceKey = ip.addressKey(ip.sourceAt);
     this.destinationKey = ip.addressKey(ip.sourceAt + ip.addressSize);
     this.directions = [
@@ -65,11 +68,11 @@ export class FlowTable<T extends Tracked> {
     return (direction.flow as TableFlow<T>).state;
   }
 
-  /** The packet's direction in its flow, which is made if it is new. */
-  locate(ip: IpHeader, srcport: number, dstport: number): Direction {
+  /** The packet's direction in its flow, if there is one. */
+  find(ip: IpHeader, srcport: number, dstport: number): Direction | undefined {
     const source = ip.addressKey(ip.sourceAt);
     const destination = ip.addressKey(ip.sourceAt + ip.addressSize);
-    const hash = (hashEndpoint(source, srcport) + hashEndpoint(destination, dstport)) & 0x3fffffff;
+    const hash = hashFlow(source, srcport, destination, dstport);
     for (let flow = this.buckets.get(hash); flow; flow = flow.nextInBucket) {
       const forward = flow.directions[0];
       const isForward =
@@ -88,7 +91,15 @@ export class FlowTable<T extends Tracked> {
         return isForward ? forward : flow.directions[1];
       }
     }
+    return undefined;
+  }
+
+  /** The same, but the flow is made if it is new. */
+  locate(ip: IpHeader, srcport: number, dstport: number): Direction {
+    const known = this.find(ip, srcport, dstport);
+    if (known) return known;
     if (this.size >= LIMITS.flows) this.makeRoom();
+    const hash = hashFlow(ip.addressKey(ip.sourceAt), srcport, ip.addressKey(ip.sourceAt + ip.addressSize), dstport);
     const flow = new TableFlow<T>(this.transport, this.opened++, hash, ip, srcport, dstport);
     flow.state = this.createState(flow);
     flow.lastUsed = ++this.clock;

@@ -44,8 +44,13 @@ class PartialDatagram implements Holder {
   }
 }
 
+const keyOf = ({ id, protocol, packet, sourceAt, addressSize }: IpHeader): string =>
+  `${id} ${protocol} ${packet.toString('latin1', sourceAt, sourceAt + 2 * addressSize)}`;
+
 /** Joins IPv4 and IPv6 fragments, in any order. */
 export class FragmentTable {
+  /** The number of the first packet of the datagram that a fragment was last added to. */
+  latest: number | undefined;
   private readonly datagrams = new Map<string, PartialDatagram>();
 
   constructor(
@@ -56,8 +61,9 @@ export class FragmentTable {
   /** Returns true when `ip` has become the whole datagram. */
   add(ip: IpHeader, frame: Frame): boolean {
     const span = ip.end - ip.start + ip.missing;
-    const addresses = ip.packet.toString('latin1', ip.sourceAt, ip.sourceAt + 2 * ip.addressSize);
-    const datagram = this.find(`${ip.id} ${ip.protocol} ${addresses}`, ip, frame);
+    const key = keyOf(ip);
+    const datagram = this.find(key, ip, frame);
+    this.latest = this.datagrams.get(key)?.first.number;
     if (!datagram || ip.fragmentOffset + span > LARGEST_DATAGRAM || datagram.frames.length > MOST_FRAGMENTS)
       return false;
     datagram.frames.push(frame.number);

@@ -3,10 +3,12 @@ import { formatIpv4 } from '../core/scalars.js';
 
 export const TCP = 6;
 export const UDP = 17;
+export const [TCP_HEADER, UDP_HEADER] = [20, 8];
 
 const ipaddr = lazyLibrary<typeof import('ipaddr.js')>('ipaddr.js');
 
-const [HOP_BY_HOP, ROUTING, FRAGMENT, AUTHENTICATION, DESTINATION_OPTIONS] = [0, 43, 44, 51, 60];
+const [HOP_BY_HOP, ROUTING, AUTHENTICATION] = [0, 43, 51];
+export const [FRAGMENT, DESTINATION_OPTIONS] = [44, 60];
 
 /** What an IP header says. One instance is reused for every packet. */
 export class IpHeader {
@@ -29,7 +31,29 @@ export class IpHeader {
   /** Bytes that the header counts and the capture lacks. */
   missing = 0;
 
-  addressText(at: number): string {
+  get source(): string {
+    return this.addressText(this.sourceAt);
+  }
+
+  get destination(): string {
+    return this.addressText(this.sourceAt + this.addressSize);
+  }
+
+  /** Undefined where the bytes do not start with a TCP or UDP header's ports. */
+  get ports(): readonly [source: number, destination: number] | undefined {
+    const { bytes, start, protocol } = this;
+    const hasPorts = (protocol === TCP || protocol === UDP) && !(this.isFragment && this.fragmentOffset > 0);
+    return hasPorts && start + 4 <= this.end ? [bytes.readUInt16BE(start), bytes.readUInt16BE(start + 2)] : undefined;
+  }
+
+  /** The size that the TCP or UDP header has on the wire. */
+  get transportHeaderSize(): number {
+    const hasDataOffset = this.start + 12 < this.end;
+    if (this.protocol !== TCP) return UDP_HEADER;
+    return Math.max(TCP_HEADER, hasDataOffset ? (this.bytes.readUInt8(this.start + 12) >> 4) * 4 : 0);
+  }
+
+  private addressText(at: number): string {
     if (this.addressSize === 4) return formatIpv4(this.packet, at);
     return ipaddr()
       .fromByteArray([...this.packet.subarray(at, at + 16)])

@@ -1,4 +1,5 @@
-export const ETHERTYPE = { ipv4: 0x0800, ipv6: 0x86dd, ipx: 0x8137, pspRadio: 0x88c8 } as const;
+export const ETHERNET = 1;
+export const ETHERTYPE = { ipv4: 0x0800, ipv6: 0x86dd, arp: 0x0806, ipx: 0x8137, pspRadio: 0x88c8 } as const;
 
 /** Outcomes that are no EtherType. */
 const NO_PAYLOAD = -1;
@@ -188,7 +189,7 @@ const DECODERS: ReadonlyMap<number, LinkDecoder> = new Map<number, LinkDecoder>(
 ]);
 
 export function decodeLink(linkType: number, bytes: Buffer, link: LinkHeader): void {
-  const decode = linkType === 1 ? ethernet : DECODERS.get(linkType);
+  const decode = linkType === ETHERNET ? ethernet : DECODERS.get(linkType);
   link.carry(decode ? NO_PAYLOAD : UNSUPPORTED_LINK, 0);
   link.vantage = 0;
   link.macCount = 0;

@@ -5,11 +5,14 @@ import type { Packet } from '../core/packet.js';
 import { CopyDetector } from './copies.js';
 import { FlowTable, type Tracked } from './flow-table.js';
 import { FragmentTable } from './fragments.js';
+import { IcmpHeader } from './icmp.js';
 import { IpHeader, TCP, UDP } from './ip.js';
 import { decodeLink, ETHERTYPE, LinkHeader, UNSUPPORTED_LINK } from './link.js';
 import * as notice from './notices.js';
+import { Sighting } from './sighting.js';
 import { TcpConnection } from './tcp.js';
 import type { TcpHost } from './tcp-half.js';
+import { Timekeeper } from './timekeeper.js';
 
 export interface DatagramSink extends Tracked {
   receive(datagram: Datagram): void;
@@ -22,8 +25,8 @@ export interface NetworkListener {
   report(event: FlowEvent): void;
   /** Called for each TCP segment and UDP datagram, after its payload was handed on. */
   transported(direction: Direction, frame: Frame, payloadBytes: number): void;
-  /** The current packet's payload is a copy of the bytes at `place`. */
-  carries(place: Place): void;
+  /** Called for each packet, last of all. */
+  sighted?(sighting: Sighting, packet: Packet): void;
 }
 
 export interface PacketCounts {
@@ -43,8 +46,11 @@ export class Network implements TcpHost {
   readonly counts: PacketCounts = { packets: 0, bytes: 0, ip: 0, tcp: 0, udp: 0, duplicates: 0 };
   first: Frame | undefined;
   frame: Frame = { number: 0, seconds: 0, nanoseconds: 0, time: 0 };
-  readonly link = new LinkHeader();
-  readonly ip = new IpHeader();
+  private readonly link = new LinkHeader();
+  private readonly ip = new IpHeader();
+  private readonly icmp = new IcmpHeader();
+  private readonly sighting = new Sighting(this.link, this.ip);
+  private readonly timekeeper: Timekeeper;
   private readonly copies = new CopyDetector();
   private readonly fragments: FragmentTable;
   private readonly tcp: FlowTable<TcpConnection>;
@@ -60,6 +66,7 @@ export class Network implements TcpHost {
     readonly provenance: boolean,
   ) {
     const onForget = (): void => notices.add(notice.FLOW_LIMIT, this.frame);
+    this.timekeeper = new Timekeeper(notices);
     this.fragments = new FragmentTable(budget, (first) => notices.add(notice.INCOMPLETE_DATAGRAM, first));
     this.tcp = new FlowTable('tcp', (flow) => new TcpConnection(flow, listener.openStream(flow), this), onForget);
     this.udp = new FlowTable('udp', (flow) => listener.openDatagrams(flow), onForget);
@@ -74,31 +81,27 @@ export class Network implements TcpHost {
   }
 
   carries(place: Place): void {
-    this.listener.carries(place);
+    this.sighting.place = place;
   }
 
   receive(packet: Packet): void {
-    const { number, seconds, nanoseconds, bytes } = packet;
+    const { bytes } = packet;
     this.counts.packets++;
     this.counts.bytes += bytes.length;
     if (bytes.length === 0) {
       this.notices.add(notice.EMPTY_RECORD, packet);
       return;
     }
-    const first = this.first ?? packet;
-    this.frame = {
-      number,
-      seconds,
-      nanoseconds,
-      time: ((seconds - first.seconds) * 1e9 + (nanoseconds - first.nanoseconds)) / 1e9,
-    };
+    this.frame = this.timekeeper.frameOf(packet);
     this.first ??= this.frame;
     if (this.inGrace.size > 0) this.expireGrace();
+    this.sighting.reset(this.frame);
     decodeLink(packet.linkType, bytes, this.link);
     const { type } = this.link;
     if (type === ETHERTYPE.ipv4 || type === ETHERTYPE.ipv6) this.receiveIp(packet);
     else this.explainLink(type, packet.linkType);
     this.budget.enforce();
+    this.listener.sighted?.(this.sighting, packet);
   }
 
   finish(): void {
@@ -125,19 +128,24 @@ export class Network implements TcpHost {
   }
 
   private receiveIp(packet: Packet): void {
-    const { ip, frame, counts } = this;
+    const { ip, frame, counts, sighting } = this;
     const cut = Math.max(0, packet.originalLength - packet.bytes.length);
     if (!ip.decode(packet.bytes, this.link.start, cut)) {
       this.notices.add(notice.DAMAGED_HEADER, frame);
       return;
     }
     counts.ip++;
+    sighting.isIp = true;
     const isTransport = ip.protocol === TCP || ip.protocol === UDP;
-    if (!isTransport && !(ip.isFragment && ip.addressSize === 16)) return;
+    if (!isTransport && !(ip.isFragment && ip.addressSize === 16)) {
+      if (this.icmp.decode(ip)) this.receiveError(this.originalOf(packet) !== undefined);
+      return;
+    }
     if (ip.missing > 0) this.explainShortPacket(packet, cut);
-    const isCopy = this.copies.isCopy(ip, frame, (this.link.vantage << 8) ^ packet.interfaceId);
+    sighting.copyOf = this.originalOf(packet);
+    const isCopy = sighting.copyOf !== undefined;
     if (isCopy) counts.duplicates++;
-    if (ip.isFragment && (isCopy || !this.fragments.add(ip, frame))) return;
+    if (ip.isFragment && (isCopy || !this.join())) return;
     if (ip.protocol === TCP) {
       counts.tcp++;
       if (!isCopy) this.receiveTcp();
@@ -145,6 +153,39 @@ export class Network implements TcpHost {
       counts.udp++;
       if (!isCopy) this.receiveUdp();
     }
+  }
+
+  private originalOf({ interfaceId }: Packet): number | undefined {
+    return this.copies.originalOf(this.ip, this.frame, (this.link.vantage << 8) ^ interfaceId);
+  }
+
+  /** Returns true when `ip` has become the whole datagram. */
+  private join(): boolean {
+    this.sighting.direction = this.knownDirection(this.ip);
+    const isWhole = this.fragments.add(this.ip, this.frame);
+    this.sighting.fragmentOf = this.fragments.latest;
+    return isWhole;
+  }
+
+  private knownDirection(ip: IpHeader): Direction | undefined {
+    const { ports } = ip;
+    return ports && (ip.protocol === TCP ? this.tcp : this.udp).find(ip, ...ports);
+  }
+
+  /** A quote opens no flow, so that streams keep Wireshark's numbers. */
+  private receiveError(isCopy: boolean): void {
+    const { quoted, reason, mtu } = this.icmp;
+    const direction = this.knownDirection(quoted);
+    this.sighting.isError = true;
+    this.sighting.direction = direction;
+    if (direction && !isCopy)
+      this.report({ kind: 'icmp', direction, frame: this.frame, error: { reason, reporter: this.ip.source, mtu } });
+  }
+
+  private transported(direction: Direction, length: number): void {
+    this.sighting.direction = direction;
+    this.sighting.length = length;
+    this.listener.transported(direction, this.frame, length);
   }
 
   private explainShortPacket(packet: Packet, cut: number): void {
@@ -180,7 +221,7 @@ export class Network implements TcpHost {
       connection.expireGrace();
       this.inGrace.add(connection);
     }
-    this.listener.transported(direction, this.frame, length);
+    this.transported(direction, length);
   }
 
   private receiveUdp(): void {
@@ -200,6 +241,6 @@ export class Network implements TcpHost {
     this.udp
       .stateOf(direction)
       .receive({ bytes: payload, missing, frame, packet: frame, place, carrier: undefined, direction });
-    this.listener.transported(direction, frame, declared - 8);
+    this.transported(direction, declared - 8);
   }
 }

@@ -2,7 +2,8 @@ import { type Direction, type Flow, type FlowEvent, reverse, type StreamSink } f
 import type { Tracked } from './flow-table.js';
 import { TcpHalf, type TcpHost } from './tcp-half.js';
 
-const [FIN, SYN, RST, PSH, ACK] = [1, 2, 4, 8, 16];
+export const [FIN, SYN, RST] = [1, 2, 4];
+const [PSH, ACK] = [8, 16];
 
 /** A capture can record an ACK just before its data, so an acknowledged hole gets this much grace. */
 const GRACE = { packets: 8, seconds: 0.05 };

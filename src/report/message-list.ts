@@ -21,6 +21,7 @@ export const EVENT_WORDS: Readonly<Record<FlowEvent['kind'], string>> = {
   reset: 'resets the connection',
   resend: 'sends data again',
   gap: 'data is missing before this packet',
+  icmp: 'an ICMP error says that a packet was not delivered',
 };
 
 const expertNode = ({ severity, id, message }: Expert): PageNode => ({

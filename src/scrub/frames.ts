@@ -1,94 +1,133 @@
 // Frames are built anew, never edited: link headers, IP options and trailers can hold process names and addresses.
 import { INTERNET_CHECKSUM } from '../core/checksums.js';
-import type { Direction } from '../core/flow.js';
-import { type IpHeader, TCP } from '../net/ip.js';
-import { ETHERTYPE, type LinkHeader } from '../net/link.js';
+import { ICMP_HEADER, type IcmpHeader } from '../net/icmp.js';
+import { FRAGMENT, type IpHeader, TCP, TCP_HEADER, UDP_HEADER } from '../net/ip.js';
+import type { LinkHeader } from '../net/link.js';
 import type { Identities } from './identities.js';
+import { BLANK } from './kinds.js';
 import { replaceMac } from './marked-fields.js';
 import { addressBytes } from './spellings.js';
 
-export const ETHERNET = 1;
-const [ETHERNET_HEADER, UDP_HEADER, TCP_HEADER] = [14, 8, 20];
-const LOCAL_EXPERIMENTAL = 0x88b5;
+const [ETHERNET_HEADER, IPV4_HEADER, IPV6_HEADER, FRAGMENT_HEADER] = [14, 20, 40, 8];
 /** MSS, window scale, SACK and timestamps. */
 const HARMLESS_TCP_OPTIONS = [2, 3, 4, 5, 8];
 const NO_OPERATION = 1;
+const [DONT_FRAGMENT, MORE_FRAGMENTS] = [0x4000, 0x2000];
 
-/** Takes the place of a packet that is left out, so that frame numbers and times stay as they were. */
-export const PLACEHOLDER = Buffer.concat([
-  Buffer.alloc(12),
-  Buffer.of(LOCAL_EXPERIMENTAL >> 8, LOCAL_EXPERIMENTAL & 0xff),
-  Buffer.alloc(2),
-]);
-
-export interface Headers {
-  readonly link: LinkHeader;
-  readonly ip: IpHeader;
-}
-
-export const transportHeaderSize = ({ protocol, bytes, start }: IpHeader): number =>
-  protocol === TCP ? ((bytes[start + 12] as number) >> 4) * 4 : UDP_HEADER;
-
-function transportHeader(ip: IpHeader, length: number): Buffer {
-  const header = Buffer.alloc(transportHeaderSize(ip), NO_OPERATION);
-  const original = ip.bytes.subarray(ip.start, Math.min(ip.end, ip.start + header.length));
-  original.copy(header, 0, 0, TCP_HEADER);
-  if (ip.protocol !== TCP) header.writeUInt16BE(lengthField(UDP_HEADER + length), 4);
-  for (let at = TCP_HEADER; at < original.length && original[at] !== 0; ) {
-    const size = original[at] === NO_OPERATION ? 1 : Math.max(2, original[at + 1] ?? 0);
-    if (HARMLESS_TCP_OPTIONS.includes(original[at] as number)) original.copy(header, at, at, at + size);
-    at += size;
-  }
-  return header;
-}
+const zeros = (size: number): Buffer => Buffer.allocUnsafe(size).fill(0);
 
 /** As with segmentation offload, 0 stands for a length that does not fit. */
 const lengthField = (length: number): number => (length > 0xffff ? 0 : length);
 
-function ipHeader(ip: IpHeader, addresses: Buffer, length: number): Buffer {
-  const header = Buffer.concat([Buffer.alloc(ip.addressSize === 4 ? 12 : 8), addresses]);
-  if (ip.addressSize === 16) {
-    header.writeUInt8(0x60);
-    header.writeUInt16BE(lengthField(length), 4);
-    header.set([ip.protocol, ip.hopLimit], 6);
-    return header;
-  }
-  header.writeUInt8(0x45);
-  header.writeUInt16BE(lengthField(header.length + length), 2);
-  header.writeUInt16BE(ip.id, 4);
-  header.set([ip.hopLimit, ip.protocol], 8);
-  header.writeUInt16BE(INTERNET_CHECKSUM.compute(header), 10);
-  return header;
-}
+/** The stand-ins of the source and the destination. */
+export const addressesOf = ({ source, destination }: IpHeader, identities: Identities): Buffer =>
+  Buffer.concat([source, destination].map((address) => addressBytes(identities.standIn('ips', address))));
 
 /** The destination and source MACs, where the link has both. */
-export function macsOf({ link, ip }: Headers, identities: Identities): Buffer {
-  const macs = Buffer.alloc(12);
+export function macsOf(link: LinkHeader, packet: Buffer, identities: Identities): Buffer {
+  const macs = zeros(12);
   for (const [index, at] of link.macs.slice(0, link.macCount < 2 ? 0 : 2).entries()) {
-    macs[6 * index] = ip.packet[at] as number;
-    replaceMac(identities, ip.packet, at, macs, 6 * index);
+    macs[6 * index] = packet[at] as number;
+    replaceMac(identities, packet, at, macs, 6 * index);
   }
   return macs;
 }
 
-/** An Ethernet frame around a scrubbed payload, of which the wire had `length` bytes. Fragments come joined. */
-export function buildFrame(
-  headers: Headers,
-  { src, dst }: Direction,
+export function ethernetHeader(macs: Buffer, type: number): Buffer {
+  const header = Buffer.concat([macs], ETHERNET_HEADER);
+  header.writeUInt16BE(type, 12);
+  return header;
+}
+
+/** `length` is that of the bytes on the wire, of which `bytes` may be only the start. */
+function checksumOf(addresses: Buffer, protocol: number, bytes: Buffer, length: number): number {
+  const pseudoHeader = Buffer.concat([addresses], addresses.length + 6);
+  pseudoHeader.writeUInt16BE(protocol, addresses.length);
+  pseudoHeader.writeUInt32BE(length, addresses.length + 2);
+  const sum = 0xffff - INTERNET_CHECKSUM.compute(pseudoHeader) + 0xffff - INTERNET_CHECKSUM.compute(bytes);
+  return (0xffff - (sum % 0xffff)) % 0xffff;
+}
+
+/** A TCP or UDP header like `original`, before a payload of which the wire had `length` bytes. */
+export function buildTransport(
+  protocol: number,
+  original: Buffer,
   payload: Buffer,
   length: number,
-  identities: Identities,
+  addresses: Buffer,
 ): Buffer {
-  const { ip } = headers;
-  const addresses = Buffer.concat([src, dst].map((address) => addressBytes(identities.standIn('ips', address))));
-  const transport = transportHeader(ip, length);
-  const checksumAt = ip.protocol === TCP ? 16 : 6;
-  const pseudoHeader = Buffer.of(0, ip.protocol, 0, 0, 0, 0);
-  pseudoHeader.writeUInt32BE(transport.length + length, 2);
-  transport.writeUInt16BE(0, checksumAt);
-  const checksum = INTERNET_CHECKSUM.compute(Buffer.concat([addresses, pseudoHeader, transport, payload]));
-  transport.writeUInt16BE(checksum || (ip.protocol === TCP ? 0 : 0xffff), checksumAt);
-  const ethernet = Buffer.concat([macsOf(headers, identities)], ETHERNET_HEADER);
-  ethernet.writeUInt16BE(ip.addressSize === 4 ? ETHERTYPE.ipv4 : ETHERTYPE.ipv6, 12);
-  return Buffer.concat([ethernet, ipHeader(ip, addresses, transport.length + length), transport, payload]);
+  const size = protocol === TCP ? Math.max(TCP_HEADER, ((original[12] ?? 0) >> 4) * 4) : UDP_HEADER;
+  const bytes = Buffer.allocUnsafe(size + payload.length).fill(NO_OPERATION, 0, size);
+  original.copy(bytes, 0, 0, Math.min(size, TCP_HEADER));
+  if (protocol !== TCP) bytes.writeUInt16BE(lengthField(size + length), 4);
+  for (let at = TCP_HEADER; at < Math.min(size, original.length) && original[at] !== 0; ) {
+    const optionSize = original[at] === NO_OPERATION ? 1 : Math.max(2, original[at + 1] ?? 0);
+    if (HARMLESS_TCP_OPTIONS.includes(original[at] as number))
+      original.copy(bytes, at, at, Math.min(size, at + optionSize));
+    at += optionSize;
+  }
+  bytes.set(payload, size);
+  const checksumAt = protocol === TCP ? 16 : 6;
+  bytes.writeUInt16BE(0, checksumAt);
+  const checksum = checksumOf(addresses, protocol, bytes, size + length);
+  bytes.writeUInt16BE(checksum || (protocol === TCP ? 0 : 0xffff), checksumAt);
+  return bytes;
+}
+
+/** As many bytes as `ip` holds of a datagram that was never whole: any header that is there, and a blank payload. */
+export function blankTransport(ip: IpHeader, addresses: Buffer): Buffer {
+  const { bytes, start, end, protocol, missing, transportHeaderSize: size } = ip;
+  if (!ip.ports) return Buffer.alloc(end - start, BLANK);
+  const hasLength = protocol !== TCP && end - start >= UDP_HEADER;
+  const length = Math.max(0, (hasLength ? bytes.readUInt16BE(start + 4) : end + missing - start) - size);
+  const payload = Buffer.alloc(Math.max(0, end - start - size), BLANK);
+  return buildTransport(protocol, bytes.subarray(start, end), payload, length, addresses).subarray(0, end - start);
+}
+
+/** A header like `ip`, before `length` bytes. */
+export function ipHeader(ip: IpHeader, addresses: Buffer, length: number, id = ip.id, protocol = ip.protocol): Buffer {
+  if (ip.addressSize === 16) {
+    const header = zeros(IPV6_HEADER + (ip.isFragment ? FRAGMENT_HEADER : 0));
+    header.writeUInt8(0x60);
+    header.writeUInt16BE(lengthField(header.length - IPV6_HEADER + length), 4);
+    header.set([ip.isFragment ? FRAGMENT : protocol, ip.hopLimit], 6);
+    header.set(addresses, 8);
+    if (!ip.isFragment) return header;
+    header.writeUInt8(protocol, IPV6_HEADER);
+    header.writeUInt16BE(ip.fragmentOffset | Number(ip.hasMoreFragments), IPV6_HEADER + 2);
+    header.writeUInt32BE(id, IPV6_HEADER + 4);
+    return header;
+  }
+  const header = zeros(IPV4_HEADER);
+  const flags = ip.packet.readUInt16BE(ip.headerAt + 6) & (DONT_FRAGMENT | MORE_FRAGMENTS);
+  header.writeUInt8(0x45);
+  header.writeUInt16BE(lengthField(IPV4_HEADER + length), 2);
+  header.writeUInt16BE(id, 4);
+  header.writeUInt16BE(flags | (ip.fragmentOffset / 8), 6);
+  header.set([ip.hopLimit, protocol], 8);
+  header.set(addresses, 12);
+  header.writeUInt16BE(INTERNET_CHECKSUM.compute(header), 10);
+  return header;
+}
+
+/** The same error about the same packet, whose payload is blank. */
+export function buildError(
+  ip: IpHeader,
+  { quoted, mtu }: IcmpHeader,
+  addresses: Buffer,
+  quotedAddresses: Buffer,
+): Buffer {
+  const bytes = Buffer.concat([
+    zeros(ICMP_HEADER),
+    ipHeader(quoted, quotedAddresses, quoted.end + quoted.missing - quoted.start),
+    blankTransport(quoted, quotedAddresses),
+  ]);
+  ip.bytes.copy(bytes, 0, ip.start, ip.start + 2);
+  bytes.writeUInt32BE(mtu ?? 0, 4);
+  const isV4 = ip.addressSize === 4;
+  bytes.writeUInt16BE(
+    isV4 ? INTERNET_CHECKSUM.compute(bytes) : checksumOf(addresses, ip.protocol, bytes, bytes.length),
+    2,
+  );
+  return bytes;
 }

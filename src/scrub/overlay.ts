@@ -1,9 +1,10 @@
 import { BoundedMap } from '../core/bounded-map.js';
 import type { Place } from '../core/flow.js';
 
-const PAGE = 256;
-const PAGES_KEPT = 20_000;
-const IS_KNOWN = 0x100;
+const PAGE = 512;
+const PAGES_KEPT = 12_000;
+/** A place's offset, an alias's start and end, and the length of the space's name. */
+const NOTE_HEADER = 8 + 4 + 4 + 2;
 
 /** What one pass tells the next about a packet: scrubbed bytes for a place, or a part of its payload that copies a place. */
 export interface Note {
@@ -12,48 +13,62 @@ export interface Note {
   readonly alias?: { readonly start: number; readonly end: number };
 }
 
-export const packNote = ({ bytes, ...head }: Note): Buffer =>
-  Buffer.concat([Buffer.from(`${JSON.stringify(head)}\n`), bytes]);
+export function packNote({ place: { space, offset }, bytes, alias }: Note): Buffer {
+  const note = Buffer.allocUnsafe(NOTE_HEADER + space.length + bytes.length);
+  note.writeDoubleLE(offset);
+  note.writeInt32LE(alias?.start ?? -1, 8);
+  note.writeInt32LE(alias?.end ?? -1, 12);
+  note.writeUInt16LE(space.length, 16);
+  note.set(bytes, NOTE_HEADER + note.write(space, NOTE_HEADER, 'latin1'));
+  return note;
+}
 
 export function unpackNote(note: Buffer): Note {
-  const end = note.indexOf('\n');
-  return { ...JSON.parse(note.toString('latin1', 0, end)), bytes: note.subarray(end + 1) };
+  const [start, bytesAt] = [note.readInt32LE(8), NOTE_HEADER + note.readUInt16LE(16)];
+  return {
+    place: { space: note.toString('latin1', NOTE_HEADER, bytesAt), offset: note.readDoubleLE() },
+    bytes: note.subarray(bytesAt),
+    alias: start < 0 ? undefined : { start, end: note.readInt32LE(12) },
+  };
 }
 
 /** The latest scrubbed bytes by place, so that a retransmission gets the same as its original. */
 export class Overlay {
-  private readonly pages = new BoundedMap<string, Uint16Array>(undefined, PAGES_KEPT);
+  /** A page's bytes, then a 1 for each of them that is known. */
+  private readonly pages = new BoundedMap<string, Buffer>(undefined, PAGES_KEPT);
 
   write({ space, offset }: Place, bytes: Buffer): void {
-    for (const [key, inPage, at, count] of pagesOf(space, offset, bytes.length)) {
-      const page = this.pages.obtain(key, () => new Uint16Array(PAGE));
-      for (let index = 0; index < count; index++) page[inPage + index] = IS_KNOWN | (bytes[at + index] as number);
-    }
+    eachPage(space, offset, bytes.length, (key, inPage, at, count) => {
+      const page = this.pages.obtain(key, () => Buffer.allocUnsafe(2 * PAGE).fill(0));
+      bytes.copy(page, inPage, at, at + count);
+      page.fill(1, PAGE + inPage, PAGE + inPage + count);
+    });
   }
 
   /** Fills in the bytes that are known, and marks them in `known`. */
   read({ space, offset }: Place, into: Buffer, known: Uint8Array): void {
-    for (const [key, inPage, at, count] of pagesOf(space, offset, into.length)) {
+    eachPage(space, offset, into.length, (key, inPage, at, count) => {
       const page = this.pages.get(key);
       for (let index = 0; page && index < count; index++) {
-        if (page[inPage + index] === 0) continue;
+        if (page[PAGE + inPage + index] === 0) continue;
         into[at + index] = page[inPage + index] as number;
         known[at + index] = 1;
       }
-    }
+    });
   }
 }
 
-function* pagesOf(
+function eachPage(
   space: string,
   offset: number,
   length: number,
-): Generator<[key: string, inPage: number, at: number, count: number]> {
+  visit: (key: string, inPage: number, at: number, count: number) => void,
+): void {
   for (let at = 0; at < length; ) {
     const page = Math.floor((offset + at) / PAGE);
     const inPage = offset + at - page * PAGE;
     const count = Math.min(PAGE - inPage, length - at);
-    yield [`${space} ${page}`, inPage, at, count];
+    visit(`${space} ${page}`, inPage, at, count);
     at += count;
   }
 }
