@@ -15,27 +15,31 @@ export interface RunOptions {
   readonly packetLimit?: number;
   /** Sees each packet before the engine does. */
   readonly onPacket?: (packet: Packet) => void;
+  /** The engine gets no packet: `onPacket` is all that is wanted. */
+  readonly skipsDecoding?: boolean;
   /** Asked after each chunk. */
   readonly isStopped?: () => boolean;
 }
 
 /** Feeds a capture to an engine, yielding after each chunk so that the caller can keep pace. */
 export async function* run(input: Chunks, engine: Engine, options: RunOptions = {}): AsyncGenerator<void, RunResult> {
-  const { packetLimit = Number.POSITIVE_INFINITY, onPacket } = options;
+  const { packetLimit = Number.POSITIVE_INFINITY, onPacket, skipsDecoding } = options;
+  let packets = 0;
   const receive = (packet: Packet): void => {
-    if (engine.packetCount >= packetLimit) return;
+    if (packets >= packetLimit) return;
+    packets++;
     onPacket?.(packet);
-    engine.receive(packet);
+    if (!skipsDecoding) engine.receive(packet);
   };
   let failure: CaptureError | undefined;
   try {
     for await (const _ of readPackets(input, receive)) {
-      if (engine.packetCount >= packetLimit || options.isStopped?.()) break;
+      if (packets >= packetLimit || options.isStopped?.()) break;
       yield;
     }
   } catch (error) {
     if (!(error instanceof CaptureError)) throw error;
-    if (engine.packetCount < packetLimit) failure = error;
+    if (packets < packetLimit) failure = error;
   }
   return { totals: engine.finish(), failure };
 }

@@ -39,9 +39,13 @@ async function storyOf(capture) {
   const { diagnosis, summary } = analysis.finish(totals);
   const flows = new Set(messages.map(({ direction }) => direction.flow));
   return {
-    findings: diagnosis.findings.map(({ id, severity }) => `${severity} ${id}`),
+    // The note on traffic that was left out goes with that traffic.
+    findings: diagnosis.findings
+      .filter(({ id }) => id !== 'traffic.unclaimed')
+      .map(({ id, severity }) => `${severity} ${id}`),
     messages: messages.length,
-    duration: summary.capture.duration.toFixed(6),
+    // The file's nanoseconds run out after five centuries.
+    duration: Math.min(1e9, summary.capture.duration).toFixed(6),
     events: events.filter(({ direction }) => flows.has(direction.flow)).map(({ kind, error }) => error?.reason ?? kind),
   };
 }

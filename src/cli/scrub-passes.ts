@@ -9,6 +9,7 @@ import { counted, grouped, listed } from '../core/text.js';
 import { PROTOCOLS } from '../dissectors/index.js';
 import type { Listener } from '../engine/context.js';
 import type { Totals } from '../engine/engine.js';
+import type { RunOptions } from '../run.js';
 import { Audit } from '../scrub/audit.js';
 import { Editor } from '../scrub/editor.js';
 import { macsOf } from '../scrub/frames.js';
@@ -104,7 +105,8 @@ export class Scrubbing {
       yield first.again({ trace: true, provenance: true }, this.noting);
     }
     this.flows.finish(this.notices);
-    yield first.again({ onPacket: this.rewriter.packet }, { message() {} });
+    const rewriting: RunOptions = { onPacket: this.rewriter.packet, skipsDecoding: true };
+    yield first.again(rewriting, { message() {} });
   }
 
   /** Scrubs each message, and notes its bytes with the packets that carried them. */

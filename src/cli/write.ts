@@ -107,9 +107,8 @@ export class Selection {
       this.isFiltered && notes.includes(HOLDS_SECRET) && !this.marks.has(part?.trace.flow, CHOSEN_FLOW);
     if (isOthersSecret && isChosen) this.counts.withheld++;
     if (isOthersSecret || !this.keeps(part, isChosen)) {
-      // How long the capture went on tells a silence from its end.
-      const isBound = packet.number === this.flows.first || packet.number === this.flows.last;
-      if (isBound && !this.isFiltered) this.put(writer, stubOf(packet), ['marks where the capture starts or ends']);
+      const stub = this.isFiltered ? undefined : this.flows.landmarks.stubOf(packet);
+      if (stub) this.put(writer, stub, ['in place of other traffic, to show what the capture could see']);
       return;
     }
     const { link } = this.flows;

@@ -12,6 +12,7 @@ import { decodeLink, ETHERTYPE, LinkHeader, UNSUPPORTED_LINK } from '../net/link
 import { UNDECODABLE } from '../net/notices.js';
 import type { Sighting } from '../net/sighting.js';
 import { FailedLookups } from './failed-lookups.js';
+import { Landmarks } from './stubs.js';
 
 const WEB_PORT = 80;
 const FIRST_UNPRIVILEGED_PORT = 1024;
@@ -74,9 +75,7 @@ export class GameFlows {
   readonly link = new LinkHeader();
   readonly ip = new IpHeader();
   readonly icmp = new IcmpHeader();
-  /** The numbers of the first and the last packet with a time. */
-  first = 0;
-  last = 0;
+  readonly landmarks = new Landmarks();
   private readonly marks = new FlowMarks();
   private hasMessages = false;
   /** The addresses in game flows and in their messages, and the endpoints of those flows. */
@@ -112,8 +111,7 @@ export class GameFlows {
 
   readonly sighted = (sighting: Sighting, { number, bytes }: Packet): void => {
     const { link, ip, direction, length, place, copyOf, fragmentOf } = sighting;
-    this.first ||= number;
-    this.last = number;
+    this.landmarks.pass(sighting.frame);
     if (!this.hasMessages && sighting.isIp) this.lookups.learnName(ip);
     else if (!this.hasMessages) this.lookups.learnAddress(link, bytes);
     if (copyOf !== undefined || fragmentOf !== undefined) this.note(number, { copyOf, fragmentOf });
@@ -136,6 +134,7 @@ export class GameFlows {
 
   /** Ends that pass. The few flows that a notice cites as undecodable may be the game's. */
   finish(notices: readonly Notice[]): void {
+    this.landmarks.finish(notices);
     for (const frame of notices.flatMap(({ id, frames }) => (id.startsWith('undecodable.') ? frames : []))) {
       const { flow } = this.traceOf(frame);
       if (flow !== undefined) this.namedAt.set(flow, frame);
@@ -151,7 +150,7 @@ export class GameFlows {
 
   private roleOf({ number, linkType, bytes, originalLength }: Packet, trace: Trace): Role | undefined {
     const { link, ip, icmp } = this;
-    if (bytes.length === 0 || number > this.last) return undefined;
+    if (bytes.length === 0 || number > this.landmarks.last) return undefined;
     decodeLink(linkType, bytes, link);
     if (link.type === UNSUPPORTED_LINK || UNDECODABLE.has(link.type)) return 'unreadable';
     // Beside a game that got through, a look-up that fails is another program's.

@@ -43,7 +43,7 @@ export class Rewriter {
     const part = this.flows.partOf(packet);
     const { link, ip } = this.flows;
     if (!part || part.role === 'unreadable') {
-      this.blank(stubOf(packet, part && link.type));
+      this.blank(part ? stubOf(packet, link.type) : (this.flows.landmarks.stubOf(packet) ?? stubOf(packet)));
       return;
     }
     const parts = part.role === 'address lookup' ? [this.arpRequest(packet.bytes)] : this.ipPacket(part);
