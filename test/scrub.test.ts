@@ -3,11 +3,23 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { deflateSync, gunzipSync, gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { constructedGame, OTHER_GUID, system, wide } from './support/directplay.js';
-import { ANN, BOB, chat, datagram, gather, login, relayIds, relaySocket, SERVER } from './support/psp.js';
+import { constructedGame, narrow, OTHER_GUID, system, wide } from './support/directplay.js';
+import { ANN, aemu, BOB, chat, datagram, gather, login, relayIds, relaySocket, SERVER } from './support/psp.js';
 import { BUNDLED, bundled, hasShared, hasTool, playshark, recordsOf, SHARED, scratch } from './support/run.js';
-import { advertisement, body, connect, EVE, exchange, logIn, post, request, response } from './support/shadnet.js';
-import { address, cat, hex, u16be, u32, Wire, zeros } from './support/wire.js';
+import {
+  advertisement,
+  body,
+  connect,
+  EVE,
+  exchange,
+  logIn,
+  post,
+  request,
+  response,
+  sized,
+  varint,
+} from './support/shadnet.js';
+import { address, cat, fixed, hex, u16be, u32, Wire, zeros } from './support/wire.js';
 
 const file = scratch();
 const OUT = file('safe.pcapng');
@@ -15,16 +27,16 @@ const hasTshark = hasTool('tshark');
 
 function scrub(capture, ...options) {
   const { status, stdout, stderr } = playshark('scrub', capture, '-w', OUT, ...options);
-  expect({ status, differences: stderr.match(/the result.*/g) }).toEqual({ status: 0, differences: null });
-  return { bytes: readFileSync(OUT), stdout };
+  expect({ status, differences: stderr.match(/.*the result.*/g) }).toEqual({ status: 0, differences: null });
+  return { bytes: readFileSync(OUT), stdout, stderr };
 }
 const expectNone = (bytes, ...originals) => expect(originals.filter((each) => bytes.includes(each))).toEqual([]);
 const revealed = (capture) => recordsOf(capture, { showSecrets: true });
 
-/** Everything about a record but the text that may be personal. */
+/** Everything about a record but free-form bodies, and the text that may be personal. */
 const skeleton = (records) =>
   JSON.stringify(records, (key, value) =>
-    ['peer_id', 'checksum'].includes(key) ||
+    ['peer_id', 'checksum', 'body', 'games', 'servers'].includes(key) ||
     (typeof value === 'string' && !['type', 'id', 'protocol', 'time_epoch'].includes(key))
       ? ''
       : value,
@@ -48,7 +60,10 @@ describe('scrub keeps the messages', () => {
       ].map(([, text]) => text),
     );
     expectNone(bytes, ...personal);
-    expectNone(JSON.stringify(await revealed(bytes)), ...new Set(before.map(({ ip }) => `"${ip.src}"`)));
+    expectNone(
+      JSON.stringify(await revealed(bytes)),
+      ...new Set(before.map(({ ip }) => `"${ip.src}"`).filter((ip) => !/^"(127\.|::1")/.test(ip))),
+    );
   });
 });
 
@@ -110,13 +125,13 @@ describe('scrub reaches', () => {
       .ip(ANN.ip, BOB.ip, 17, udp.subarray(0, 16), { id: 9, fragment: 0x2000 })
       .ip(ANN.ip, BOB.ip, 17, udp.subarray(16), { id: 9, fragment: 2 });
     wire.connect('192.0.2.50:4000', `${SERVER}:27312`).client.send(login(carol));
-    const { bytes, stdout } = scrub(wire);
+    const { bytes, stdout, stderr } = scrub(wire, '--no-blank-payloads');
+    expect(stderr).toMatch(/warning.*may hold.*another program/);
     expectNone(bytes, 'CA', 'ROLINE', Buffer.from('Caroline', 'utf16le'), address(ANN.ip), hex(ANN.mac).subarray(1));
     expect(hex((await revealed(bytes)).find(({ pdp }) => pdp).pdp.data).toString()).toMatch(/^hello Anon\dxxx!!/);
     expect(stdout).toContain('kept      1 opaque game payload');
-    expect((await revealed(scrub(wire, '--blank-payloads').bytes)).find(({ pdp }) => pdp).pdp.data).toBe(
-      '00'.repeat(50),
-    );
+    for (const options of [[], ['--blank-payloads']])
+      expect((await revealed(scrub(wire, ...options).bytes)).find(({ pdp }) => pdp).pdp.data).toBe('00'.repeat(50));
   });
 
   test('a sign in base64, in JSON, in gzip', async () => {
@@ -187,7 +202,114 @@ describe('scrub reaches', () => {
   });
 });
 
+describe('scrub blanks what it cannot explain', () => {
+  const INSTALL_PATH = 'C:\\Users\\moira';
+
+  test("another program's stream between two group members", () => {
+    const wire = new Wire();
+    gather(wire, [ANN, BOB]);
+    wire.connect(`${ANN.ip}:50000`, `${BOB.ip}:2121`).client.send('USER moira\r\nPASS hunter2\r\n');
+    expectNone(scrub(wire).bytes, 'moira', 'hunter2');
+  });
+
+  test('without turning a payload into a ping', async () => {
+    const wire = new Wire();
+    gather(wire, [ANN, BOB]);
+    for (const payload of [aemu(1, 'hello'), cat(0x42), cat(0)])
+      wire.udp(`${ANN.ip}:10001`, `${BOB.ip}:10001`, payload);
+    const types = (await revealed(scrub(wire).bytes)).filter(({ pdp }) => pdp).map(({ matching }) => matching?.type);
+    expect(types).toEqual(['HELLO', undefined, 'PING']);
+  });
+
+  test("the bytes after a string's NUL, whatever the string is", async () => {
+    const { wire, guest } = constructedGame({ playerName: narrow(`Odo\0${INSTALL_PATH}`) });
+    guest.say(5, [u32(2), u32(2), fixed(`Brynhild\0${INSTALL_PATH}`, 32)]);
+    guest.say(29, fixed('a.sav\0moira', 16));
+    gather(wire, [ANN]).get(ANN).client.send(2, 'A\0moira!');
+    for (const options of [[], ['--no-blank-payloads']]) {
+      const { bytes } = scrub(wire, ...options);
+      expectNone(bytes, 'moira', 'Users');
+      expect(skeleton(await revealed(bytes))).toBe(skeleton(await revealed(wire)));
+    }
+  });
+
+  test('an unknown command, and unknown protobuf fields, which still parse', async () => {
+    const { wire, client } = connect();
+    client.send(request(0, 1, sized(0x0a, 3, 'Eve', 0x78, varint(19_840_229), 0x72, 7, 'hunter2')));
+    client.send(request(999, 2, 'hunter2'));
+    const { bytes } = scrub(wire);
+    expectNone(bytes, 'hunter2', varint(19_840_229));
+    expect((await revealed(bytes))[1].shadnet.body.unknown_fields).toMatchObject([{ number: 15 }, { number: 14 }]);
+  });
+
+  test('unknown headers, query values, path parts, members and their names', async () => {
+    const content = { Moira_a: true, Moira_b: { Moira_c: 19_840_229 }, Moira_token_9: 1, list: ['Moira_d'], size: 7 };
+    const sent = post('/v1/sessions?who=Moira_e', content, 'X-Note: Moira_f\r\n');
+    const wire = exchange(new Wire(), EVE, sent, response('dear Moira_g'));
+    const { bytes } = scrub(exchange(wire, EVE, post('/v1/users/me/Moira_h', {})));
+    expectNone(bytes, 'Moira', '19840229');
+    expect((await revealed(bytes))[0].http).toMatchObject({ path: '/v1/sessions', body: { size: 7 } });
+  });
+
+  test("a gzip header's file name, though the content needs no change", async () => {
+    const packed = gzipSync('{"ResKind":0}');
+    const named = cat(packed.subarray(0, 3), 8, packed.subarray(4, 10), 'moira.json', 0, packed.subarray(10));
+    const { bytes } = scrub(
+      exchange(new Wire(), EVE, post('/summon_messenger/get', {}), response(named, 'Content-Encoding: gzip\r\n')),
+    );
+    expectNone(bytes, 'moira');
+    expect((await revealed(bytes))[1].http.body).toEqual({ ResKind: 0 });
+  });
+
+  test.each([
+    ['of the wrong size', fixed(cat(zeros(64), 'Eileen_Crow'), 227).toString('base64')],
+    ['that is not base64', 'Eileen_Crow'.padEnd(300, '!')],
+  ])('a sign %s, which keeps its fault', async (_, SummonData) => {
+    const wire = exchange(new Wire(), EVE, post('/summon_messenger/create', { ...advertisement(EVE), SummonData }));
+    const [[before], [after]] = [await revealed(wire), await revealed(scrub(wire).bytes)];
+    expect(after.http.body.SummonData).toMatch(/^(x+=*|\*+)$/);
+    expect([after.expert, after.expert[0].id]).toEqual([before.expert, 'summon.bad_sign']);
+  });
+
+  test("a layout's undeclared text, its unread rest, and all of a payload that it does not fit", () => {
+    const fields =
+      '[{ name: hp, type: u32 }, { name: map, type: text, size: 4, private: false }, { name: who, type: text, size: 5 }]';
+    const layout = file('game.yaml', `playshark_layout: 1\nname: game\napplies_to: data\nfields: ${fields}`);
+    const options = ['-d', 'udp.port==9000,data', '--layout', layout];
+    const wire = new Wire();
+    for (const payload of [cat(u32(77), 'cave', 'moira', 'rest'), 'PASS x'])
+      wire.udp('192.0.2.1:9000', '192.0.2.2:9000', payload);
+    const { bytes } = scrub(wire, ...options);
+    expectNone(bytes, 'moira', 'rest', 'PASS');
+    const [first] = playshark(bytes, ...options, '-T', 'ndjson').stdout.split('\n');
+    expect(JSON.parse(first).game).toEqual({ hp: 77, map: 'cave', who: 'xxxxx', unread: '00000000' });
+  });
+});
+
 describe('scrub', () => {
+  test.each(['ROOM', 'ULUS'])('leaves the group and the product code to a player called %s', async (name) => {
+    const wire = new Wire();
+    gather(wire, [{ ...ANN, name }]);
+    for (const options of [[], ['--no-blank-payloads']]) {
+      const [hello, joining] = (await revealed(scrub(wire, ...options).bytes)).map(({ adhocctl }) => adhocctl);
+      expect([hello.nickname, hello.product_code, joining.group]).toEqual(['A1xx', 'ULUS10001', 'ROOM']);
+    }
+  });
+
+  test("replaces a host's name, and the same name alike", async () => {
+    const get = 'GET /v1/sessions HTTP/1.1\r\nHost: moira.example.org:31315\r\n\r\n';
+    const [first, , second] = await revealed(scrub(exchange(exchange(new Wire(), EVE, get), EVE, get)).bytes);
+    expect(first.http.headers.host).toMatch(/^h\w{4}\.h\w{6}\.h\w{2}:31315$/);
+    expect(second.http.headers.host).toBe(first.http.headers.host);
+  });
+
+  test('scrubs its own result', () => {
+    const { wire, client } = connect();
+    for (const password of ['correct-horse1', 'correct-horse2'])
+      client.send(request(0, 1, body({ 1: 'Eve', 2: password })));
+    expect(scrub(scrub(wire).bytes).stdout).toContain('replaced  2 secrets');
+  });
+
   test('blanks other traffic and unframed bytes, and keeps frame numbers', async () => {
     const wire = new Wire().udp('192.0.2.10:5353', '192.0.2.53:53', 'my-bank.example');
     exchange(wire, ANN, 'GET /my-diary HTTP/1.1\r\nHost: x\r\n\r\n', response('dear diary'), 80);
@@ -218,7 +340,7 @@ describe('scrub', () => {
 
   test('writes nothing if a secret would survive', () => {
     const { wire } = logIn(new Wire(), EVE);
-    exchange(wire, EVE, post('/v1/sessions', { password: 'Pa55-w0rd!', 'Pa55-w0rd!': 1 }));
+    exchange(wire, EVE, post('/v1/sessions', { password: 'Pa55-w0rd!', titleName: 'Pa55-w0rd!' }));
     const { status, stderr } = playshark('scrub', wire, '-w', file('never.pcapng'));
     expect([status, stderr]).toEqual([2, expect.stringContaining('a secret would survive in frame')]);
     expect(readdirSync(dirname(OUT)).filter((name) => name.startsWith('never'))).toEqual([]);
