@@ -38,6 +38,8 @@ export interface Traits {
   readonly privacy?: Privacy;
   /** How the value is written on the wire, so that what replaces it still parses. */
   readonly encoding?: 'url' | 'xml' | 'varint';
+  /** Where a member's name lies, if no declaration knows it. An object may be a table whose keys are people. */
+  readonly unknownName?: readonly [start: number, end: number];
   /** Of a list whose elements are read, and masked, one by one. */
   readonly elements?: Traits;
   /** The right value for a one-byte checksum at `at`, so that an edited message can be sealed again. */

@@ -4,7 +4,7 @@ import { BLANK } from './kinds.js';
 import { FILLER, refitted } from './stand-ins.js';
 import { isContainer } from './treatment.js';
 
-const [QUOTE, BACKSLASH, CR, LF] = [0x22, 0x5c, 0x0d, 0x0a];
+const [QUOTE, CR, LF] = [0x22, 0x0d, 0x0a];
 const MORE_DIGITS = 0x80;
 
 /** Zeros stay, since one may end a string. */
@@ -60,23 +60,6 @@ export const isJsonString = ({ source: { bytes }, start, end }: Span): boolean =
 /** Escapes took more room than `text` needs, and JSON allows spaces after the quote. */
 export function writeJsonString({ start, end }: Span, into: Buffer, text: string): void {
   into.fill(' ', start, end + 1).write(`${text.slice(0, end - start)}"`, start);
-}
-
-/** Where the name of a JSON member lies, without its quotes. An element of a list has none. */
-export function memberNameOf({ source: { bytes }, name, start }: Span): [start: number, end: number] | undefined {
-  if (typeof name !== 'string') return undefined;
-  let end = start - 1;
-  const skip = (characters: string): void => {
-    while (end > 0 && characters.includes(String.fromCharCode(bytes[end] as number))) end--;
-  };
-  if (bytes[end] === QUOTE) end--;
-  skip(' \t\r\n');
-  if (bytes[end--] !== 0x3a) return undefined;
-  skip(' \t\r\n');
-  if (bytes[end] !== QUOTE) return undefined;
-  let open = end - 1;
-  while (open > 0 && (bytes[open] !== QUOTE || bytes[open - 1] === BACKSLASH)) open--;
-  return [open + 1, end];
 }
 
 const isWide = ({ source, start, end }: Span, text: string): boolean =>

@@ -1,7 +1,7 @@
 import type { Source } from '../core/cursor.js';
 import type { Message, Span } from '../core/message.js';
 import { ownSpans } from '../core/visible-bytes.js';
-import { blankAfterText, blankBytes, blankField, blankPayload, memberNameOf } from './blanks.js';
+import { blankAfterText, blankBytes, blankField, blankPayload } from './blanks.js';
 import type { Identities } from './identities.js';
 import { BLANK } from './kinds.js';
 import { replaceMarked } from './marked-fields.js';
@@ -48,6 +48,8 @@ export class Editor {
     const spans = trustedSpans(message);
     const treatments = spans.map((span) => treatmentOf(span, message.payload));
     for (const treatment of TREATMENTS) {
+      // Before an object that is emptied takes its members' names with it.
+      if (treatment === 'blank') for (const span of spans) if (span.traits.unknownName) this.unknownName(span, copies);
       for (let at = treatments.indexOf(treatment); at >= 0; at = treatments.indexOf(treatment, at + 1))
         this.apply(treatment, spans[at] as Span, copies.of((spans[at] as Span).source));
     }
@@ -62,6 +64,13 @@ export class Editor {
     else if (treatment === 'payload') this.payload(span, into);
     else if (treatment === 'blank') this.blank(span, into);
     else this.keep(span, into);
+  }
+
+  private unknownName(span: Span, copies: Copies): void {
+    const [into, [start, end]] = [copies.of(span.source), span.traits.unknownName as Extent];
+    if (span.traits.privacy === 'payload' && this.mentions)
+      this.mentions.replaceIn({ ...span, start, end, value: '' }, into);
+    else into.fill(FILLER, start, end);
   }
 
   private keep(span: Span, into: Buffer): void {
@@ -85,12 +94,9 @@ export class Editor {
   }
 
   private blank(span: Span, into: Buffer): void {
-    const { kind, privacy } = span.traits;
+    const { privacy } = span.traits;
     if (privacy !== 'padding' && privacy !== 'carried') this.counts.unexplainedFields++;
     blankField(span, into);
-    // An object may be a table whose keys are people.
-    const name = kind === 'json' ? memberNameOf(span) : undefined;
-    if (name) into.fill(FILLER, ...name);
   }
 
   /** Even unchanged content is packed anew: the original packing may hold a file name, or trailing bytes. */

@@ -13,6 +13,7 @@ import {
   oneOf,
   PLAIN_URL,
   PLAYER,
+  type Rule,
   TITLE_ID,
   type Vocabulary,
   vocabulary,
@@ -24,6 +25,9 @@ import {
 const KNOWN_SECRETS = /^(SessionId|SummonWord|AuthorizationCode|RecoveryCode)$/;
 /** Unknown values are masked anyway. Calling one a secret makes `scrub` look for its copies too. */
 const SOUNDS_SECRET = /pass|^code$|token(?!_type)|secret|key$/i;
+/** Members whose values need no rule, being secrets or booleans. `scrub` keeps their names. */
+const USUAL_NAMES =
+  /^(password|code|((access|refresh|id)_)?token|Force|SeamlessLeave|ok|success|isOfficiallyVerified|sessionLockFlag)$/;
 
 /** An error's text can quote what was sent, so it is shown only if it keeps to the words of the servers' own. */
 const ERROR_TEXT = oneOf(`a access account advertisement allowed already an and authorization bad be bearer body by
@@ -116,12 +120,17 @@ const STATUS_PAGES = vocabulary(
 
 function privacyBy(...vocabularies: readonly Vocabulary[]): MemberPrivacy {
   const rules = new Map(vocabularies.flatMap((each) => [...each]));
-  return (name, value, parent) => {
-    const rule = rules.get(`${parent}.${name}`) ?? (name.includes('.') ? undefined : rules.get(name));
+  const ruleFor = (name: string, parent: string): Rule | undefined =>
+    rules.get(`${parent}.${name}`) ?? (name.includes('.') ? undefined : rules.get(name));
+  const knows = (name: string, parent: string): boolean =>
+    ruleFor(name, parent) !== undefined || KNOWN_SECRETS.test(name) || USUAL_NAMES.test(name);
+  const privacyOf: MemberPrivacy = (name, value, parent) => {
+    const rule = ruleFor(name, parent);
     // An array is judged by its elements.
     if (rule && Array.isArray(value)) return 'harmless';
     return rule?.(value) ?? (KNOWN_SECRETS.test(name) || SOUNDS_SECRET.test(name) ? 'secret' : 'unknown');
   };
+  return Object.assign(privacyOf, { knows });
 }
 
 const [OF_GAME, OF_WEBAPI, OF_ACCOUNTS] = [privacyBy(ERRORS, GAME), privacyBy(ERRORS, WEBAPI), privacyBy(ACCOUNTS)];

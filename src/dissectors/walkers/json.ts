@@ -12,7 +12,11 @@ const jsonc = lazyLibrary<typeof import('jsonc-parser')>('jsonc-parser');
  * An array's elements go by the array's name. For an object or array, `value` is the empty container, and any
  * answer but `harmless` holds for all that is inside it.
  */
-export type MemberPrivacy = (name: string, value: unknown, parent: string) => Privacy;
+export interface MemberPrivacy {
+  (name: string, value: unknown, parent: string): Privacy;
+  /** Whether the name is the protocol's own. Without this, none is. */
+  readonly knows?: (name: string, parent: string) => boolean;
+}
 
 interface Entry extends Range {
   readonly owner: Fields;
@@ -30,6 +34,7 @@ export interface JsonBody {
 }
 
 interface Open {
+  unknownName?: Traits['unknownName'];
   readonly container: Fields;
   readonly start: number;
   readonly privacy: Privacy;
@@ -79,7 +84,8 @@ export function readJson(
         onArrayBegin: (offset) => open([] as unknown as Fields, offset),
         onObjectEnd: close,
         onArrayEnd: close,
-        onObjectProperty: (name, offset, length) => builder.name(string(name, offset, length)),
+        onObjectProperty: (name, offset, length) =>
+          builder.name(string(name, offset, length), start + offset + 1, start + offset + length - 1),
         onLiteralValue(value: unknown, offset, length) {
           message.countField();
           const at = start + offset;
@@ -127,8 +133,10 @@ class Builder {
     return around === 'harmless' || own === 'secret' ? own : around;
   }
 
-  name(name: string): void {
-    (this.stack.at(-1) as { name: string }).name = name;
+  name(name: string, start: number, end: number): void {
+    const open = this.stack.at(-1) as Open;
+    open.name = name;
+    open.unknownName = this.privacyOf.knows?.(name, open.parent) ? undefined : [start, end];
   }
 
   close(end: number): void {
@@ -149,7 +157,7 @@ class Builder {
     this.entries.push({
       owner: container,
       name,
-      traits: { kind: 'json', privacy },
+      traits: { kind: 'json', privacy, unknownName: parent.unknownName },
       source: this.source,
       start,
       end,
