@@ -77,7 +77,7 @@ export interface DecodeOptions {
   /** Record which packets carried each message. */
   readonly provenance: boolean;
   /** The keys of the protocols that declare that they hold no secrets. */
-  readonly secretFree?: ReadonlySet<string>;
+  readonly secretFree: ReadonlySet<string>;
 }
 
 const NO_SPANS: Span[] = [];
@@ -134,10 +134,8 @@ export class Message {
 
   /** Bytes that no field explains may be a secret here, so they are masked too. */
   get mayHoldSecrets(): boolean {
-    return this.payloadHoldsSecrets || !this.options.secretFree?.has(this.builtIn?.key ?? '');
+    return this.payloadHoldsSecrets || !this.options.secretFree.has(this.builtIn?.key ?? '');
   }
-
-  set mayHoldSecrets(_: boolean) {}
 
   get ownPackets(): readonly number[] {
     return this.pieces

@@ -28,10 +28,11 @@ export class Engine {
 
   constructor(protocols: readonly Protocol[], options: EngineOptions, listener: Listener) {
     const { showSecrets = false, trace = false, provenance = false, decodeAs = [] } = options;
+    const secretFree = new Set(protocols.filter((each) => each.holdsSecrets === false).map(({ key }) => key));
     const catalog = new Catalog(protocols, decodeAs);
     const context: Context = new Context(
       catalog,
-      { showSecrets, trace, provenance },
+      { showSecrets, trace, provenance, secretFree },
       listener,
       (flow, among) => new StreamDispatcher(context, flow, among),
     );
