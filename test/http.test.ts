@@ -8,11 +8,12 @@ const connection = (port = 31315) => {
   const wire = new Wire();
   return { wire, ...wire.connect(`${EVE.ip}:5000`, `${SERVER}:${port}`) };
 };
+const LOBBY = '001-3e2a17c2-5d9c-4fb6-b015-979de9aea56c';
 const GET = 'GET /status HTTP/1.1\r\n\r\n';
 const CHUNKED = 'HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n';
 
 test('pipelined exchanges pair up, one byte at a time, with every kind of body', async () => {
-  const { wire, client, server } = connection(8123);
+  const { wire, client, server } = connection();
   const answers = cat(
     'HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\n',
     'HTTP/1.1 100 Continue\r\n\r\n',
@@ -24,7 +25,7 @@ test('pipelined exchanges pair up, one byte at a time, with every kind of body',
   for (const byte of cat('HEAD /a HTTP/1.1\r\n\r\n', GET, GET, GET)) client.send(byte);
   for (const byte of answers) server.send(byte);
   server.close();
-  const records = await recordsOf(wire);
+  const records = await recordsOf(wire, { showSecrets: true });
   expect(expertIds(records)).toEqual([]);
   expect(records.slice(4).map(({ http }) => [http.exchange, http.status, http.text ?? http.body])).toEqual([
     [1, 200, undefined],
@@ -55,6 +56,7 @@ test('JSON keeps every digit, and any member name', async () => {
       ),
     ),
     'http',
+    { showSecrets: true },
   );
   expect(JSON.stringify(body)).toBe(
     '{"a":"18446744073709551615","b":4294967295,"c":"-2147483649","d":1.5e+300,"__proto__":{"é":"éé"}}',
@@ -89,22 +91,22 @@ describe('secrets', () => {
     ['JSON inside a string', post('/summon_messenger/request', { HostData: json })],
     ['an escaped member name', post('/basic_utils/login', `{"Session\\u0049d":"${SECRET}"}`)],
     ['a compressed body', post('/summon_messenger/get', packed, 'Content-Encoding: gzip\r\n')],
-    ['a damaged compressed body', post('/x', packed.subarray(0, -4), 'Content-Encoding: gzip\r\n')],
-    ['an unknown encoding', post('/x', SECRET, 'Content-Encoding: br\r\n')],
+    ['a damaged compressed body', post('/api/verify', packed.subarray(0, -4), 'Content-Encoding: gzip\r\n')],
+    ['an unknown encoding', post('/api/verify', SECRET, 'Content-Encoding: br\r\n')],
     [
       'a chunked body',
-      `POST /x HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n14\r\n${json.slice(0, 20)}\r\na\r\n${json.slice(20)}\r\n0\r\n\r\n`,
+      `POST /api/verify HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n14\r\n${json.slice(0, 20)}\r\na\r\n${json.slice(20)}\r\n0\r\n\r\n`,
     ],
-    ['a trailer', `POST /x HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n0\r\nX-BB-Token: ${SECRET}\r\n\r\n`],
-    ['a folded header', `GET /x HTTP/1.1\r\nAuthorization: Bearer\r\n ${SECRET}\r\n\r\n`],
-    ['a header without a colon', `GET /x HTTP/1.1\r\nAuthorization Bearer ${SECRET}\r\n\r\n`],
-    ['a cut head', `GET /x HTTP/1.1\r\nCookie: ${SECRET}`],
-    ['a body that the capture cut', post('/x', `${json}   `).subarray(0, -2)],
+    ['a trailer', `POST /api/verify HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n0\r\nX-BB-Token: ${SECRET}\r\n\r\n`],
+    ['a folded header', `GET /api/verify HTTP/1.1\r\nAuthorization: Bearer\r\n ${SECRET}\r\n\r\n`],
+    ['a header without a colon', `GET /api/verify HTTP/1.1\r\nAuthorization Bearer ${SECRET}\r\n\r\n`],
+    ['a cut head', `GET /api/verify HTTP/1.1\r\nCookie: ${SECRET}`],
+    ['a body that the capture cut', post('/api/verify', `${json}   `).subarray(0, -2)],
     ['a query', `GET /api/verify?username=a&code=${SECRET} HTTP/1.1\r\n\r\n`],
     ['a form', post('/api/register', `username=a&passwd=${SECRET}`)],
     [
       'a multipart form',
-      post('/x', `--b\r\nContent-Disposition: form-data; name="password"\r\n\r\n${SECRET}\r\n--b--`),
+      post('/api/verify', `--b\r\nContent-Disposition: form-data; name="password"\r\n\r\n${SECRET}\r\n--b--`),
     ],
     ['a body of unknown form', post('/api/verify', SECRET)],
     ['a nested member', post('/api/verify', { auth: { Keys: [SECRET] } })],
@@ -132,11 +134,11 @@ describe('secrets', () => {
       new Wire(),
       EVE,
       post('/v1/sessions', {}),
-      response({ sessionId: 'lobby', error: { code: 7 } }),
+      response({ sessionId: LOBBY, error: { code: 7 } }),
     );
     expect((await layersOf(wire, 'http'))[1]).toMatchObject({
       route: '/v1/sessions',
-      body: { sessionId: 'lobby', error: { code: 7 } },
+      body: { sessionId: LOBBY, error: { code: 7 } },
     });
   });
 });

@@ -53,7 +53,7 @@ describe('planted secrets', () => {
   test('are all decoded, and --show-secrets shows them', async () => {
     const { messages, records } = await analysed(wire, { showSecrets: true });
     const shown = messages.flatMap(seenBytes).join();
-    const whole = secrets.filter((secret) => shown.includes(secret));
+    const whole = secrets.filter((secret) => shown.replaceAll('\0', '').includes(secret));
     // One is planted cut short, and three lie in or after a broken chunk.
     expect(whole.length).toBeGreaterThanOrEqual(secrets.length - 4);
     expect(JSON.stringify(records)).not.toContain('<redacted>');
@@ -149,13 +149,19 @@ describe('declarations', () => {
     const layout = record({ kind: u8, forgotten: text(4), title: harmless(text(6)) });
     for (let round = 0; round < 100; round++) {
       const source = { bytes: cat(7, 'pass', 'ab', 0, 'old', 'rest') };
-      const message = new Message(undefined, undefined, source, 0, { trace: true });
+      const message = new Message(undefined, undefined, source, 0, { trace: true, secretFree: new Set() });
       const fields = message.readLayer('new', message.cursorOver(source), layout);
       expect([fields, seenBytes(message)]).toEqual([
         { kind: 7, forgotten: '<redacted>', title: 'ab' },
         ['\x07****ab\0*******'],
       ]);
     }
+  });
+
+  test('a protocol that declares that it holds no secrets shows even the bytes that no field explains', async () => {
+    const { messages } = await dissect(bundled('psp-p2p'), { trace: true });
+    expect(messages.length).toBeGreaterThan(0);
+    expect(messages.filter((message) => visibleBytes(message).some(({ masked }) => masked.includes(1)))).toEqual([]);
   });
 
   test('known values of known routes stay visible, beside the names of the rest', async () => {

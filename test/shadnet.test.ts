@@ -37,7 +37,7 @@ describe('shadnet', () => {
     ]);
   });
 
-  test('unknown fields and commands stay visible', async () => {
+  test('unknown fields and commands keep their numbers, and their values are masked', async () => {
     expect(
       await decoded(request(102, 1, body({ 1: 7, 90: 5, 91: hex('abcd') })), request(777, 2, hex('0102'))),
     ).toMatchObject([
@@ -45,12 +45,12 @@ describe('shadnet', () => {
         body: {
           room_id: '7',
           unknown_fields: [
-            { number: 90, value: '5' },
-            { number: 91, wire_type: 2, data: 'abcd' },
+            { number: 90, value: '<redacted>' },
+            { number: 91, wire_type: 2, data: '<redacted>' },
           ],
         },
       },
-      { type: 'UNKNOWN', command: 777, data: '0102' },
+      { type: 'UNKNOWN', command: 777, data: '<redacted>' },
     ]);
   });
 

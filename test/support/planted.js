@@ -1,5 +1,6 @@
 // Captures with a marker in every place where a secret or a name can stand, and ways to damage them.
 import { deflateRawSync, gzipSync } from 'node:zlib';
+import { description, OTHER_GUID, playerList, system, wide } from './directplay.js';
 import {
   advertisement,
   body,
@@ -24,17 +25,15 @@ export const [SECRET_CORE, NAME_CORE] = ['Zq7Kx', 'Nm4Vw'];
 /** For places that take only a number. */
 export const SECRET_NUMBER = 1_987_654_321;
 
-/** The ways in which a marker could show: as text, in hex, and in base64 at each alignment. */
+/** The ways in which a marker could show: as text, as UTF-16, in hex, and in base64 at each alignment. */
 export function spellings(core) {
   const shifted = [0, 1, 2].map((shift) => cat(zeros(shift), core, core).toString('base64').slice(4, -4).slice(0, 6));
-  return [
-    core,
-    cat(core).toString('hex'),
-    cat(core)
-      .toString('hex')
-      .replace(/..(?!$)/g, '$& '),
-    ...shifted,
-  ];
+  const written = [cat(core), Buffer.from(core, 'utf16le')].flatMap((bytes) => [
+    bytes.toString('latin1'),
+    bytes.toString('hex'),
+    bytes.toString('hex').replace(/..(?!$)/g, '$& '),
+  ]);
+  return [...written, ...shifted];
 }
 
 const get = (target, headers = '') => `GET ${target} HTTP/1.1\r\nHost: test\r\n${headers}\r\n`;
@@ -167,6 +166,19 @@ function shadnetExchanges(secret, name) {
   ];
 }
 
+function directPlayMessages(secret) {
+  const session = { guid: OTHER_GUID };
+  return [
+    playerList(session, wide('game'), [], wide(secret())),
+    system(2, OTHER_GUID, u32(32), u32(1), wide(secret())),
+    system(2, OTHER_GUID, u32(32), u32(1), Buffer.from(secret(), 'utf16le')),
+    system(26, [0, 9999, 100].map(u32), description(session), wide(secret())),
+    system(28, [5, 16, 20].map(u32), secret()),
+    system(5, u32(9), secret()),
+    system(200, secret()),
+  ];
+}
+
 /** `secrets` must show nowhere. `names` are shown, but must not be in a scrubbed copy. */
 export function plantedWire(random) {
   const [secrets, names] = [[], []];
@@ -190,6 +202,8 @@ export function plantedWire(random) {
     server.send(answer);
   }
   exchange(wire, EVE, get('/v1/users/me/profile', `Authorization: Bearer ${secret()}\r\n`));
+  const { client } = wire.connect(`${EVE.ip}:1040`, '192.0.2.1:2300');
+  for (const message of directPlayMessages(secret)) client.send(message);
   return { wire, secrets, names };
 }
 
