@@ -74,7 +74,7 @@ onPosix('a signal', () => {
     const big = file('big.pcap', Buffer.concat([wire.pcap(), ...Array(100_000).fill(other)]));
     fs.writeFileSync(at('out'), game);
     const child = start(big, '-w', 'out');
-    await until(() => fs.statSync(at(`out.${child.pid}.part`), { throwIfNoEntry: false })?.size > 0);
+    await until(() => left().some((name) => name.endsWith('.part') && fs.statSync(at(name)).size > 0));
     child.kill('SIGINT');
     expect(await statusOf(child)).toBe(130);
     expect(left()).toEqual(['out']);

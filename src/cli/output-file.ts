@@ -1,6 +1,8 @@
+import { randomBytes } from 'node:crypto';
 import { accessSync, constants, fchmodSync, fchownSync, realpathSync, renameSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { devNull } from 'node:os';
+import { dirname } from 'node:path';
 import { OutputError, systemReason, UsageError } from '../core/errors.js';
 import { isSameFile, isStandardOutput, isWindowsPipe, refuseOverwriting, statOf } from './paths.js';
 import { heedSignals, mayWait } from './signals.js';
@@ -22,16 +24,18 @@ const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException).code
 export class OutputFile {
   /** If so, nothing else may be printed there. */
   readonly isStandardOutput: boolean;
-  private readonly file: PrivateFile;
+  private opened: PrivateFile | undefined;
   /** A pipe, a device or a file that is open already cannot be replaced, only written to. */
   private readonly isStream: boolean;
   private readonly target: string;
   private pending: Buffer[] = [];
   private pendingBytes = 0;
 
+  /** Until a draft exists a signal needs no handler, and so ends even a long computation. `isDraftedLate` waits with it. */
   constructor(
     readonly path: string,
     inputs: readonly string[],
+    { isDraftedLate = false } = {},
   ) {
     const isNul = process.platform === 'win32' && /^nul:?$/i.test(path);
     const existing = path === '-' || isNul ? undefined : statOf(path);
@@ -45,10 +49,16 @@ export class OutputFile {
       isWindowsPipe(path) ||
       (existing !== undefined &&
         (!existing.isFile() || DESCRIPTOR_PATH.test(path) || isSameFile(path, STANDARD_ERROR)));
-    this.target = isNul ? devNull : existing && !this.isStream ? this.replaceable(path) : path;
-    this.file = this.isStream
+    this.target = isNul ? devNull : existing && !this.isStream ? this.writable(path) : path;
+    if (!isDraftedLate) this.opened = this.file;
+    else if (!this.isStream) this.writable(`${dirname(this.target)}/`);
+  }
+
+  private get file(): PrivateFile {
+    this.opened ??= this.isStream
       ? temporaryFile()
-      : new PrivateFile(`${this.target}.${process.pid}.part`, (error) => this.failure(error));
+      : new PrivateFile(`${this.target}.${randomBytes(4).toString('hex')}.part`, (error) => this.failure(error));
+    return this.opened;
   }
 
   /** Where the bytes are until `commit`. */
@@ -86,12 +96,12 @@ export class OutputFile {
 
   /** A path that cannot be opened is a mistake on the command line; a failing disk is not. */
   private failure(error: unknown): Error {
-    const isMistake = this.file === undefined && !DISK_TROUBLE.includes(codeOf(error));
+    const isMistake = this.opened === undefined && !DISK_TROUBLE.includes(codeOf(error));
     return new (isMistake ? UsageError : OutputError)(`${this.path} cannot be written: ${systemReason(error)}`);
   }
 
-  /** Renaming would take no notice of a file's being read-only, and would replace a link. */
-  private replaceable(path: string): string {
+  /** The real path. Renaming would take no notice of a file's being read-only, and would replace a link. */
+  private writable(path: string): string {
     try {
       accessSync(path, constants.W_OK);
       return realpathSync(path);

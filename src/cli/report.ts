@@ -31,7 +31,12 @@ async function examine(path: string, setup: Setup): Promise<Examined> {
     },
   );
   const { totals, failure } = await reading.read();
-  return { reading, failure, ...analysis.finish(totals), results: inquiry.results() };
+  return {
+    reading,
+    failure,
+    ...analysis.finish(totals),
+    results: reading.input.wasInterrupted ? [] : inquiry.results(),
+  };
 }
 
 export async function report(
@@ -40,7 +45,7 @@ export async function report(
 ): Promise<number> {
   const setup = await Setup.from(options);
   const path = chooseInput(file, options.readFile);
-  const output = new OutputFile(options.output, [path, ...(options.layout ?? [])]);
+  const output = new OutputFile(options.output, [path, ...(options.layout ?? [])], { isDraftedLate: true });
   const { reading, failure, summary, diagnosis, notices, results } = await examine(path, setup);
   if (reading.wasRefused || reading.input.wasInterrupted) return reading.conclude();
 
