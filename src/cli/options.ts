@@ -61,7 +61,7 @@ export function addCaptureOptions(command: Command): Command {
     .option('-r, --read-file <file>', 'the capture, as tshark names it')
     .option('-d, --decode-as <rule>', 'decode a port as a protocol: tcp.port==7312,adhocctl', decodeAs)
     .addOption(layoutOption())
-    .option('--show-secrets', 'print passwords, tokens and keys')
+    .option('--show-secrets', 'print passwords, tokens, keys, and values not known to be harmless')
     .addOption(colourOption());
 }
 
