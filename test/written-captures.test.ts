@@ -147,7 +147,7 @@ function ipv6Game() {
   const [client, server] = [hex('2a02000100020003021122fffe334455'), hex('0064ff9b0000000000000000cb00714d')];
   const packet = (from, to, next, ...body) => cat(u32be(0x60000000), u16be(cat(body).length), next, 64, from, to, body);
   const send = (bytes) => wire.frame(cat(zeros(12), u16be(0x86dd), bytes));
-  const ping = cat(u16be(3658), u16be(31314), u16be(29), 1, 1, 1, 'Eileen_Crow', zeros(9));
+  const ping = cat(u16be(3658), u16be(31314), u16be(33), 1, 1, hex('ffffffff'), 1, 'Eileen_Crow', zeros(9));
   send(packet(client, server, 17, ping));
   send(packet(server, client, 58, 1, 4, zeros(6), packet(client, server, 17, ping)));
   const withOptions = cat(17, zeros(7), ping);
@@ -253,9 +253,9 @@ describe('scrub', () => {
 describe('-w with a filter', () => {
   test("keeps the control packets of the chosen message's flow, and no other flow", async () => {
     const written = await withoutStubs(await copy('-w', troubledGame(), 'adhocctl.message == "said twice"'));
-    // The handshake, the message, its resend, the acknowledgement, and the close.
-    expect(written.map((packet) => packet[47])).toEqual([0x02, 0x12, 0x10, 0x18, 0x18, 0x10, 0x11, 0x14]);
-    expect((await recordsOf(readFileSync(file('copy')))).map(({ adhocctl }) => adhocctl.message)).toEqual([
+    // The handshake, the login that shows the protocol, the message, its resend, the acknowledgement, and the close.
+    expect(written.map((packet) => packet[47])).toEqual([0x02, 0x12, 0x10, 0x18, 0x18, 0x18, 0x10, 0x11, 0x14]);
+    expect((await recordsOf(readFileSync(file('copy')))).map(({ adhocctl }) => adhocctl.message)).toEqual([undefined,
       'said twice',
     ]);
   });
