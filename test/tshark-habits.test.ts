@@ -130,7 +130,10 @@ describe('-w', () => {
       encoding: 'utf8',
       stdio: 'pipe',
     });
-    expect(comments.split('\n').filter(Boolean)).toEqual(['Brynhild: ready when you are', 'Aldous: then let the taxes begin']);
+    expect(comments.split('\n').filter(Boolean)).toEqual([
+      'Brynhild: ready when you are',
+      'Aldous: then let the taxes begin',
+    ]);
   });
 
   test('points to scrub only when the packets hold secrets', () => {

@@ -255,7 +255,8 @@ describe('-w with a filter', () => {
     const written = await withoutStubs(await copy('-w', troubledGame(), 'adhocctl.message == "said twice"'));
     // The handshake, the login that shows the protocol, the message, its resend, the acknowledgement, and the close.
     expect(written.map((packet) => packet[47])).toEqual([0x02, 0x12, 0x10, 0x18, 0x18, 0x18, 0x10, 0x11, 0x14]);
-    expect((await recordsOf(readFileSync(file('copy')))).map(({ adhocctl }) => adhocctl.message)).toEqual([undefined,
+    expect((await recordsOf(readFileSync(file('copy')))).map(({ adhocctl }) => adhocctl.message)).toEqual([
+      undefined,
       'said twice',
     ]);
   });

@@ -90,7 +90,7 @@ export class Selection {
         'note',
       );
     const advice = `before sharing them, run: playshark scrub ${path} -w safe.pcapng`;
-    if (this.hasSecrets) say(`those packets hold passwords or tokens in clear; ${advice}`, 'warning');
+    if (this.hasSecrets) say(`those packets may hold passwords or tokens in clear; ${advice}`, 'warning');
     if (lookups > 0)
       say(
         `${counted(lookups, 'packet')} of failed look-ups, among those, may be another program's; ${advice}`,
