@@ -70,6 +70,8 @@ const MAC_TEXT = /^[\da-f]{2}([:-][\da-f]{2}){5}$/i;
 /** An address, a host or a URL. A host's name is replaced too, since it resolves to its owner's address. */
 function addressText(original: string, identities: Identities): string {
   const replaced = (part: string): string => {
+    // After the sign stands the name of an interface.
+    if (part.includes('%')) return part.split('%').map(replaced).join('%');
     if (isIP(part)) return identities.standIn('ips', part.toLowerCase());
     if (IMPERSONAL_PART.test(part)) return part;
     return part.replace(/[^.]+/g, (label) => refitted(`h${identities.tag(label.toLowerCase(), 7)}`, label.length));
