@@ -128,10 +128,10 @@ describe('peer to peer', () => {
   });
 
   test('with no adhoc server, matching is found by its own test', async () => {
-    const wire = new Wire()
-      .udp(`${ANN.ip}:10001`, `${BOB.ip}:10001`, aemu(1, 'room'))
-      .udp('192.0.2.12:10001', `${ANN.ip}:10001`, 0);
-    expect((await layersOf(wire, 'matching')).map(({ type }) => type)).toEqual(['HELLO', 'PING']);
+    const wire = new Wire();
+    for (let round = 0; round < 3; round++) wire.udp(`${ANN.ip}:10001`, `${BOB.ip}:10001`, aemu(1, 'room'));
+    wire.udp('192.0.2.12:10001', `${ANN.ip}:10001`, 0);
+    expect((await layersOf(wire, 'matching')).map(({ type }) => type)).toEqual(['HELLO', 'HELLO', 'HELLO', 'PING']);
   });
 
   test('IP fragments are joined in any order, and one that never completes is reported', async () => {
@@ -145,7 +145,8 @@ describe('peer to peer', () => {
     ]) {
       wire.ip(ANN.ip, BOB.ip, 17, whole.subarray(start, end), { id, fragment: (end < 53 ? 0x2000 : 0) | (start / 8) });
     }
-    const { records, notices } = await dissect(wire);
+    const decodeAs = [{ transport: 'udp', firstPort: 10001, lastPort: 10001, protocol: 'pdp' }];
+    const { records, notices } = await dissect(wire, { decodeAs });
     expect(records).toMatchObject([{ frame: { number: 4 }, matching: { length: 40 } }]);
     expect(notices).toEqual(['ip.incomplete_datagram']);
   });
@@ -283,7 +284,10 @@ describe('what cannot be decoded is named once', () => {
       (wire) =>
         wire.connect(`${A}:${5000 + wire.packets.length}`, `${B}:31315`).client.send(hex('160301 0020 01'), bytes(31)),
     ],
-    ['compressed_enet', (wire) => wire.udp(`${A}:5000`, `${B}:27313`, hex('c001 0000'), bytes(20))],
+    [
+      'compressed_enet',
+      (wire) => wire.udp(`${A}:5000`, `${B}:27313`, hex('c001'), u16be(30 * wire.packets.length), bytes(20)),
+    ],
     ['tunnel', (wire) => wire.udp(`${A}:5000`, `${B}:6000`, u32(4), bytes(92))],
     ['tunnel', (wire) => wire.udp(`${A}:41641`, `${B}:41641`, 'TS💬', bytes(60))],
   ])('%s', async (id, send) => {
@@ -313,7 +317,7 @@ describe('unrelated traffic is no game', () => {
         wire.udp(ends[0], flow % 2 ? ends[1] : ends[0].replace('.1:', '.2:'), bytes(below([8, 64, 300][below(3)])));
       }
     }
-    expect(await dissect(wire)).toMatchObject({ records: [], notices: [] });
+    expect(await dissect(wire)).toMatchObject({ records: [], notices: ['traffic.unclaimed'] });
   });
 
   test.skipIf(!hasShared)("other projects' captures", async () => {
@@ -323,6 +327,6 @@ describe('unrelated traffic is no game', () => {
     const protocols = new Set();
     for (const file of files)
       for (const { protocol } of await recordsOf(shared(`public/formats/${file}`))) protocols.add(protocol);
-    expect([...protocols]).toEqual(['http']);
+    expect([...protocols]).toEqual([]);
   });
 });

@@ -34,6 +34,12 @@ function claimedButNeverJoined() {
   return wire.wait(30).udp('192.0.2.99:53', '192.0.2.98:53', 'later');
 }
 
+/** Bob's login shows that the server is a game's. */
+const withBob = () => {
+  const wire = new Wire();
+  gather(wire, [BOB]);
+  return wire;
+};
 const connecting = (wire) => wire.segment(`${ANN.ip}:40000`, `${SERVER}:27312`, 1, 0, SYN);
 
 const FAULTS = {
@@ -97,13 +103,10 @@ const FAULTS = {
     /Bob speaks Sony's dialect/,
   ],
   'tcp.connection_refused': [
-    () => connecting(new Wire()).segment(`${SERVER}:27312`, `${ANN.ip}:40000`, 0, 2, RST | ACK),
+    () => connecting(withBob()).segment(`${SERVER}:27312`, `${ANN.ip}:40000`, 0, 2, RST | ACK),
     /198\.51\.100\.1/,
   ],
-  'tcp.connection_unanswered': [
-    () => connecting(connecting(connecting(new Wire()).wait(1)).wait(3)),
-    /198\.51\.100\.1/,
-  ],
+  'tcp.connection_unanswered': [() => connecting(connecting(connecting(withBob()).wait(1)).wait(3)), /198\.51\.100\.1/],
   'summon.guest_never_joined': [claimedButNeverJoined, /last step that worked: the host claimed the sign/],
   'lotr2.desync': [() => constructedGame({ guestHash: '6a21993200000001003b' }).wire, /tick 570.*realms/],
   'lotr2.bad_checksum': [

@@ -146,6 +146,7 @@ describe('a constructed capture flips each kind of test', () => {
     const ack = (seq) => [BOB, ANN, sony(11, u32be(2), u32be(seq))];
     for (const [from, to, bytes] of [
       [BOB, ANN, sony(2, zeros(16))],
+      [ANN, BOB, sony(3, zeros(16))],
       data(1),
       ...(isEarly ? [data(2), ack(1)] : [ack(1), data(2)]),
       ack(2),
@@ -199,7 +200,8 @@ describe('a constructed capture flips each kind of test', () => {
   });
 
   test('answers follow the bytes', async () => {
-    const hello = (length) => new Wire().udp(`${ANN.ip}:1`, `${BOB.ip}:1`, 1, 1, u16be(length), zeros(24));
+    const hello = (length) =>
+      new Wire().udp(`${ANN.ip}:1`, `${BOB.ip}:1`, 1, 1, u16be(length), u32be(500_000), u32be(2_000_000), zeros(16));
     const answers = async (id, ...wires) => Promise.all(wires.map(async (wire) => (await ask(wire))[id].answer));
     expect(await answers('summon.name_offset', signed(0x40), signed(0x44))).toEqual([
       'the name is at 0x40',

@@ -7,11 +7,13 @@ export class Directory {
   /** Product codes by MAC; empty for a player whose login was not seen. */
   private readonly games: BoundedMap<string, string>;
   private readonly relays: BoundedMap<string, true>;
+  private readonly adhocServers: BoundedMap<string, true>;
 
   constructor(capture: Capture) {
     this.names = capture.names;
     this.games = capture.table();
     this.relays = capture.table();
+    this.adhocServers = capture.table();
   }
 
   meet(mac: string, nickname?: string, productCode?: string): void {
@@ -34,6 +36,14 @@ export class Directory {
   /** The nickname if there is one, or else the MAC. */
   label(mac: string): string {
     return this.names.get(mac) ?? mac;
+  }
+
+  addAdhocServer(address: string): void {
+    this.adhocServers.set(address, true);
+  }
+
+  isAdhocServer(address: string): boolean {
+    return this.adhocServers.get(address) === true;
   }
 
   addRelay(endpoint: string): void {

@@ -81,8 +81,8 @@ export function probe(datagram: Datagram, isOnItsPort: boolean, earlier: readonl
   if (isCompressed(bytes)) return isCompressedRun([...sameWay, datagram].slice(-DATAGRAMS_TO_BE_SURE)) ? 'yes' : 'more';
   const latest = soundCommands(datagram);
   if (!latest) return 'more';
-  // A second command, or a length that ends with the datagram, bears out the port.
-  if (isOnItsPort && missing === 0 && latest.length > 1) return 'yes';
+  // Commands of two kinds, or a length that ends with the datagram, bears out the port.
+  if (isOnItsPort && missing === 0 && latest.some(({ first }) => first !== latest[0]?.first)) return 'yes';
   if (isOnItsPort && missing === 0 && latest.some(({ first, counter }) => WITH_DATA.has(first) && counter > 0))
     return 'yes';
   const before = earlier.map(soundCommands);

@@ -60,7 +60,7 @@ class PeerFlow {
 const opensMatching = ({ bytes, missing }: Datagram): boolean =>
   DIALECTS.some((dialect) => fit(dialect, bytes, 0, bytes.length + missing) === 'opens');
 
-const HELLO = 1;
+const [HELLO, JOIN, ACCEPT] = [1, 2, 3];
 const HELLOS_TO_BE_SURE = 3;
 const SONY_INTERVALS = { shortest: 1000, longest: 60_000_000 };
 
@@ -84,10 +84,9 @@ function probe(datagram: Datagram, _: boolean, earlier: readonly Datagram[]): Ve
   const opcode = opcodeOf(datagram);
   if (dialect === 'sony' && opcode === HELLO && hasSonyIntervals(datagram.bytes)) return 'yes';
   const openings = earlier.filter((each) => fitOf(dialect, each) === 'opens');
-  if (opcode !== HELLO)
-    return openings.some((each) => each.direction !== datagram.direction && opcodeOf(each) === (opcode ?? 0) - 1)
-      ? 'yes'
-      : 'more';
+  const isAccepted =
+    opcode === ACCEPT && openings.some((each) => each.direction !== datagram.direction && opcodeOf(each) === JOIN);
+  if (opcode !== HELLO) return isAccepted ? 'yes' : 'more';
   const repeats = openings.filter((each) => each.direction === datagram.direction && each.bytes.equals(datagram.bytes));
   return datagram.bytes.length > 5 && repeats.length + 1 >= HELLOS_TO_BE_SURE ? 'yes' : 'more';
 }

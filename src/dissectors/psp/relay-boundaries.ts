@@ -16,8 +16,10 @@ const hasPaddedSocket = (bytes: Buffer, at: number): boolean =>
   bytes[at + 6] === 0 && bytes[at + 7] === 0 && hasSocket(bytes, at);
 
 /** Small numbers and padding have more zeros than an address has, and filler has less variety. */
-const looksLikeMac = (bytes: Buffer, at: number): boolean =>
-  new Set(bytes.subarray(at, at + 6).filter(Boolean)).size >= 3;
+function looksLikeMac(bytes: Buffer, at: number): boolean {
+  const used = bytes.subarray(at, at + 6).filter(Boolean);
+  return used.length >= 4 && new Set(used).size >= 3 && used.filter((byte) => byte >= 0x08).length >= 2;
+}
 
 export function opens({ bytes, at, end, isExpected, direction, capture }: Window): Verdict {
   const directory = capture.shared(Directory);
@@ -75,18 +77,22 @@ export function recognise(window: Window): readonly Boundary[] | 'more' {
 }
 
 /** Only a MAC address tells these headers from any other program's length prefixes. */
-export function weigh(
-  { bytes, at, end, isExpected, direction, capture }: Window,
-  boundary: Boundary | undefined,
-): number {
+export function weigh(window: Window, boundary: Boundary | undefined): number {
+  const { bytes, at, end, isAligned, fromClient, direction, capture } = window;
   if (!boundary) return NO_SIGN;
   const directory = capture.shared(Directory);
-  // A stream whose handshake was captured and whose opening was not is hardly the relay's.
-  if (boundary.framing === 'ptp') return direction.flow.opener ? NO_SIGN : SIGN;
+  if (boundary.framing === 'ptp')
+    return directory.isAdhocServer(fromClient ? direction.dst : direction.src) ? STRONG_SIGN : NO_SIGN;
   const mac = boundary.framing === 'open' ? at + 4 : at;
   if (directory.knows(formatMac(bytes, mac))) return PROOF;
+  if (boundary.framing === 'open') {
+    const signs = [
+      looksLikeMac(bytes, mac),
+      end - at === SIZE.open,
+      bytes.readUInt8(at) <= PDP_UNRELIABLE && bytes[mac] !== 0 && bytes[mac + 5] !== 0 && hasPaddedSocket(bytes, mac),
+    ];
+    return signs.filter(Boolean).length >= 2 ? PROOF : NO_SIGN;
+  }
   if (!looksLikeMac(bytes, mac) && formatMac(bytes, mac) !== 'ff:ff:ff:ff:ff:ff') return NO_SIGN;
-  if (boundary.framing === 'open') return hasPaddedSocket(bytes, mac) || end - at === SIZE.open ? PROOF : NO_SIGN;
-  if (boundary.framing === 'notice') return SIGN;
-  return isExpected ? PROOF : STRONG_SIGN;
+  return isAligned && boundary.framing === 'pdp' ? PROOF : SIGN;
 }
