@@ -17,7 +17,7 @@ export interface StreamEvidence {
   /** Every message proves the protocol by itself, so none depends on the first. */
   readonly isSelfEvident?: boolean;
   /**
-   * What the message that starts a segment is worth; without this, each one that is recognised is proof.
+   * What a message is worth; without this, one that starts a segment is proof.
    * `boundary` is undefined if the capture cut the message short. `window.isExpected` means its usual port.
    */
   weigh?(window: Window, boundary: Boundary | undefined): number;

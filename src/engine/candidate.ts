@@ -1,4 +1,4 @@
-import { PROOF } from '../core/evidence.js';
+import { PROOF, STRONG_SIGN } from '../core/evidence.js';
 import type { Direction } from '../core/flow.js';
 import type { Capture } from '../core/protocol.js';
 import { BoundaryFinder } from './boundary.js';
@@ -41,7 +41,9 @@ export class Candidate {
       const found = finder.confirm(at, isAligned, cutAt);
       if (found === 'more') break;
       if (found) {
-        this.weight += stream.weigh?.(finder.moveTo(at, isAligned), found) ?? PROOF;
+        this.weight +=
+          stream.weigh?.(finder.moveTo(at, isAligned), found) ??
+          (isAligned || found.evidence === 'certain' ? PROOF : STRONG_SIGN);
         this.hasSign = true;
       } else
         this.weight =

@@ -7,6 +7,7 @@ import { CONNECTION_CHANNEL, exactCommands, headerSize, isCompressed, NO_PEER, p
 
 const DATAGRAMS_TO_BE_SURE = 3;
 const CONNECT_DATAGRAM_SIZE = 52;
+const EMPTY_SEND_SIZE = 10;
 const TIMED_HEADER = 4;
 const [ACKNOWLEDGE, ACKNOWLEDGE_THIS] = [0x01, 0x80];
 /** The first bytes that the library writes: each command has its own flags. */
@@ -83,7 +84,12 @@ export function probe(datagram: Datagram, isOnItsPort: boolean, earlier: readonl
   if (!latest) return 'more';
   // Commands of two kinds, or a length that ends with the datagram, bears out the port.
   if (isOnItsPort && missing === 0 && latest.some(({ first }) => first !== latest[0]?.first)) return 'yes';
-  if (isOnItsPort && missing === 0 && latest.some(({ first, counter }) => WITH_DATA.has(first) && counter > 0))
+  if (
+    isOnItsPort &&
+    missing === 0 &&
+    bytes.length > EMPTY_SEND_SIZE &&
+    latest.some(({ first, counter }) => WITH_DATA.has(first) && counter > 0)
+  )
     return 'yes';
   const before = earlier.map(soundCommands);
   const run = before.slice(before.lastIndexOf(undefined) + 1).flatMap((each) => (each ? [each] : []));

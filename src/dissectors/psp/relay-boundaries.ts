@@ -89,7 +89,11 @@ export function weigh(window: Window, boundary: Boundary | undefined): number {
     const signs = [
       looksLikeMac(bytes, mac),
       end - at === SIZE.open,
-      bytes.readUInt8(at) <= PDP_UNRELIABLE && bytes[mac] !== 0 && bytes[mac + 5] !== 0 && hasPaddedSocket(bytes, mac),
+      bytes.readUInt8(at) <= PDP_UNRELIABLE &&
+        bytes[mac] !== 0 &&
+        bytes[mac + 5] !== 0 &&
+        hasPaddedSocket(bytes, mac) &&
+        (!isPtpPair(bytes[at]) || looksLikeMac(bytes, at + 14)),
     ];
     return signs.filter(Boolean).length >= 2 ? PROOF : NO_SIGN;
   }
