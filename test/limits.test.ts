@@ -44,7 +44,9 @@ test.each(['forwards', 'backwards'])(
     const bytes = post('/v1/sessions', { long: 'x'.repeat(20_000) });
     const offsets = [...bytes.keys()];
     for (const at of order === 'forwards' ? offsets : offsets.reverse()) client.sendAt(at, bytes.subarray(at, at + 1));
-    expect((await dissect(wire)).records.map(({ http }) => http.body.long.length)).toEqual([20_000]);
+    expect((await dissect(wire, { showSecrets: true })).records.map(({ http }) => http.body.long.length)).toEqual([
+      20_000,
+    ]);
   },
 );
 

@@ -232,7 +232,7 @@ describe('bodies', () => {
       exchange(wire, EVE, SENT, response(content, 'Content-Encoding: gzip\r\n'));
     const replies = (await recordsOf(wire)).filter(({ http }) => http.status);
     expect(replies.map(({ http }) => http.body_length)).toEqual([8_000_000, undefined, undefined, 10]);
-    expect(expertIds(replies)).toEqual(['http.malformed', 'http.malformed']);
+    expect(expertIds(replies)).toEqual(['http.large_body', 'http.malformed', 'http.malformed']);
   });
 });
 

@@ -18,6 +18,7 @@ export const LIMITS = {
   nesting: 64,
   fieldsPerMessage: 100_000,
   httpBodyBytes: 8 * MIB,
+  httpParsedBytes: MIB,
   identities: 20_000,
   layoutFileBytes: MIB,
 } as const;

@@ -1,7 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import { Malformed, NOT_CAPTURED } from '../../core/cursor.js';
 import { type Fields, REDACTED, type Traits } from '../../core/field.js';
+import { LIMITS } from '../../core/limits.js';
 import type { Message, Range } from '../../core/message.js';
+import { grouped } from '../../core/text.js';
 import { type JsonBody, readJson } from '../walkers/json.js';
 import { readChunkFraming } from './chunks.js';
 import { dechunk, type Inflater, isInflatable } from './encodings.js';
@@ -57,8 +59,19 @@ export function readBody(message: Message, parser: MessageParser, http: HttpMess
 function readContent(message: Message, range: Range, http: HttpMessage, contentType: string): Body {
   const { source, start, end } = range;
   const bytes = source.bytes.subarray(start, end);
-  const privacyOf = bodyPrivacy(http, bytes);
   const isGameData = http.status === 200 && GAME_DATA_ROUTE.test(http.route ?? '');
+  // Parsing can take forty times a text's size.
+  if (bytes.length > LIMITS.httpParsedBytes) {
+    readOpaque(message, range, http, isGameData ? 'payload' : 'unknown');
+    message.flag(
+      'note',
+      'http.large_body',
+      `a body over the limit of ${grouped(LIMITS.httpParsedBytes)} bytes is not parsed`,
+      'body_length',
+    );
+    return {};
+  }
+  const privacyOf = bodyPrivacy(http, bytes);
   const json = isUtf8(bytes) ? readJson(message, range, isGameData ? () => 'payload' : privacyOf) : undefined;
   if (json) {
     http.body = json.value;
