@@ -8,7 +8,8 @@ import { dissect as dissectCommand } from '../src/cli/dissect.js';
 import { scrub as scrubCommand } from '../src/cli/scrub.js';
 import { ANN, BOB, chat, gather, SERVER } from './support/psp.js';
 import { BUNDLED, bundled, dissect, hasShared, hasTool, ROOT, recordsOf, SHARED, scratch } from './support/run.js';
-import { ACK, address, cat, hex, RST, SYN, u16be, u32be, Wire, zeros } from './support/wire.js';
+import { body, request } from './support/shadnet.js';
+import { ACK, address, cat, fixed, hex, RST, SYN, u16be, u32be, Wire, zeros } from './support/wire.js';
 
 vi.mock('../src/cli/terminal.js', async (original) => ({
   ...(await original()),
@@ -259,6 +260,36 @@ describe('-w with a filter', () => {
       undefined,
       'said twice',
     ]);
+  });
+
+  test("takes in one player's adhoc connection for a peer's datagrams, and none of its chat", async () => {
+    const wire = new Wire();
+    const ends = gather(wire, [ANN, BOB]);
+    for (const { server } of ends.values()) server.send(chat('private'), fixed('Ann', 128));
+    wire.udp(`${ANN.ip}:10001`, `${BOB.ip}:10001`, 'there').udp(`${BOB.ip}:10001`, `${ANN.ip}:10001`, 'back');
+    const records = await recordsOf(await copy('-w', wire, 'pdp'));
+    expect(records.map(({ adhocctl, pdp }) => adhocctl?.type ?? pdp.src_mac)).toEqual([
+      'LOGIN',
+      'CONNECT_BSSID',
+      'CONNECT',
+      ANN.mac,
+      BOB.mac,
+    ]);
+  });
+
+  test("never takes in another player's password to show whose server it is", async () => {
+    const wire = new Wire();
+    const login = request(0, 1, body({ 1: 'Eileen_Crow', 2: 'correct-horse' }));
+    wire.connect(`${ANN.ip}:50000`, `${SERVER}:31313`, { handshake: false }).client.send(login).send(login);
+    wire.connect(`${BOB.ip}:50000`, `${SERVER}:31313`).client.send('no message of any protocol', request(4, 2));
+    const filter = `ip.src == ${BOB.ip}`;
+    expect((await recordsOf(wire)).filter(({ ip }) => ip.src === BOB.ip)).not.toEqual([]);
+    expect((await copy('-w', wire, filter)).includes('correct-horse')).toBe(false);
+  });
+
+  test('keeps what shows a relay on another port', async () => {
+    const written = await copy('-w', bundled('psp-relay-other-ports-one-player'), 'relay.type == PTP_DATA');
+    expect((await recordsOf(written)).filter(({ relay }) => relay?.type === 'PTP_DATA')).toHaveLength(2);
   });
 
   test('keeps the errors that quote a chosen flow', async () => {

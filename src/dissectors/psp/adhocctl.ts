@@ -30,7 +30,7 @@ class Connection implements StreamSession {
     const read = message.readLayer<AdhocctlMessage>('adhocctl', cursor, fromClient ? toServer : toClient);
     message.info =
       read.direction === 'c2s' ? this.request(read, message.frame.time) : this.announcement(read, message.frame.time);
-    if (read.type === 'LOGIN' || !fromClient) this.view.restOn(message);
+    if (read.type === 'LOGIN' || !fromClient) this.view.restOn(message, read.type === 'CONNECT');
     if (read.type === 'UNKNOWN') {
       const sender = fromClient ? 'a client' : 'a server';
       message.flag(

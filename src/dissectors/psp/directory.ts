@@ -6,7 +6,8 @@ export class Directory {
   private readonly names: BoundedMap<string, string>;
   /** Product codes by MAC; empty for a player whose login was not seen. */
   private readonly games: BoundedMap<string, string>;
-  private readonly relays: BoundedMap<string, true>;
+  /** By relay, and by relay and player, the packets of the first opening there. */
+  private readonly relays: BoundedMap<string, readonly number[]>;
   private readonly adhocServers: BoundedMap<string, true>;
 
   constructor(capture: Capture) {
@@ -46,11 +47,17 @@ export class Directory {
     return this.adhocServers.get(address) === true;
   }
 
-  addRelay(endpoint: string): void {
-    this.relays.set(endpoint, true);
+  addRelay(endpoint: string, mac: string, basis: readonly number[]): void {
+    for (const key of basis.length > 0 ? [endpoint, `${endpoint} ${mac}`] : [endpoint])
+      this.relays.obtain(key, () => basis);
+  }
+
+  /** The packets that showed a relay: the player's own, if there are any. */
+  basisOfRelay(endpoint: string, mac: string): readonly number[] | undefined {
+    return this.relays.get(`${endpoint} ${mac}`) ?? this.relays.get(endpoint);
   }
 
   isRelay(endpoint: string): boolean {
-    return this.relays.get(endpoint) === true;
+    return this.relays.get(endpoint) !== undefined;
   }
 }

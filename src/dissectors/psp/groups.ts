@@ -18,15 +18,17 @@ const MOST_VIEWS_PER_ADDRESS = 16;
 /** A group as the adhoc server has described it to one client. */
 export class GroupView {
   mac: string | undefined = undefined;
-  /** The packets of the login and of all that the server said: a hole would hold back what follows it. */
+  /** The packets of the login and of all that the server said up to its latest announcement: a hole would hold that back. */
   basis = NO_PACKETS;
+  private heard = NO_PACKETS;
   private members: Member[] = [];
 
   /** `address` is the client's own as the capture shows it, which behind a NAT is the private one. */
   constructor(readonly address: string) {}
 
-  restOn({ basis }: Message): void {
-    if (basis.length > 0) this.basis = [...new Set([...this.basis, ...basis])].slice(-MOST_MEMBERS);
+  restOn({ basis }: Message, isAnnouncement: boolean): void {
+    if (basis.length > 0) this.heard = [...new Set([...this.heard, ...basis])].slice(-MOST_MEMBERS);
+    if (isAnnouncement) this.basis = this.heard;
   }
 
   /** Returns whether a member who is still there had to make room. */

@@ -25,6 +25,9 @@ function areMates({ src, dst, srcport, dstport }: Direction, frame: Frame, captu
   );
 }
 
+const areSamePair = (one: Mates, other: Mates): boolean =>
+  [one.src_mac, one.dst_mac].every((mac) => mac === other.src_mac || mac === other.dst_mac);
+
 /** A flow between two game sockets. There is no header: the payload is the game's. */
 class PeerFlow {
   private readonly routes: Routes;
@@ -45,8 +48,10 @@ class PeerFlow {
   private begin(key: string, message: Message, cursor: Cursor): Route {
     const { src, dst, srcport, dstport, index } = message.direction;
     const mates = this.groups.mates(src, dst, message.frame.time) ?? this.lastKnown[index];
+    // One player's view names both ends, so the other's connection is not needed.
+    if (mates && message.pieces && !this.lastKnown.some((known) => known && areSamePair(known, mates)))
+      message.direction.flow.needs = mates.view.basis;
     this.lastKnown[index] = mates;
-    if (mates) message.direction.flow.needs = mates.view.basis;
     const route = message.begin(key);
     if (mates?.src_mac) route.src_mac = mates.src_mac;
     route.src_port = srcport;

@@ -29,6 +29,8 @@ import {
 } from './relay-layouts.js';
 import { gameData, ROUTE_MEANINGS, type Route, Routes, routeFields } from './route.js';
 
+const PORT = 27313;
+
 interface Socket {
   readonly mac: string;
   readonly port: number;
@@ -115,9 +117,13 @@ class Connection implements StreamSession {
     this.kind = isPdp ? 'pdp' : isPtpPair(open_type) ? 'ptp' : open_type === PTP_LISTEN ? 'listen' : 'unknown';
     if (this.kind === 'pdp' || this.kind === 'ptp') this.fromClient = this.kind;
     this.fromRelay = this.kind === 'unknown' ? undefined : isPdp ? 'pdp' : 'notice';
+    const relay = destinationOf(message.direction);
+    // On another port, a pair's opening is too weak a sign by itself.
+    if (this.kind === 'ptp' && message.direction.dstport !== PORT)
+      message.dependOn(this.directory.basisOfRelay(relay, src_mac));
     message.anchorFlow();
     this.directory.meet(src_mac);
-    this.directory.addRelay(destinationOf(message.direction));
+    this.directory.addRelay(relay, src_mac, message.basis);
     const ends = this.routes.describe(read);
     const owner = this.directory.label(src_mac);
     if (isPdp) message.info = `${owner} opens ${open_type === PDP ? '' : 'unreliable '}PDP port ${src_port}`;
@@ -168,7 +174,7 @@ export const relay: Protocol = {
     open_type: 'what the connection is for',
   },
   stream: {
-    ports: [27313],
+    ports: [PORT],
     speaksFirst: 'client',
     opens,
     recognise,
