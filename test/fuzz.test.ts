@@ -51,11 +51,11 @@ async function exercise(capture, isThorough) {
   if (!isThorough) return;
   const [report, editor] = [
     new Report(summary, diagnosis, inquiry.results(), sources),
-    new Editor(new Identities(new Set()), false),
+    new Editor(new Identities(new Set())),
   ];
   for (const message of messages)
     [report.message(message), study.learn(message), study.add(message), editor.edit(message)];
-  editor.stopLearning();
+  editor.keepPayloads();
   expect(messages.filter((message) => editor.edit(message).bytes.length !== message.source.bytes.length)).toEqual([]);
   expect(report.page({ title: 'fuzz', script: '', style: '' }).join('')).not.toMatch(/="[^"]*NaN/);
   study.conclude();

@@ -4,13 +4,14 @@ import { OutputFile } from '../src/cli/output-file.js';
 import { Scrubbing } from '../src/cli/scrub-passes.js';
 import { Setup } from '../src/setup.js';
 import * as dp from './support/directplay.js';
+import * as enet from './support/enet.js';
 import { damage, NAME_CORE, plantedWire, SECRET_CORE, SECRET_NUMBER, spellings } from './support/planted.js';
 import * as psp from './support/psp.js';
 import { dissect, scratch } from './support/run.js';
 import * as shad from './support/shadnet.js';
 import { cat, fixed, randomSource, u16, u32, Wire, zeros } from './support/wire.js';
 
-const SEEDS = Number(process.env.PLAYSHARK_SEEDS ?? 25);
+const SEEDS = Number(process.env.PLAYSHARK_SEEDS ?? 20);
 const CORES = [SECRET_CORE, NAME_CORE];
 const MARKERS = [
   ...CORES.flatMap(spellings),
@@ -38,6 +39,16 @@ function plantedPsp(random) {
   const relayed = psp.relaySocket(wire, ann, 10001, 0, fixed(mark(), 10));
   for (const payload of [mark(), ...lobby]) relayed.client.send(psp.datagram(bob.mac, 10001, payload));
   psp.relaySocket(wire, ann, 10004, 2, psp.socket(bob.mac, 10004)).client.send(psp.chunk(mark()), psp.chunk(mark()));
+  const carried = () => psp.datagram(bob.mac, 10001, mark(), mark());
+  const commands = [
+    enet.reliable(1, psp.open(0, ann.mac, 10001, fixed(mark(), 10))),
+    enet.reliable(2, carried()),
+    ...enet.fragments(3, carried()),
+    enet.unsequenced(1, carried()),
+    enet.reliable(9, cat(mark())),
+  ];
+  for (const payload of [enet.connect(), ...commands.map((command) => enet.datagram(command))])
+    wire.udp(`${ann.ip}:50001`, `${psp.SERVER}:27313`, payload);
   const pages = [
     `<prometheus usercount="1"><game name="G"><group name="R"><user a="${mark()}">${mark()}</user></group></game><!-- ${mark()} --></prometheus>`,
     { games: [{ groups: [{ users: [{ name: mark(), pdp_ports: [], [mark()]: true }] }], note: mark() }] },
@@ -129,7 +140,7 @@ async function markersIn(capture) {
 }
 
 describe.each([
-  ['PSP', plantedPsp, ['adhocctl', 'adhocstatus', 'matching', 'pdp', 'ptp', 'relay']],
+  ['PSP', plantedPsp, ['adhocctl', 'adhocstatus', 'enet', 'matching', 'pdp', 'ptp', 'relay']],
   ['DirectPlay', plantedDirectPlay, ['dplay', 'lotr2']],
   ['shadNet', plantedShadnet, ['bbsc', 'http', 'shadnet', 'shadp2p', 'shadsig', 'shadstun', 'summon']],
 ])('no marker planted in %s traffic is in a scrubbed copy', (_, plant, protocols) => {

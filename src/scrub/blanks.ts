@@ -21,7 +21,7 @@ export function blankPayload(span: Span, into: Buffer): void {
 
 export function blankField(span: Span, into: Buffer): void {
   const { traits, source, start, end, value } = span;
-  if (traits.privacy === 'padding') into.fill(0, start, end);
+  if (traits.privacy === 'padding') for (let at = start; at < end; at++) into[at] = 0;
   else if (traits.encoding === 'varint') into.fill(MORE_DIGITS, start, end - 1)[end - 1] = 0;
   else if (traits.kind === 'json') blankJson(span, into);
   else if (traits.kind === 'text' && typeof value === 'string') writeText(span, into, (_, size) => refitted('', size));

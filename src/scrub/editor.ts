@@ -1,5 +1,5 @@
 import type { Source } from '../core/cursor.js';
-import type { Message, Span } from '../core/message.js';
+import type { Layer, Message, Span } from '../core/message.js';
 import { ownSpans } from '../core/visible-bytes.js';
 import { blankAfterText, blankBytes, blankField, blankPayload } from './blanks.js';
 import type { Identities } from './identities.js';
@@ -11,16 +11,30 @@ import { isContainer, TREATMENTS, type Treatment, treatmentOf } from './treatmen
 
 type Extent = readonly [start: number, end: number];
 
+function blankCopy({ bytes }: Source): Buffer {
+  const copy = Buffer.allocUnsafe(bytes.length);
+  blankBytes(bytes, copy, 0, copy.length);
+  return copy;
+}
+
 /** The scrubbed twin of a message's bytes, and of whatever was unpacked from them. Each starts blank. */
-class Copies extends Map<Source, Buffer> {
+class Copies {
+  readonly root: Buffer;
+  /** Each after the source that it was unpacked from. Most messages have none. */
+  unpacked: Map<Source, Buffer> | undefined = undefined;
+
+  constructor(source: Source) {
+    this.root = blankCopy(source);
+  }
+
   of(source: Source): Buffer {
-    let copy = this.get(source);
-    if (copy) return copy;
-    if (source.unpacked) this.of(source.unpacked.from);
-    copy = Buffer.allocUnsafe(source.bytes.length);
-    blankBytes(source.bytes, copy, 0, copy.length);
-    this.set(source, copy);
-    return copy;
+    if (!source.unpacked) return this.root;
+    this.unpacked ??= new Map();
+    if (!this.unpacked.has(source)) {
+      this.of(source.unpacked.from);
+      this.unpacked.set(source, blankCopy(source));
+    }
+    return this.unpacked.get(source) as Buffer;
   }
 }
 
@@ -41,19 +55,21 @@ export class Editor {
 
   /** Returns the bytes, and the ranges of them that are this message's own. */
   edit(message: Message): { bytes: Buffer; ranges: readonly Extent[] } {
-    const copies = new Copies();
-    const bytes = copies.of(message.source);
+    const copies = new Copies(message.source);
+    const bytes = copies.root;
     // A protocol with secrets, decoded as something else, has no fields to say where they are.
     if (message.masksPayloads) return { bytes, ranges: [] };
     const spans = trustedSpans(message);
     const treatments = spans.map((span) => treatmentOf(span, message.payload));
     for (const treatment of TREATMENTS) {
-      // Before an object that is emptied takes its members' names with it.
-      if (treatment === 'blank') for (const span of spans) if (span.traits.unknownName) this.unknownName(span, copies);
-      for (let at = treatments.indexOf(treatment); at >= 0; at = treatments.indexOf(treatment, at + 1))
-        this.apply(treatment, spans[at] as Span, copies.of((spans[at] as Span).source));
+      for (let at = 0; at < spans.length; at++) {
+        const span = spans[at] as Span;
+        // Before an object that is emptied takes its members' names with it.
+        if (treatment === 'keep' && span.traits.unknownName) this.unknownName(span, copies);
+        if (treatments[at] === treatment) this.apply(treatment, span, copies.of(span.source));
+      }
     }
-    if (copies.size > 1) for (const source of [...copies.keys()].reverse()) this.repack(source, copies);
+    if (copies.unpacked) for (const source of [...copies.unpacked.keys()].reverse()) this.repack(source, copies);
     for (const span of spans) if (span.traits.checksum) reseal(span, copies.of(span.source));
     const ranges = message.sharesItsBytes ? extentsOf(spans) : [[0, bytes.length] as const];
     return { bytes, ranges };
@@ -113,20 +129,19 @@ export class Editor {
   }
 }
 
+/** An empty JSON string still has a name. */
+const hasBytes = ({ start, end, source, traits }: Span): boolean =>
+  Math.min(end, source.bytes.length) > start || traits.kind === 'json';
+
 /** A user's layout that does not fit a payload has misread it, so what it took for numbers could be anything. */
+const isMisfit = ({ isFromLayoutFile, isComplete }: Layer): boolean => isFromLayoutFile === true && !isComplete;
+
 function trustedSpans(message: Message): Span[] {
-  const misfits = message.layers.filter(
-    (layer) => layer.isFromLayoutFile && !layer.isComplete && message.missing === 0,
-  );
-  const misread = misfits.length > 0 ? new Set(misfits.flatMap(({ spans }) => spans)) : undefined;
-  const spans: Span[] = [];
-  for (const span of ownSpans(message)) {
-    const end = Math.min(span.end, span.source.bytes.length);
-    if (end <= span.start && span.traits.kind !== 'json') continue;
-    if (misread?.has(span) && treatmentOf(span, undefined) === 'keep') continue;
-    spans.push(end === span.end ? span : { ...span, end });
-  }
-  return spans;
+  const spans = ownSpans(message).filter(hasBytes);
+  if (message.missing > 0) return spans.map((span) => ({ ...span, end: Math.min(span.end, span.source.bytes.length) }));
+  if (!message.layers.some(isMisfit)) return spans;
+  const misread = new Set(message.layers.filter(isMisfit).flatMap((layer) => layer.spans));
+  return spans.filter((span) => !misread.has(span) || treatmentOf(span, span) !== 'keep');
 }
 
 function copyOriginal({ source: { bytes }, start, end }: Span, into: Buffer): void {

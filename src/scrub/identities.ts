@@ -1,4 +1,5 @@
 import { createHmac, randomBytes } from 'node:crypto';
+import { BoundedMap } from '../core/bounded-map.js';
 import { OutputError } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
 import { grouped } from '../core/text.js';
@@ -21,6 +22,7 @@ export class Identities {
   private readonly nameNumbers = new Map<string, number>();
   private readonly addresses = new AddressStandIns((tail) => this.standIn('macs', tail));
   private readonly seenAddresses = new Set<string>();
+  private readonly impersonal = new BoundedMap<string, boolean>();
   private readonly tagKey = randomBytes(32);
 
   constructor(readonly kept: ReadonlySet<PersonalKind>) {}
@@ -36,7 +38,7 @@ export class Identities {
     let standIn = known.get(original);
     if (standIn !== undefined) return standIn;
     if (this.kept.has(kind) || original === '') return original;
-    if (kind === 'ips' ? namesNoMachine(original) : kind === 'macs' && /^(0+|f+)$/.test(original)) return original;
+    if (kind === 'ips' ? this.isImpersonal(original) : kind === 'macs' && /^(0+|f+)$/.test(original)) return original;
     if (kind === 'ips') this.seeAddress(original);
     else this.countOne();
     standIn = kind === 'ips' ? this.addresses.of(original) : this.mint(kind, original);
@@ -65,6 +67,10 @@ export class Identities {
     this.chatLines++;
     const tag = this.tag(original, 4);
     return standIns.refitted(length < 9 ? tag : `chat ${tag}`, length);
+  }
+
+  private isImpersonal(address: string): boolean {
+    return this.impersonal.obtain(address, () => namesNoMachine(address));
   }
 
   private countOne(): void {

@@ -33,10 +33,10 @@ export function replaceMac(identities: Identities, from: Buffer, at: number, int
 export function replaceMarked(span: Span, into: Buffer, identities: Identities): void {
   const { source, start, end, traits } = span;
   // Before version 4, a GUID ended in the MAC of the machine that made it.
-  const kind = KIND_OF[traits.privacy ?? ''] ?? (traits.kind === 'ip' ? 'ips' : 'macs');
+  const kind = (traits.privacy && KIND_OF[traits.privacy]) ?? (traits.kind === 'ip' ? 'ips' : 'macs');
   if (traits.kind === 'mac' && end - start === MAC_SIZE) replaceMac(identities, source.bytes, start, into);
   else if (traits.kind === 'ip' && end - start === IPV4_SIZE)
-    addressBytes(identities.standIn('ips', formatIpv4(source.bytes, start))).copy(into, start);
+    into.set(addressBytes(identities.standIn('ips', formatIpv4(source.bytes, start))), start);
   else if (identities.kept.has(kind)) keepMarked(span, into);
   else if (traits.kind === 'guid') replaceGuid(span, into, identities);
   else replaceValue(span, into, standInsOf(kind, identities));

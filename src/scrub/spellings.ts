@@ -1,4 +1,5 @@
 import ipaddr from 'ipaddr.js';
+import { BoundedMap } from '../core/bounded-map.js';
 import type { Identities } from './identities.js';
 import { refitted } from './stand-ins.js';
 
@@ -10,8 +11,11 @@ export interface Spelling {
   readonly isSecret: boolean;
 }
 
+const parsed = new BoundedMap<string, Buffer>();
+
+/** Every packet asks for two, so they are remembered: do not write to the result. */
 export const addressBytes = (address: string): Buffer =>
-  Buffer.from(address.includes(':') ? ipaddr.parse(address).toByteArray() : address.split('.').map(Number));
+  parsed.obtain(address, () => Buffer.from(ipaddr.parse(address).toByteArray()));
 
 /** Percent-encodes as much of a stand-in as makes it `length` long. */
 export function percentPadded(standIn: string, length: number): string {
