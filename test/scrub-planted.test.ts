@@ -41,7 +41,7 @@ function plantedPsp(random) {
   psp.relaySocket(wire, ann, 10004, 2, psp.socket(bob.mac, 10004)).client.send(psp.chunk(mark()), psp.chunk(mark()));
   const carried = () => psp.datagram(bob.mac, 10001, mark(), mark());
   const commands = [
-    enet.reliable(1, psp.open(0, ann.mac, 10001, fixed(mark(), 10))),
+    enet.reliable(1, psp.open(0, ann.mac, 10001)),
     enet.reliable(2, carried()),
     ...enet.fragments(3, carried()),
     enet.unsequenced(1, carried()),
