@@ -51,10 +51,6 @@ export class Engine {
     );
   }
 
-  get packetCount(): number {
-    return this.network.counts.packets;
-  }
-
   get messageCount(): number {
     return this.context.messageCount;
   }

@@ -1,4 +1,6 @@
+import { BoundedMap } from '../../core/bounded-map.js';
 import type { Cursor } from '../../core/cursor.js';
+import { type Direction, flowKey } from '../../core/flow.js';
 import type { Message } from '../../core/message.js';
 import type { Capture, Protocol } from '../../core/protocol.js';
 import { counted } from '../../core/text.js';
@@ -19,10 +21,15 @@ interface MatchingPort {
   readonly basis: readonly number[];
 }
 
+/** The same flow first, then the same sender. */
+const keysOf = (port: number, { flow, src }: Direction): string[] => [`${port} ${flowKey(flow)}`, `${port} ${src}`];
+
 /** Games put anything on their ports, so matching is decided for each port, not for each packet. */
 export class MatchingPorts {
   private readonly ports = new Map<number, MatchingPort>();
   private readonly directory: Directory;
+  /** By port and flow or sender, the first packets that confirmed it there, which spare a copy other players' traffic. */
+  private readonly bases = new BoundedMap<string, readonly number[]>();
 
   constructor(capture: Capture) {
     this.directory = capture.shared(Directory);
@@ -75,10 +82,17 @@ export class MatchingPorts {
     }
     const dialect =
       opening ?? DIALECTS.find((each) => port.dialects.has(each) && fit(each, bytes, at, remaining) !== 'no');
-    if (dialect) message.dependOn(port.basis);
+    if (dialect) message.dependOn(this.basisOf(number, message.direction) ?? port.basis);
     port.misfits = dialect ? 0 : port.misfits + 1;
     if (port.misfits === MISFITS_TO_FORGET) this.ports.delete(number);
     return dialect;
+  }
+
+  private basisOf(number: number, direction: Direction): readonly number[] | undefined {
+    if (this.bases.size === 0) return undefined;
+    return keysOf(number, direction)
+      .map((key) => this.bases.get(key))
+      .find(Boolean);
   }
 
   private gamesOf(route: Route): string[] {
@@ -91,7 +105,8 @@ export class MatchingPorts {
     return port.games.has(sender ?? '') || port.games.has(receiver ?? '');
   }
 
-  private confirm(number: number, dialect: Dialect, route: Route, { basis }: Message): Dialect {
+  private confirm(number: number, dialect: Dialect, route: Route, { basis, direction }: Message): Dialect {
+    if (basis.length > 0) for (const key of keysOf(number, direction)) this.bases.obtain(key, () => basis);
     const port = this.ports.get(number) ?? { dialects: new Set(), games: new Set(), misfits: 0, basis };
     this.ports.set(number, port);
     port.dialects.add(dialect);
