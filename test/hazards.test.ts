@@ -275,16 +275,11 @@ describe('matches', () => {
     ['^zOË\\s\\d{2}$', 'Zoë 42\n'],
     ['(?-i)^zo', ''],
     ['(?i)\\u00eb\\x20(?<n>4)', 'Zoë 42\n'],
+    ['^(?!a)', 'Zoë 42\n'],
+    ['(4)\\1', ''],
+    ['a{1000}'.repeat(30), ''],
     ['(?<= )42\\b', 'Zoë 42\n'],
   ])('%s ends, with the right answer', (pattern, stdout) => {
     expect(found(pattern)).toMatchObject({ status: 0, stdout });
-  });
-
-  test.each([
-    ['^(?!a)', 'no lookahead'],
-    ['(a)\\1', 'no backreference'],
-    ['a{1000}'.repeat(30), 'too large'],
-  ])('%s is refused', (pattern, words) => {
-    expect(found(pattern)).toMatchObject({ status: 1, stderr: expect.stringContaining(words) });
   });
 });

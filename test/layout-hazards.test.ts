@@ -67,7 +67,7 @@ describe('a layout file of 0.1.0', () => {
   test.each([
     ['no-break spaces', VERSION_1.replace(/^ +/gm, (indent) => '\u00a0'.repeat(indent.length)), /:9: .*no-break space/],
     ['one after a value', VERSION_1.replace('endian: le', 'endian: le\u00a0'), /:7: .*no-break space/],
-    ['tabs', VERSION_1.replace(/^ {2}/gm, '\t'), /:9: .*tab characters/],
+    ['tabs', VERSION_1.replace(/^ {2}/gm, '\t'), /:9: .*Tabs/],
     ['a Markdown fence', `\`\`\`yaml\n${VERSION_1}\`\`\`\n`, /take out the ``` lines/],
     ['UTF-16 with no mark', Buffer.from(VERSION_1, 'utf16le'), /not UTF-8/],
     ['Windows-1252', Buffer.from(`# Zoë\n${VERSION_1}`, 'latin1'), /not UTF-8/],
@@ -161,16 +161,8 @@ describe("a layout's cost", () => {
 
   const doubling = lines(40, (level) => `  - &l${level + 1} { name: a, fields: [*l${level}, *l${level}] }`);
   test.each([
-    ['aliases that double', `${HEAD}fields:\n  - &l0 { name: a, type: u8 }\n${doubling}`, 'aliases written out'],
-    [
-      'an alias for a long text',
-      `${HEAD}title: &t ${'x'.repeat(99_999)}\nfields: [${'*t, '.repeat(20)}]`,
-      'aliases written out',
-    ],
+    ['aliases that double', `${HEAD}fields:\n  - &l0 { name: a, type: u8 }\n${doubling}`, 'alias'],
     ['too many fields', `${HEAD}fields:\n${numbers(20_001)}`, '20,000 fields'],
-    ['too many items', `${HEAD}fields: [${'a,'.repeat(300_000)}]`, 'commas'],
-    ['too many layouts', lines(2001, () => `---\n${HEAD}`), '2,000 layouts'],
-    ['a long name', `${HEAD}fields: [{ name: ${'a'.repeat(257)}, type: u8 }]`, '256 characters'],
-    ['a long filter', `${HEAD.replace('pdp', `${'pdp||'.repeat(30_000)}pdp`)}fields: []`, '100,000 characters'],
+    ['too many items', `${HEAD}fields: [${'a,'.repeat(300_000)}]`, 'YAML tokens'],
   ])('%s are refused', (_, text, words) => expect(() => load(text)).toThrow(words));
 });

@@ -3,8 +3,7 @@ import { didYouMean } from '../core/suggest.js';
 import { grouped, listed, printable, shortened } from '../core/text.js';
 import { type Step, YamlFile } from './yaml.js';
 
-const MOST_LAYOUTS = 2000;
-const MOST_ENTRIES = 120_000;
+const MOST_ENTRIES = 2_000_000;
 const LONGEST_QUOTE = 80;
 const LONGEST_CAUSE = 600;
 
@@ -102,23 +101,16 @@ export class Entry {
   }
 }
 
-/** An alias costs what it stands for, so the limits hold for the file with every alias written out. */
+/** An alias costs what it stands for, so the limit holds for the file with every alias written out. */
 function checkSize(documents: readonly Entry[]): void {
-  let [entries, characters] = [0, 0];
+  let entries = 0;
   function measure(value: unknown, depth: number, document: Entry): void {
     if (depth > 2 * LIMITS.nesting) document.fail('the fields nest too deeply');
-    if (typeof value === 'string') characters += value.length;
     if (++entries > MOST_ENTRIES)
       document.fail(`a layout file has at most ${grouped(MOST_ENTRIES)} keys and items, with its aliases written out`);
-    if (characters > LIMITS.layoutFileBytes)
-      document.fail(
-        `a layout file has at most ${grouped(LIMITS.layoutFileBytes)} characters, with its aliases written out`,
-      );
     if (typeof value !== 'object' || value === null) return;
-    if (!Array.isArray(value)) for (const key of Object.keys(value)) characters += key.length;
     for (const member of Object.values(value)) measure(member, depth + 1, document);
   }
-  documents[MOST_LAYOUTS]?.fail(`a file has at most ${grouped(MOST_LAYOUTS)} layouts`);
   for (const document of documents) measure(document.value, 0, document);
 }
 

@@ -8,15 +8,14 @@ import type { Entry } from './document.js';
 import { Scope } from './scope.js';
 import { type Endian, FIXED_TYPES, SIZED_TYPES } from './types.js';
 
-/** Bit fields count too. */
 const MOST_FIELDS = 20_000;
-const MOST_CASES = 10_000;
-/** A field's name with those of the groups around it, since a filter knows each field by that. */
-const LONGEST_PATH = 256;
+/** Bit fields and cases count too. */
+const MOST_FIELDS_IN_FILE = 200_000;
+/** A filter knows each field by its name with those of the groups around it, so a group's name is repeated for each. */
+const MOST_GROUP_NAME_CHARACTERS = 100_000_000;
 const FIELD_KEYS = ['name', 'type', 'size', 'count', 'enum', 'flags', 'hex', 'unit', 'private', 'doc'];
 
 export function identifier(entry: Entry, name = entry.text()): string {
-  if (name.length > LONGEST_PATH) entry.fail(`a name has at most ${LONGEST_PATH} characters`);
   if (/^[a-z_]\w*$/i.test(name) && !(name in Object.prototype)) return name;
   return entry.fail(`"${name}" cannot be a name: use letters, digits and _, starting with a letter`);
 }
@@ -74,11 +73,12 @@ export class FieldCompiler {
   private readonly types: ReadonlyMap<string, Field<unknown>>;
   /** The groups around the fields that are being compiled. */
   private within = { pathLength: 0, isList: false };
+  private fieldCount = 0;
 
   /** `total` counts the fields of the whole file. */
   constructor(
     endian: Endian,
-    private readonly total: { fields: number; cases: number },
+    private readonly total: { fields: number; characters: number },
   ) {
     this.types = FIXED_TYPES[endian];
   }
@@ -86,6 +86,7 @@ export class FieldCompiler {
   shape(fields: Entry, scope = new Scope()): Shape {
     if (fields.depth > LIMITS.nesting) fields.fail('the fields nest too deeply');
     const parts = fields.items().map((entry, index): [string, Field<unknown> | Layout<unknown>] => {
+      if (++this.fieldCount > MOST_FIELDS) entry.fail(`a layout has at most ${grouped(MOST_FIELDS)} fields`);
       this.count(entry);
       const keys = entry.keys();
       if (keys.includes('switch') || keys.includes('cases')) return [`#${index}`, this.variants(entry, scope)];
@@ -96,7 +97,13 @@ export class FieldCompiler {
   }
 
   private count(entry: Entry): void {
-    if (++this.total.fields > MOST_FIELDS) entry.fail(`a layout file has at most ${grouped(MOST_FIELDS)} fields`);
+    if (++this.total.fields > MOST_FIELDS_IN_FILE)
+      entry.fail(
+        `a layout file has at most ${grouped(MOST_FIELDS_IN_FILE)} fields and cases, with its aliases written out`,
+      );
+    this.total.characters += this.within.pathLength;
+    if (this.total.characters > MOST_GROUP_NAME_CHARACTERS)
+      entry.fail('the names of the groups are too long for so many fields');
   }
 
   private group(entry: Entry, name: string): Field<unknown> {
@@ -105,8 +112,6 @@ export class FieldCompiler {
       pathLength: outer.pathLength + name.length + 1,
       isList: outer.isList || entry.at('count').isPresent,
     };
-    if (this.within.pathLength > LONGEST_PATH)
-      entry.at('name').fail(`the names of nested groups have at most ${LONGEST_PATH} characters together`);
     const members = this.shape(entry.at('fields'));
     this.within = outer;
     return struct(members);
@@ -189,7 +194,7 @@ export class FieldCompiler {
     };
     const table: Table = {};
     for (const [number, variant] of entry.at('cases').numbered()) {
-      if (++this.total.cases > MOST_CASES) variant.fail(`a layout file has at most ${grouped(MOST_CASES)} cases`);
+      this.count(variant);
       variant.allowOnly(['name', 'fields']);
       const name = variant.at('name').optionalLabel() ?? `${selector} ${number}`;
       table[name in table ? `${name} (${number})` : name] = [number, body(variant.at('fields'), variant.at('name'))];

@@ -7,7 +7,7 @@ import type { Layer, Message, Range } from '../core/message.js';
 import type { Protocol } from '../core/protocol.js';
 import { Registry } from '../core/registry.js';
 import { bytes, remaining } from '../core/scalars.js';
-import { counted, grouped, shortened } from '../core/text.js';
+import { counted, shortened } from '../core/text.js';
 import { unknown } from '../core/traits.js';
 import { compileFilter, type Filter } from '../filter/filter.js';
 import { type Entry, readDocuments } from './document.js';
@@ -34,7 +34,6 @@ const FILTER_WORDS = [
   'contains',
   'matches',
 ];
-const LONGEST_FILTERS = 100_000;
 const FIELDS_IN_INFO = 8;
 const LONGEST_VALUE_IN_INFO = 32;
 
@@ -59,7 +58,7 @@ interface Definition {
   readonly appliesTo: Entry;
 }
 
-function define(document: Entry, taken: Set<string>, total: { fields: number; cases: number }): Definition {
+function define(document: Entry, taken: Set<string>, total: { fields: number; characters: number }): Definition {
   document.keys();
   const format = document.at('playshark_layout');
   if (typeof format.value === 'number' && format.value > LAYOUT_FORMAT)
@@ -158,16 +157,13 @@ export class UserLayout {
 
 function compileLayouts(documents: readonly Entry[], earlier: readonly Protocol[], showSecrets: boolean): UserLayout[] {
   const taken = new Set([...new Registry(earlier).keys, ...earlier.map(({ key }) => key), ...FILTER_WORDS]);
-  const total = { fields: 0, cases: 0, steps: 0, filterLength: 0 };
+  const total = { fields: 0, characters: 0, steps: 0 };
   const definitions = documents.map((document) => define(document, taken, total));
   const protocols = definitions.map(({ protocol }) => protocol);
   const registry = new Registry([...earlier, ...protocols]);
   const notYetRead = new Set(protocols.map(({ key }) => key));
 
   function filterOf(appliesTo: Entry): Filter {
-    total.filterLength += appliesTo.text().length;
-    if (total.filterLength > LONGEST_FILTERS)
-      appliesTo.fail(`the filters of a layout file have at most ${grouped(LONGEST_FILTERS)} characters together`);
     try {
       return compileFilter(appliesTo.text(), registry, { showSecrets, label: 'applies_to', patterns: total });
     } catch (error) {

@@ -1,17 +1,11 @@
-import { constructFromEvents, EVENT_ID, type Event, getScalarValue, parseEvents, YAMLException } from 'js-yaml';
+import { type Document, isMap, isNode, isScalar, isSeq, Lexer, parseAllDocuments, visit } from 'yaml';
 import { UsageError } from '../core/errors.js';
-import { LIMITS } from '../core/limits.js';
 import { grouped, printable, shortened } from '../core/text.js';
 
 export type Step = string | number;
 
-/** Deeper than any fields that are allowed, so that their own limit is the one reported. */
-const DEEPEST_YAML = 2 * LIMITS.nesting;
-/** What leads a key's value or a list's item. Counting these bounds the parser's memory beforehand. */
-const SEPARATOR = /[,:?]|-(?=\s)|[[{]/g;
-const MOST_SEPARATORS = 250_000;
-/** People put a closing bracket under its key, which YAML wants further in. */
-const LONE_CLOSING_BRACKETS = /^ *(?=[\]}][\]}, ]*(#.*)?$)/gm;
+/** The parser keeps every token, so counting them bounds its memory beforehand. */
+const MOST_TOKENS = 750_000;
 const LONGEST_REASON = 200;
 /** By the line that the parser stopped at. */
 const HINTS: readonly (readonly [RegExp, string])[] = [
@@ -22,13 +16,23 @@ const HINTS: readonly (readonly [RegExp, string])[] = [
 
 const lineAt = (text: string, offset: number): number => text.slice(0, offset).split('\n').length;
 
-function startOf(event: Event | undefined): number {
-  if (event?.type === EVENT_ID.SCALAR) return event.valueStart;
-  if (event?.type === EVENT_ID.ALIAS) return event.anchorStart;
-  return event && 'start' in event ? event.start : -1;
+/** The parser's own check compares each key with every other, which takes minutes for a long enumeration. */
+function repeatedKey(document: Document): { pos: [number]; message: string } | undefined {
+  let offset: number | undefined;
+  visit(document, {
+    Map(_, { items }) {
+      const seen = new Set<unknown>();
+      for (const { key } of items) {
+        if (!isScalar(key)) continue;
+        if (seen.has(key.value)) offset ??= key.range?.[0];
+        seen.add(key.value);
+      }
+    },
+  });
+  return offset === undefined ? undefined : { pos: [offset], message: 'Map keys must be unique' };
 }
 
-/** The documents of a file. The schema is YAML's core one, which has no tags that build objects or run code. */
+/** The documents of a file. No tag runs code. Stored files rely on what this parser takes, which others refuse. */
 export class YamlFile {
   readonly documents: readonly unknown[];
   private readonly text: string;
@@ -37,23 +41,19 @@ export class YamlFile {
     private readonly name: string,
     text: string,
   ) {
-    this.text = text.replace(/\r\n?/g, '\n').replace(LONE_CLOSING_BRACKETS, '$& ');
-    let separators = 0;
-    for (const { index } of this.text.matchAll(SEPARATOR))
-      if (++separators > MOST_SEPARATORS)
-        this.fail(
-          lineAt(this.text, index),
-          `a layout file has at most ${grouped(MOST_SEPARATORS)} commas, colons, dashes and brackets`,
-        );
-    try {
-      this.documents = constructFromEvents(this.events(), { source: this.text });
-    } catch (error) {
-      if (!(error instanceof YAMLException)) throw error;
-      const line = (error.mark?.line ?? 0) + 1;
-      const written = this.text.split('\n')[line - 1] ?? '';
-      const hint = HINTS.find(([pattern]) => pattern.test(written))?.[1] ?? '';
-      this.fail(line, `this is not valid YAML: ${printable(shortened(error.reason, LONGEST_REASON))}${hint}`);
-    }
+    this.text = /\n./.test(text) ? text : text.replace(/\r\n?/g, '\n');
+    let tokens = 0;
+    for (const _ of new Lexer().lex(this.text))
+      if (++tokens > MOST_TOKENS) this.fail(1, `a layout file has at most ${grouped(MOST_TOKENS)} YAML tokens`);
+    this.documents = this.parse().map((document) => {
+      const problem = document.errors[0] ?? document.warnings[0] ?? repeatedKey(document);
+      if (problem) this.refuse(problem.pos[0], problem.message);
+      try {
+        return document.toJS();
+      } catch (error) {
+        return this.refuse(document.range[0], (error as Error).message);
+      }
+    });
   }
 
   fail(line: number, cause: string): never {
@@ -62,43 +62,26 @@ export class YamlFile {
 
   /** Where the deepest part of `path` that exists is written. Only a mistake needs it, so the text is parsed again. */
   lineOf(document: number, path: readonly Step[]): number {
-    const events = this.events();
-    const after = (node: number): number => {
-      let [at, depth] = [node, 0];
-      do {
-        const { type } = events[at++] as Event;
-        if (type === EVENT_ID.POP) depth--;
-        else if (type !== EVENT_ID.SCALAR && type !== EVENT_ID.ALIAS) depth++;
-      } while (depth > 0);
-      return at;
-    };
-    const childrenOf = (node: number): number[] => {
-      const children = [];
-      for (let at = node + 1; events[at]?.type !== EVENT_ID.POP; at = after(at)) children.push(at);
-      return children;
-    };
-    const isKey = (event: Event | undefined, step: Step): boolean => {
-      const key = event?.type === EVENT_ID.SCALAR ? getScalarValue(this.text, event) : undefined;
-      return key === step || Number(key) === Number(step);
-    };
-    let node = 0;
-    for (let index = 0; index < document; index++) node = after(node);
-    let offset = startOf(events[++node]);
+    let node: unknown = this.parse()[document]?.contents;
+    let offset = isNode(node) ? (node.range?.[0] ?? 0) : 0;
     for (const step of path) {
-      const type = events[node]?.type;
-      if (type !== EVENT_ID.MAPPING && type !== EVENT_ID.SEQUENCE) break;
-      const written = childrenOf(node).find((child, index) =>
-        type === EVENT_ID.SEQUENCE ? index === step : index % 2 === 0 && isKey(events[child], step),
-      );
-      if (written === undefined) break;
-      offset = Math.max(offset, startOf(events[written]));
-      node = type === EVENT_ID.SEQUENCE ? written : after(written);
+      const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && String(key.value) === step) : undefined;
+      node = isSeq(node) ? node.items[step as number] : pair?.value;
+      const written = pair?.key ?? node;
+      if (isNode(written)) offset = written.range?.[0] ?? offset;
     }
-    return lineAt(this.text, Math.max(0, offset));
+    return lineAt(this.text, offset);
   }
 
-  private events(): Event[] {
-    return parseEvents(this.text, { maxDepth: DEEPEST_YAML });
+  private refuse(offset: number, reason: string): never {
+    const line = lineAt(this.text, offset);
+    const written = this.text.split('\n')[line - 1] ?? '';
+    const hint = HINTS.find(([pattern]) => pattern.test(written))?.[1] ?? '';
+    return this.fail(line, `this is not valid YAML: ${printable(shortened(reason, LONGEST_REASON))}${hint}`);
+  }
+
+  private parse(): Document.Parsed[] {
+    return parseAllDocuments(this.text, { prettyErrors: false, logLevel: 'error', uniqueKeys: false });
   }
 }
 

@@ -1,4 +1,4 @@
-import { COLLECTION_STYLE, CORE_SCHEMA, type Document, dump, realMapTag, visit } from 'js-yaml';
+import { Document, isMap, visit } from 'yaml';
 import type { Group } from '../analysis/infer/infer.js';
 import type { Proposal } from '../analysis/infer/proposal.js';
 import type { Series } from '../analysis/infer/study.js';
@@ -69,13 +69,6 @@ function layoutsOf(groups: readonly Group[]): Draft[] {
   return [{ fields: [...header, { name: 'kind', type: 'u8' }, { switch: 'kind', cases, default: otherwise }] }];
 }
 
-function putEachFieldOnOneLine(documents: Document[]): void {
-  visit(documents, (node) => {
-    if (node.kind === 'mapping' && node.items.some(({ key }) => key.kind === 'scalar' && key.value === 'type'))
-      node.style = COLLECTION_STYLE.FLOW;
-  });
-}
-
 /** A layout file that loads as it is. `filter` chose the payloads, and `isTaken` tells the names in use. */
 export function layoutDraft(
   series: readonly Series[],
@@ -90,17 +83,14 @@ export function layoutDraft(
   const documents = series.flatMap((each) =>
     layoutsOf(each.groups).map((layout) => {
       const appliesTo = !filter?.trim() || filter === each.filter ? each.filter : `(${filter}) && ${each.filter}`;
-      return dump(
+      const document = new Document(
         { playshark_layout: LAYOUT_FORMAT, name: freeName(), title: each.label, applies_to: appliesTo, ...layout },
-        {
-          schema: CORE_SCHEMA.withTags(realMapTag),
-          noRefs: true,
-          lineWidth: -1,
-          flowBracketPadding: true,
-          quoteStyle: 'double',
-          transform: putEachFieldOnOneLine,
-        },
+        { aliasDuplicateObjects: false },
       );
+      visit(document, (_, node) => {
+        if (isMap(node) && node.has('type')) node.flow = true;
+      });
+      return document.toString({ lineWidth: 0 });
     }),
   );
   return `# A draft by playshark infer. Every field is a proposal: check it, and give it a name.\n${documents.join('---\n')}`;
