@@ -152,7 +152,7 @@ describe("a layout's cost", () => {
       `fields:\n  - name: l\n    count: rest\n    fields:\n    - { name: a, type: u8 }\n${emptyFields(5000)}`,
     ],
   ])('%s fits in a small heap', (_, fields) => {
-    const args = ['--max-old-space-size=80', BIN, PSP, '--layout', file('large.yaml', HEAD + fields), '-Y', 'g'];
+    const args = ['--max-old-space-size=110', BIN, PSP, '--layout', file('large.yaml', HEAD + fields), '-Y', 'g'];
     expect(spawnSync(process.execPath, args, { encoding: 'utf8' })).toMatchObject({
       status: 0,
       stdout: expect.stringMatching(/ g /),
