@@ -108,7 +108,7 @@ describe('a layout file of format 1', () => {
     [withFields('{ name: a, type: f32, enum: { 1: A } }'), /:5: "enum" is for whole numbers/],
     [withFields('{ name: a, type: !!js/function "x" }'), /:5: this is not valid YAML/],
     [withFields('&loop { name: a, fields: [*loop] }'), /nest too deeply/],
-    [`${HEAD}fields:\n\t- a`, /:5: this is not valid YAML: tab/],
+    [`${HEAD}fields:\n\t- a`, /:5: this is not valid YAML: Tabs/],
     [withFields('{ name: a, type: u8 }').replace('data', 'dat.length > 1'), /:3: applies_to.*did you mean data.length/],
     [withFields().replace('game', 'relay'), /:2: the name "relay" is taken/],
     [withFields().replace('layout: 1', 'layout: 2'), /:1: .*needs a newer playshark/],
