@@ -2,9 +2,9 @@ import { createReadStream } from 'node:fs';
 import { CaptureError, systemReason } from './core/errors.js';
 import type { Notice } from './core/notice.js';
 import type { Layers } from './dissectors/types.js';
-import { type RecordEnvelope, toRecord } from './output/json.js';
-import { run } from './run.js';
-import { Setup, type SetupOptions } from './setup.js';
+import { type RecordEnvelope, toRecord } from './output/messages/json.js';
+import { run } from './tasks/run.js';
+import { Setup, type SetupOptions } from './tasks/setup.js';
 
 export { CaptureError, UsageError } from './core/errors.js';
 export type { Expert } from './core/message.js';

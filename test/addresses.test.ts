@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import ipaddr from 'ipaddr.js';
 import { expect, test } from 'vitest';
-import { AddressStandIns } from '../src/scrub/addresses.js';
+import { AddressStandIns } from '../src/tasks/scrub/addresses.js';
 
 function standIns(...addresses) {
   const table = new AddressStandIns(() => '5053001001');

@@ -1,6 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { Analysis } from '../src/analysis/analysis.js';
+import { FAMILIES } from '../src/dissectors/index.js';
 import { bare, system, wide } from './support/directplay.js';
 import * as enet from './support/enet.js';
 import { DATAGRAMS, STREAMS } from './support/foreign.js';
@@ -15,7 +16,7 @@ const get = (path, host = 'game.test') => `GET ${path} HTTP/1.1\r\nHost: ${host}
 const protocolsOf = async (wire, options) => (await recordsOf(wire, options)).map(({ protocol }) => protocol);
 
 async function analyse(wire) {
-  const analysis = new Analysis();
+  const analysis = new Analysis(FAMILIES);
   const { totals, records } = await dissect(wire, { listener: analysis });
   const { summary, diagnosis } = analysis.finish(totals);
   const faults = diagnosis.findings.filter(({ severity }) => severity !== 'note').map(({ id }) => id);

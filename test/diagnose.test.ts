@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { Analysis } from '../src/analysis/analysis.js';
+import { FAMILIES } from '../src/dissectors/index.js';
 import { constructedGame, join } from './support/directplay.js';
 import { ANN, aemu, BOB, datagram, gather, relayIds, relaySocket, SERVER, sony } from './support/psp.js';
 import { bundled, dissect, playshark } from './support/run.js';
@@ -7,7 +8,7 @@ import { advertisement, EVE, exchange, FINN, logIn, post, response } from './sup
 import { ACK, RST, SYN, Wire } from './support/wire.js';
 
 async function analyse(capture) {
-  const listener = new Analysis();
+  const listener = new Analysis(FAMILIES);
   return listener.finish((await dissect(capture, { listener })).totals);
 }
 const faultsOf = async (capture) =>

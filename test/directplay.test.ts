@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { OPCODES } from '../src/dissectors/directplay/lotr2-opcodes.js';
+import { OPCODES } from '../src/dissectors/directplay/games/lotr2/wire/opcodes.js';
 import {
   bare,
   constructedGame,

@@ -2,11 +2,11 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { Registry } from '../src/core/registry.js';
 import { PROTOCOLS } from '../src/dissectors/index.js';
 import { Engine } from '../src/engine/engine.js';
 import { compileFilter } from '../src/filter/filter.js';
-import { loadLayouts } from '../src/layouts/layout-file.js';
+import { loadLayouts } from '../src/layout-files/layout-file.js';
+import { Registry } from '../src/schema/registry.js';
 import { BUNDLED, hasTool, playshark, ROOT, scratch } from './support/run.js';
 import { fixed, Wire } from './support/wire.js';
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { Registry } from '../src/core/registry.js';
 import { PROTOCOLS } from '../src/dissectors/index.js';
 import { compileFilter } from '../src/filter/filter.js';
+import { Registry } from '../src/schema/registry.js';
 import { bundled, dissect, playshark } from './support/run.js';
 
 const registry = new Registry(PROTOCOLS);

@@ -5,20 +5,20 @@ import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { Analysis } from '../src/analysis/analysis.js';
 import { Study } from '../src/analysis/infer/study.js';
-import { Inquiry, TESTED } from '../src/analysis/questions/inquiry.js';
+import { Inquiry, testedQuestionsOf } from '../src/analysis/questions/inquiry.js';
 import { UsageError } from '../src/core/errors.js';
-import { Registry } from '../src/core/registry.js';
-import { PROTOCOLS } from '../src/dissectors/index.js';
+import { FAMILIES, PROTOCOLS } from '../src/dissectors/index.js';
 import { compileFilter } from '../src/filter/filter.js';
-import { loadLayouts } from '../src/layouts/layout-file.js';
-import { withHexDump } from '../src/output/hex.js';
+import { loadLayouts } from '../src/layout-files/layout-file.js';
+import { Report } from '../src/output/html/report.js';
+import { withHexDump } from '../src/output/messages/hex.js';
+import { treePrinter } from '../src/output/messages/tree-text.js';
 import { PLAIN } from '../src/output/palette.js';
-import { treePrinter } from '../src/output/tree-text.js';
-import { Report } from '../src/report/report.js';
-import { Editor } from '../src/scrub/editor.js';
-import { Identities } from '../src/scrub/identities.js';
-import { diagnosisText } from '../src/views/diagnosis.js';
-import { BRIEF, summaryText } from '../src/views/summary.js';
+import { diagnosisText } from '../src/output/text/diagnosis.js';
+import { BRIEF, summaryText } from '../src/output/text/summary.js';
+import { Registry } from '../src/schema/registry.js';
+import { Editor } from '../src/tasks/scrub/editor.js';
+import { Identities } from '../src/tasks/scrub/identities.js';
 import { mutateBytes, mutatePackets, mutateText, packetsOf, pick } from './support/mutate.js';
 import { BUNDLED, bundled, dissect, expertIds, ROOT } from './support/run.js';
 import { randomSource } from './support/wire.js';
@@ -32,7 +32,7 @@ const CONTROL = /[^\P{Cc}\n]/u;
 
 /** Puts a capture through all that any command does with one. */
 async function exercise(capture, isThorough) {
-  const [analysis, inquiry, study] = [new Analysis(), new Inquiry(TESTED), new Study()];
+  const [analysis, inquiry, study] = [new Analysis(FAMILIES), new Inquiry(testedQuestionsOf(FAMILIES)), new Study()];
   inquiry.watch(analysis.model, 'fuzz');
   const listener = {
     event: analysis.event,

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { PROTOCOLS } from '../src/dissectors/index.js';
-import { loadLayouts } from '../src/layouts/layout-file.js';
+import { loadLayouts } from '../src/layout-files/layout-file.js';
 import { BIN, bundled, playshark, ROOT, scratch } from './support/run.js';
 
 const file = scratch();

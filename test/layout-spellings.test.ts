@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { PROTOCOLS } from '../src/dissectors/index.js';
-import { readDocuments } from '../src/layouts/document.js';
-import { loadLayouts } from '../src/layouts/layout-file.js';
+import { readDocuments } from '../src/layout-files/document.js';
+import { loadLayouts } from '../src/layout-files/layout-file.js';
 
 const OLD = '%YAML 1.1\n---\n';
 const SPELLINGS = [

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { PROTOCOLS } from '../src/dissectors/index.js';
-import { loadLayouts } from '../src/layouts/layout-file.js';
+import { loadLayouts } from '../src/layout-files/layout-file.js';
 import { bundled, dissect, playshark, scratch } from './support/run.js';
 import { cat, f32, hex, u16, u16be, u24, u32, u64, Wire } from './support/wire.js';
 

@@ -1,3 +1,4 @@
+import { FAMILIES } from '../src/dissectors/index.js';
 // For a long run: FUZZ_ROUNDS=500 FUZZ_SEED=7 npx vitest run test/privacy.test.ts
 
 import { spawnSync } from 'node:child_process';
@@ -5,16 +6,16 @@ import { readFileSync } from 'node:fs';
 import { deflateRawSync, gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { Analysis } from '../src/analysis/analysis.js';
-import { record } from '../src/core/layout.js';
 import { Message } from '../src/core/message.js';
-import { Registry } from '../src/core/registry.js';
-import { text, u8 } from '../src/core/scalars.js';
-import { harmless } from '../src/core/traits.js';
 import { visibleBytes } from '../src/core/visible-bytes.js';
 import { PROTOCOLS } from '../src/dissectors/index.js';
-import { withHexDump } from '../src/output/hex.js';
+import { withHexDump } from '../src/output/messages/hex.js';
+import { treePrinter } from '../src/output/messages/tree-text.js';
 import { PLAIN } from '../src/output/palette.js';
-import { treePrinter } from '../src/output/tree-text.js';
+import { record } from '../src/schema/layout.js';
+import { Registry } from '../src/schema/registry.js';
+import { text, u8 } from '../src/schema/scalars.js';
+import { harmless } from '../src/schema/traits.js';
 import { damage, NAME_CORE, plantedWire, SECRET_CORE, SECRET_NUMBER, spellings } from './support/planted.js';
 import { BIN, BUNDLED, bundled, dissect, expertIds, layersOf, playshark, recordsOf, scratch } from './support/run.js';
 import { EVE, exchange, post, response } from './support/shadnet.js';
@@ -41,7 +42,7 @@ const seenBytes = (message) =>
   );
 
 async function analysed(capture, options) {
-  const analysis = new Analysis();
+  const analysis = new Analysis(FAMILIES);
   const listener = { event: analysis.event, message: (message) => analysis.message(message) };
   const { messages, records, totals } = await dissect(capture, { trace: true, listener, ...options });
   return { messages, records, ...analysis.finish(totals) };

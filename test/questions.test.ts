@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { Model } from '../src/analysis/model.js';
-import { ALL_QUESTIONS, Inquiry, TESTED } from '../src/analysis/questions/inquiry.js';
+import { Inquiry, questionsOf, testedQuestionsOf } from '../src/analysis/questions/inquiry.js';
+import { FAMILIES } from '../src/dissectors/index.js';
 import {
   constructedGame,
   envelope,
@@ -34,9 +35,9 @@ import { u16be, u32, u32be, Wire, zeros } from './support/wire.js';
 const file = scratch();
 
 async function ask(...captures) {
-  const inquiry = new Inquiry(TESTED);
+  const inquiry = new Inquiry(testedQuestionsOf(FAMILIES));
   for (const capture of captures) {
-    const model = new Model();
+    const model = new Model(FAMILIES);
     inquiry.watch(model, 'capture');
     model.finish((await dissect(capture, { listener: model })).totals);
   }
@@ -262,7 +263,7 @@ describe('the command', () => {
   test('with no file it lists the questions; --all gives reasons', () => {
     expect(playshark('questions').stdout).toContain('record until a minute after the host quits');
     expect(JSON.parse(playshark('questions', '--all', '-T', 'json').stdout).questions).toHaveLength(
-      ALL_QUESTIONS.length,
+      questionsOf(FAMILIES).length,
     );
     expect(playshark('questions', GAME, '--all').stdout).toContain('No capture can settle it.');
   });

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { OutputFile } from '../src/cli/output-file.js';
 import { Scrubbing } from '../src/cli/scrub-passes.js';
-import { Setup } from '../src/setup.js';
+import { Setup } from '../src/tasks/setup.js';
 import * as dp from './support/directplay.js';
 import * as enet from './support/enet.js';
 import { damage, NAME_CORE, plantedWire, SECRET_CORE, SECRET_NUMBER, spellings } from './support/planted.js';

@@ -6,6 +6,7 @@ import { Analysis } from '../src/analysis/analysis.js';
 import { readPackets } from '../src/capture/read.js';
 import { dissect as dissectCommand } from '../src/cli/dissect.js';
 import { scrub as scrubCommand } from '../src/cli/scrub.js';
+import { FAMILIES } from '../src/dissectors/index.js';
 import { ANN, BOB, chat, gather, SERVER } from './support/psp.js';
 import { BUNDLED, bundled, dissect, hasShared, hasTool, ROOT, recordsOf, SHARED, scratch } from './support/run.js';
 import { body, request } from './support/shadnet.js';
@@ -34,7 +35,7 @@ async function copy(command, capture, filter = undefined) {
 
 /** What `diagnose` finds, for how long the capture ran, and what happened to the flows that gave messages. */
 async function storyOf(capture) {
-  const [analysis, events] = [new Analysis(), []];
+  const [analysis, events] = [new Analysis(FAMILIES), []];
   const event = (each) => events.push(each) && analysis.event(each);
   const { totals, messages } = await dissect(capture, { listener: { message: analysis.message, event } });
   const { diagnosis, summary } = analysis.finish(totals);

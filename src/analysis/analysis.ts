@@ -1,33 +1,13 @@
-import type { Frame } from '../core/flow.js';
+import type { FlowEvent, Frame } from '../core/flow.js';
 import type { Message } from '../core/message.js';
 import type { Notice } from '../core/notice.js';
-import { examineConnections, tellConnections } from './connection-findings.js';
-import { examineDirectPlay } from './directplay/findings.js';
-import { tellDirectPlay } from './directplay/story.js';
+import { CONNECTION_FINDINGS, examineConnections, narrateConnections } from './connection-findings.js';
+import type { Family } from './family.js';
+import type { FindingKinds } from './finding-kinds.js';
 import { type Finding, Findings } from './findings.js';
 import { Model } from './model.js';
-import { examineLinks } from './psp/link-findings.js';
-import { examineAdhocServer } from './psp/server-findings.js';
-import { examineRelaySockets } from './psp/socket-findings.js';
-import { tellPsp } from './psp/story.js';
-import { examineShadnet } from './shadnet/findings.js';
-import { tellShadnet } from './shadnet/story.js';
-import { examineSummons } from './shadnet/summon-findings.js';
-import { examineSummonProgress } from './shadnet/summon-progress.js';
 import { type Conversation, Statistics, type TypeCount } from './statistics.js';
-import { type Step, Story, type StoryEvent, type StoryPlayer, type StorySession } from './story.js';
-
-const TELLERS = [tellDirectPlay, tellPsp, tellShadnet, tellConnections];
-const EXAMINERS = [
-  examineConnections,
-  examineDirectPlay,
-  examineAdhocServer,
-  examineRelaySockets,
-  examineLinks,
-  examineShadnet,
-  examineSummons,
-  examineSummonProgress,
-];
+import { Chronicle, type Step, type StoryEvent, type StoryPlayer, type StorySession } from './story.js';
 
 /** What the engine counted. */
 interface Totals {
@@ -63,24 +43,33 @@ export interface Diagnosis {
   readonly view: string;
 }
 
+export const findingKindsOf = (families: readonly Family[]): FindingKinds =>
+  Object.assign({}, CONNECTION_FINDINGS, ...families.map(({ findings }) => findings));
+
 /** The summary and the diagnosis of one capture, from one model. */
 export class Analysis {
-  readonly model = new Model();
-  private readonly story = new Story(this.model.clock);
-  private readonly findings = new Findings();
+  readonly model: Model;
+  private readonly story: Chronicle;
+  private readonly findings: Findings;
   private readonly statistics = new Statistics();
   private readonly clients = new Set<string>();
 
-  constructor() {
-    for (const tell of TELLERS) tell(this.model, this.story);
-    for (const examine of EXAMINERS) examine(this.model, this.findings);
-    this.model.connections.on(
+  constructor(families: readonly Family[]) {
+    const model = new Model(families);
+    this.model = model;
+    this.story = new Chronicle(model.tables);
+    this.findings = new Findings(findingKindsOf(families));
+    for (const family of families) family.narrate(model.of(family), this.story.storyOf(family.key));
+    narrateConnections(model, this.story);
+    examineConnections(model, this.findings);
+    for (const family of families) family.examine(model.of(family), this.findings);
+    model.connections.on(
       'talked',
-      ({ address, service }) => service !== 'dplay' && this.clients.size < 2 && this.clients.add(address),
+      ({ address, service }) => service.use !== 'peer' && this.clients.size < 2 && this.clients.add(address),
     );
   }
 
-  readonly event = this.model.event;
+  readonly event = (event: FlowEvent): void => this.model.event(event);
 
   readonly message = (message: Message): void => {
     this.statistics.message(message);

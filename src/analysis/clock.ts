@@ -11,25 +11,13 @@ const JUDGED_EARLY: NoticeKind = {
     `the analysis follows at most ${grouped(LIMITS.flows)} connections and ${grouped(LIMITS.analysisEntries)} of anything else at once: ${counted(entries, 'idle one')} judged as they stood`,
 };
 
-/** How far the capture has run, and the bounded tables whose entries are judged when it ends. */
+/** How far the capture has run, and what is to be done when it ends. */
 export class Clock {
   now: Frame = { number: 0, seconds: 0, nanoseconds: 0, time: 0 };
   private readonly endings: (() => void)[] = [];
 
-  constructor(private readonly notices: Notices) {}
-
   since(frame: Frame): number {
     return Math.max(0, this.now.time - frame.time);
-  }
-
-  /** `conclude` sees each entry once: when the table must forget it, or at the end of the capture. */
-  table<K, V>(conclude?: (value: V) => void, limit: number = LIMITS.analysisEntries): BoundedMap<K, V> {
-    const table = new BoundedMap<K, V>((forgotten) => {
-      this.notices.add(JUDGED_EARLY, undefined, forgotten.size);
-      if (conclude) for (const value of forgotten.values()) conclude(value);
-    }, limit);
-    if (conclude) this.atEnd(() => table.values().forEach(conclude));
-    return table;
   }
 
   /** These run in the order in which they were given. */
@@ -40,6 +28,24 @@ export class Clock {
   finish(last: Frame): void {
     this.now = last;
     for (const conclude of this.endings) conclude();
+  }
+}
+
+/** Makes the bounded tables of an analysis. */
+export class Tables {
+  constructor(
+    private readonly clock: Clock,
+    private readonly notices: Notices,
+  ) {}
+
+  /** `conclude` sees each entry once: when the table must forget it, or at the end of the capture. */
+  create<K, V>(conclude?: (value: V) => void, limit: number = LIMITS.analysisEntries): BoundedMap<K, V> {
+    const table = new BoundedMap<K, V>((forgotten) => {
+      this.notices.add(JUDGED_EARLY, undefined, forgotten.size);
+      if (conclude) for (const value of forgotten.values()) conclude(value);
+    }, limit);
+    if (conclude) this.clock.atEnd(() => table.values().forEach(conclude));
+    return table;
   }
 }
 

@@ -1,61 +1,53 @@
 import { counted, duration } from '../core/text.js';
 import type { Connection } from './connections.js';
+import type { AnalysisContext } from './family.js';
+import type { FindingKinds } from './finding-kinds.js';
 import type { Findings } from './findings.js';
-import type { Model } from './model.js';
-import type { Story } from './story.js';
+import type { Timeline } from './story.js';
 
-const SERVICES: Readonly<Record<string, string>> = {
-  adhocctl: 'the adhoc server',
-  relay: 'the relay',
-  shadnet: 'the shadNet server',
-  summon: 'the summon broker',
-  bbsc: 'the account service',
-  dplay: 'DirectPlay',
-};
-const LASTING_SERVICES = ['adhocctl', 'relay', 'shadnet', 'dplay'];
+export const CONNECTION_FINDINGS = {
+  'tcp.connection_refused': { rank: 'connection', meaning: 'The server refuses the connection' },
+  'tcp.connection_unanswered': { rank: 'connection', meaning: 'The server never answers' },
+  'tcp.packet_loss': { rank: 'loss', meaning: 'TCP data had to be sent again' },
+  'enet.packet_loss': { rank: 'loss', meaning: 'ENet data had to be sent again' },
+} as const satisfies FindingKinds;
+
 /** A system repeats an unanswered SYN after a second. */
 const UNANSWERED_SECONDS = 2;
 const LOSS = { fewestResends: 5, leastShare: 0.02 };
 
-const serviceOf = ({ service }: Connection): string => SERVICES[service] ?? 'the server';
-
-export function tellConnections(model: Model, story: Story): void {
+export function narrateConnections(model: AnalysisContext, story: Timeline): void {
   model.connections.on('closed', (connection, { by, isReset, frame }) => {
     const { owner = connection.address, service, messages, accepted } = connection;
-    const [verb, what] = [isReset ? 'resets' : 'closes', service === 'relay' ? 'a socket' : 'the connection'];
+    const [verb, what] = [isReset ? 'resets' : 'closes', service.use === 'socket' ? 'a socket' : 'the connection'];
     if (!model.connections.isGames(connection)) return;
     if (messages === 0 && !accepted && by === 'server')
-      story.tell(frame, `${serviceOf(connection)} at ${connection.server} refuses ${owner}`);
-    else if (!LASTING_SERVICES.includes(service)) return;
+      story.tell(frame, `${connection.service.title} at ${connection.server} refuses ${owner}`);
+    else if (service.use === 'request') return;
     else if (by === 'server')
       story.tell(
         frame,
-        `${service === 'dplay' ? connection.server : serviceOf(connection)} ${verb} ${what} of ${owner}`,
-        { routine: service === 'relay' && messages > 1 },
+        `${service.use === 'peer' ? connection.server : connection.service.title} ${verb} ${what} of ${owner}`,
+        { routine: service.use === 'socket' && messages > 1 },
       );
     else
       story.tell(
         frame,
-        `${owner} ${verb} ${what} to ${service === 'dplay' ? connection.server : serviceOf(connection)}`,
-        { routine: service === 'relay' },
+        `${owner} ${verb} ${what} to ${service.use === 'peer' ? connection.server : connection.service.title}`,
+        { routine: service.use === 'socket' },
       );
   });
 }
 
-export function examineConnections(model: Model, findings: Findings): void {
-  const reached = model.clock.table<string, number>();
-  const names = model.clock.table<string, string>();
+export function examineConnections(model: AnalysisContext, findings: Findings<keyof typeof CONNECTION_FINDINGS>): void {
+  const reached = model.tables.create<string, number>();
   const keyOf = ({ address, server, transport }: Connection): string => `${address} ${server} ${transport}`;
   model.connections.on('talked', (connection) => reached.set(keyOf(connection), model.clock.now.number));
-  model.psp.on(
-    'adhocctl',
-    (m, { connection }) => m.type === 'LOGIN' && m.nickname && names.set(connection.address, m.nickname),
-  );
 
   model.connections.on('ended', (connection) => {
     const { address, server, serverPort, attempts, accepted, close, messages, resends, transport } = connection;
-    const who = connection.owner ?? names.get(address) ?? address;
-    const [service, port] = [serviceOf(connection), `${transport.toUpperCase()} port ${serverPort}`];
+    const who = connection.owner ?? model.connections.names.get(address) ?? address;
+    const [service, port] = [connection.service.title, `${transport.toUpperCase()} port ${serverPort}`];
     const isGames = model.connections.isGames(connection);
     if (messages > 0 && resends && resends.count >= LOSS.fewestResends && resends.count >= LOSS.leastShare * messages) {
       findings.raise({
@@ -68,8 +60,8 @@ export function examineConnections(model: Model, findings: Findings): void {
     }
     if (!attempts || accepted || messages > 0) return;
     const gotThroughLater = (reached.get(keyOf(connection)) ?? 0) > attempts.last.number;
-    // Many programs use DirectPlay's port, and it is never the first that a game tries.
-    if (!isGames && connection.service === 'dplay') return;
+    // A peer's port is never the first that a game tries, so alone it is no hint.
+    if (!isGames && connection.service.use === 'peer') return;
     const common = {
       severity: gotThroughLater || !isGames ? 'note' : 'error',
       players: isGames ? [who] : [],

@@ -10,7 +10,7 @@ import {
 } from '../core/flow.js';
 import { LIMITS } from '../core/limits.js';
 import type { Message } from '../core/message.js';
-import { type Clock, extended, type Run } from './clock.js';
+import { extended, type Run, type Tables } from './clock.js';
 import { Emitter } from './emitter.js';
 
 export interface Close {
@@ -18,6 +18,25 @@ export interface Close {
   readonly isReset: boolean;
   readonly frame: Frame;
 }
+
+/** Something that players connect to. */
+export interface Service {
+  /** As it stands in a sentence, such as "the relay". */
+  readonly title: string;
+  /** Its usual port, where a failed attempt is noticed. */
+  readonly port?: number;
+  /** A connection lasts as long as a `login`, a game's `socket` or a few `request`s; or it goes to a `peer`'s machine. */
+  readonly use: 'login' | 'socket' | 'request' | 'peer';
+}
+
+interface ServiceOwner {
+  readonly key: string;
+  readonly services: readonly Service[];
+}
+
+/** The ports at which a failed attempt to connect is diagnosed. */
+export const servicePortsOf = (families: readonly ServiceOwner[]): number[] =>
+  families.flatMap(({ services }) => services.flatMap(({ port }) => port ?? []));
 
 /** A TCP or ENet connection to a game's server. */
 export class Connection {
@@ -43,7 +62,7 @@ export class Connection {
   constructor(
     readonly key: number,
     client: Direction,
-    public service: string,
+    public service: Service,
     /** Whether its first bytes were captured. */
     readonly isFromStart: boolean,
   ) {
@@ -61,26 +80,6 @@ export class Connection {
   }
 }
 
-const SERVICES_BY_PORT = new Map([
-  [27312, 'adhocctl'],
-  [27313, 'relay'],
-  [31313, 'shadnet'],
-  [31315, 'summon'],
-  [31316, 'bbsc'],
-  [2300, 'dplay'],
-]);
-
-/** Protocols that one game speaks together, by the key of a service or of a message's outermost layer. */
-const KIN = [
-  ['adhocctl', 'relay', 'pdp', 'ptp'],
-  ['shadnet', 'shadp2p', 'summon', 'bbsc', 'http'],
-  ['dplay', 'ipxwrapper'],
-];
-const kinOf = (key: string | undefined): number => KIN.findIndex((keys) => keys.includes(key ?? ''));
-
-/** Whether a failed attempt to reach this TCP port is diagnosed. */
-export const isServicePort = (port: number): boolean => SERVICES_BY_PORT.has(port);
-
 interface ConnectionEvents {
   /** Its first message. */
   talked: [Connection];
@@ -92,35 +91,46 @@ interface ConnectionEvents {
 export class Connections extends Emitter<ConnectionEvents> {
   private readonly byFlow: BoundedMap<number, Connection>;
   /** Servers on other ports, once their traffic has shown them. */
-  private readonly services: BoundedMap<string, string>;
-  /** Addresses that game messages came from or went to, each with the kin of its protocol. */
+  private readonly services: BoundedMap<string, Service>;
+  /** Addresses that game messages came from or went to, each with its family. */
   private readonly machines: BoundedMap<string, true>;
   private readonly metFlows = new WeakSet<Flow>();
 
-  constructor(clock: Clock) {
+  /** Who last logged in from each address. */
+  readonly names: BoundedMap<string, string>;
+  private readonly byPort = new Map<number | undefined, Service>();
+  private readonly familyOf = new Map<Service, string>();
+
+  constructor(tables: Tables, families: readonly ServiceOwner[]) {
     super();
-    this.byFlow = clock.table((connection) => this.emit('ended', connection), LIMITS.flows);
-    this.services = clock.table();
-    this.machines = clock.table();
+    for (const { key, services } of families) {
+      for (const service of services) {
+        this.byPort.set(service.port, service);
+        this.familyOf.set(service, key);
+      }
+    }
+    this.names = tables.create();
+    this.byFlow = tables.create((connection) => this.emit('ended', connection), LIMITS.flows);
+    this.services = tables.create();
+    this.machines = tables.create();
   }
 
-  meet({ direction: { flow, src, dst }, layers, builtIn }: Message): void {
+  meet({ direction: { flow, src, dst } }: Message, family: string | undefined): void {
     if (this.metFlows.has(flow)) return;
-    // ENet is anyone's until it has carried something, and a status page is the adhoc server's.
-    const kin = kinOf(builtIn?.key === 'adhocstatus' ? 'adhocctl' : layers.find(({ key }) => key !== 'enet')?.key);
-    if (kin < 0) return;
     this.metFlows.add(flow);
-    for (const address of [src, dst]) this.machines.set(`${kin} ${address}`, true);
+    for (const address of [src, dst]) this.machines.set(`${family} ${address}`, true);
   }
 
   /** Whether more than its port shows a connection to be a game's: its own messages, or others of one of its machines. */
   isGames({ messages, service, address, serverAddress, transport }: Connection): boolean {
-    const isKnown = (machine: string): boolean => this.machines.get(`${kinOf(service)} ${machine}`) === true;
+    const isKnown = (machine: string): boolean =>
+      this.machines.get(`${this.familyOf.get(service)} ${machine}`) === true;
     return messages > 0 || transport === 'udp' || isKnown(address) || isKnown(serverAddress);
   }
 
   /** The connection that carried a message, which is counted on it. */
-  of({ direction, frame, missing }: Message, service: string, fromClient: boolean): Connection {
+  of(message: Message, service: Service, fromClient: boolean): Connection {
+    const { direction, frame, missing } = message;
     const key = flowKey(direction.flow);
     let connection = this.byFlow.get(key);
     if (!connection) {
@@ -135,6 +145,7 @@ export class Connections extends Emitter<ConnectionEvents> {
     if (connection.messages++ === 0) {
       connection.service = service;
       this.services.set(connection.server, service);
+      this.meet(message, this.familyOf.get(service));
       this.emit('talked', connection);
     }
     connection[fromClient ? 'lastFromClient' : 'lastFromServer'] = frame;
@@ -159,7 +170,7 @@ export class Connections extends Emitter<ConnectionEvents> {
   }
 
   private attempt(direction: Direction, frame: Frame): Connection | undefined {
-    const service = SERVICES_BY_PORT.get(direction.dstport) ?? this.services.get(destinationOf(direction));
+    const service = this.byPort.get(direction.dstport) ?? this.services.get(destinationOf(direction));
     if (!service) return undefined;
     const key = flowKey(direction.flow);
     let connection = this.byFlow.get(key);

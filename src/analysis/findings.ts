@@ -1,6 +1,7 @@
 import type { Frame } from '../core/flow.js';
 import type { Severity } from '../core/message.js';
 import type { Notice } from '../core/notice.js';
+import { type FindingKinds, likeliestFirst } from './finding-kinds.js';
 
 export interface Finding {
   readonly id: string;
@@ -16,8 +17,8 @@ export interface Finding {
   count: number;
 }
 
-export interface Observation {
-  readonly id: string;
+export interface Observation<Id extends string> {
+  readonly id: Id;
   readonly severity?: Severity;
   readonly players: readonly string[];
   readonly message: string;
@@ -29,36 +30,21 @@ export interface Observation {
   readonly detail?: string | number;
 }
 
-/** Causes before their consequences: what stops a login comes before what stops a lobby, and that before silence. */
-const LIKELIEST_FIRST = `tcp.connection_refused tcp.connection_unanswered
-  adhocctl.invalid_login adhocctl.ip_already_connected adhocctl.duplicate_mac adhocctl.wrong_state
-  adhocctl.product_code_mismatch adhocctl.group_mismatch adhocctl.p2p_on_relay_only relay.mixed_with_p2p
-  relay.unknown_open_type relay.port_offset_mismatch pdp.port_offset_mismatch pdp.port_zero relay.mac_first_byte
-  matching.port_rewritten matching.dialect_mismatch adhocctl.shared_ip relay.opened_before_join
-  relay.ptp_no_listener relay.ptp_not_accepted adhocctl.keepalive_timeout
-  shadnet.login_failed shadnet.already_logged_in shadnet.registration_refused bbsc.refused
-  shadnet.malformed_request shadstun.unanswered
-  summon.bad_sign summon.bad_placement summon.rejected http.unauthorized summon.search_empty summon.stale_claim
-  summon.sign_expired summon.claim_conflict summon.prepare_stalled shadnet.room_full shadsig.handshake_unanswered
-  summon.claim_undelivered summon.guest_never_joined shadnet.dropped_in_room
-  dplay.join_refused lotr2.bad_checksum lotr2.desync lotr2.join_stalled dplay.join_stalled
-  relay.member_silent pdp.peer_silent matching.join_unanswered shadp2p.peer_silent http.error_status tcp.packet_loss enet.packet_loss`.split(
-  /\s+/,
-);
-
 const MOST_OF_ONE_KIND = 25;
 const MOST_FRAMES = 12;
 
-const rankOf = ({ id, severity }: Finding): number =>
-  (severity === 'note' ? 1000 : 0) + (LIKELIEST_FIRST.includes(id) ? LIKELIEST_FIRST.indexOf(id) : 500);
-
 /** The findings of one capture. The same fault among the same players is one finding. */
-export class Findings {
+export class Findings<Id extends string = string> {
   /** By id, how many more there were than are kept. */
   readonly omitted = new Map<string, number>();
   private readonly byId = new Map<string, Map<string, Finding>>();
+  private readonly order: readonly string[];
 
-  raise({ id, severity = 'warning', players, message, advice, frames, toBeSure, detail = '' }: Observation): void {
+  constructor(kinds: FindingKinds<Id>) {
+    this.order = likeliestFirst(kinds);
+  }
+
+  raise({ id, severity = 'warning', players, message, advice, frames, toBeSure, detail = '' }: Observation<Id>): void {
     const ofThisKind = this.byId.get(id) ?? new Map<string, Finding>();
     this.byId.set(id, ofThisKind);
     const key = keyOf(players, detail);
@@ -84,16 +70,16 @@ export class Findings {
   }
 
   /** Makes a finding a note, since the player got past it later. */
-  resolve(id: string, player: string): void {
+  resolve(id: Id, player: string): void {
     for (const finding of this.byId.get(id)?.values() ?? [])
       if (finding.players[0] === player) finding.severity = 'note';
   }
 
   /** Whether a warning that ranks above `id` already names one of these players. */
-  isExplained(id: string, players: readonly string[]): boolean {
-    const causes = LIKELIEST_FIRST.slice(0, LIKELIEST_FIRST.indexOf(id)).flatMap((cause) => [
-      ...(this.byId.get(cause)?.values() ?? []),
-    ]);
+  isExplained(id: Id, players: readonly string[]): boolean {
+    const causes = this.order
+      .slice(0, this.order.indexOf(id))
+      .flatMap((cause) => [...(this.byId.get(cause)?.values() ?? [])]);
     return causes.some(
       (cause) => cause.severity !== 'note' && players.some((player) => cause.players.includes(player)),
     );
@@ -115,6 +101,10 @@ export class Findings {
       };
     });
     const own = [...this.byId.values()].flatMap((ofOneKind) => [...ofOneKind.values()]);
+    // Notes come last, and those about the capture after those about the session.
+    const rankOf = ({ id, severity }: Finding): number =>
+      (severity === 'note' ? 2 * this.order.length : 0) +
+      (this.byId.has(id) ? this.order.indexOf(id) : this.order.length);
     return [...own, ...ofTheCapture].sort((a, b) => rankOf(a) - rankOf(b) || (a.frames[0] ?? 0) - (b.frames[0] ?? 0));
   }
 }
@@ -122,3 +112,5 @@ export class Findings {
 const keyOf = (players: readonly string[], detail: string | number): string =>
   `${players.toSorted().join('\n')}\n${detail}`;
 const sorted = (numbers: readonly number[]): number[] => [...new Set(numbers)].sort((a, b) => a - b);
+
+export const isFault = ({ severity }: Finding): boolean => severity !== 'note';

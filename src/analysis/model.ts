@@ -1,44 +1,49 @@
 import type { FlowEvent, Frame } from '../core/flow.js';
+import { groupBy } from '../core/group-by.js';
 import type { Message } from '../core/message.js';
 import { type Notice, Notices } from '../core/notice.js';
-import { Clock } from './clock.js';
+import { Clock, Tables } from './clock.js';
 import { Connections } from './connections.js';
-import { DirectPlayModel } from './directplay/model.js';
-import { PspModel } from './psp/model.js';
-import { ShadnetModel } from './shadnet/model.js';
-import { PeerModel } from './shadnet/peer-model.js';
-import { SummonModel } from './shadnet/summon-model.js';
+import type { AnalysisContext, Family, FamilyModel } from './family.js';
 
-/** The players, sessions and events of one capture. The story, the findings and the questions all listen to it. */
-export class Model {
+/** The models of all families for one capture. It hands each the messages that concern it. */
+export class Model implements AnalysisContext {
   private readonly notices = new Notices();
-  readonly clock = new Clock(this.notices);
-  readonly connections = new Connections(this.clock);
-  readonly directPlay = new DirectPlayModel(this.clock, this.connections);
-  readonly psp = new PspModel(this.clock, this.connections);
-  readonly shadnet = new ShadnetModel(this.clock, this.connections);
-  readonly peers = new PeerModel(this.clock, this.shadnet);
-  readonly summons = new SummonModel(this.clock, this.connections);
-  private readonly byOutermostKey = new Map<string | undefined, { message(message: Message): void }>([
-    ['dplay', this.directPlay],
-    ['ipxwrapper', this.directPlay],
-    ...['adhocctl', 'relay', 'enet', 'pdp', 'ptp'].map((key) => [key, this.psp] as const),
-    ['shadnet', this.shadnet],
-    ['shadp2p', this.peers],
-    ['http', this.summons],
-  ]);
+  readonly clock = new Clock();
+  readonly tables = new Tables(this.clock, this.notices);
+  readonly connections: Connections;
+  /** The families that have had a message of their own. */
+  readonly familiesSeen = new Set<Family>();
+  private readonly models: ReadonlyMap<Family, FamilyModel>;
+  private readonly byProtocol: ReadonlyMap<string | undefined, readonly { family: Family; isCommon: boolean }[]>;
+
+  constructor(readonly families: readonly Family[]) {
+    this.connections = new Connections(this.tables, families);
+    this.models = new Map(families.map((family) => [family, family.createModel(this)]));
+    this.byProtocol = groupBy(
+      families.flatMap((family) => family.protocols.map(({ key, isCommon = false }) => ({ key, family, isCommon }))),
+      ({ key }) => key,
+    );
+  }
+
+  of(family: Family): FamilyModel {
+    return this.models.get(family) as FamilyModel;
+  }
 
   readonly message = (message: Message): void => {
     this.clock.now = message.frame;
-    const model = message.builtIn?.key === 'adhocstatus' ? this.psp : this.byOutermostKey.get(message.layers[0]?.key);
-    this.connections.meet(message);
-    model?.message(message);
+    const owner = this.byProtocol.get(message.builtIn?.key)?.[0];
+    if (owner && !owner.isCommon) {
+      this.familiesSeen.add(owner.family);
+      this.connections.meet(message, owner.family.key);
+    }
+    for (const { family } of this.byProtocol.get(message.layers[0]?.key) ?? []) this.of(family).message(message);
   };
 
   readonly event = (event: FlowEvent): void => {
     this.clock.now = event.frame;
     this.connections.event(event);
-    if (event.kind === 'gap') this.directPlay.gap(event.direction);
+    for (const model of this.models.values()) model.event?.(event);
   };
 
   /** Returns the engine's notices, and the model's own. */

@@ -1,10 +1,9 @@
 import type { BoundedMap } from '../core/bounded-map.js';
 import type { Frame } from '../core/flow.js';
-import type { Family } from '../core/protocol.js';
-import type { Clock } from './clock.js';
+import type { Tables } from './clock.js';
 
 export interface StoryPlayer {
-  readonly family: Family;
+  readonly family: string;
   name: string;
   /** A MAC, a user id or a DirectPlay id. */
   id?: string | undefined;
@@ -14,7 +13,7 @@ export interface StoryPlayer {
 }
 
 export interface StorySession {
-  readonly family: Family;
+  readonly family: string;
   readonly kind: 'group' | 'room' | 'session';
   name: string;
   game?: string | undefined;
@@ -39,7 +38,7 @@ export interface Step {
   count: number;
 }
 
-interface Telling {
+interface Folding {
   readonly routine?: boolean;
   /** Every repeat joins the first, however late: for what is polled or streamed. */
   readonly recurring?: boolean;
@@ -55,8 +54,16 @@ function addName(names: string[], name: string): void {
   if (names.length < MOST_NAMES && !names.includes(name)) names.push(name);
 }
 
-/** Who played, where, and what happened. */
-export class Story {
+export type Timeline = Pick<Chronicle, 'tell' | 'worked'>;
+
+/** One family's part in the summary. Its keys need to be unique only within the family. */
+export interface Story extends Timeline, Pick<Chronicle, 'enter'> {
+  player(key: string, known: Partial<StoryPlayer>): StoryPlayer;
+  has(key: string): boolean;
+}
+
+/** Who played, where, and what happened, in all families. */
+export class Chronicle {
   readonly timeline: StoryEvent[] = [];
   eventsOmitted = 0;
   playersSeen = 0;
@@ -65,9 +72,9 @@ export class Story {
   private readonly latest = new Map<string, { event: StoryEvent; index: number }>();
   private readonly working = new Map<string, Step>();
 
-  constructor(clock: Clock) {
-    this.byId = clock.table();
-    this.byKey = clock.table();
+  constructor(tables: Tables) {
+    this.byId = tables.create();
+    this.byKey = tables.create();
   }
 
   get players(): StoryPlayer[] {
@@ -82,17 +89,23 @@ export class Story {
     return [...this.working.values()];
   }
 
+  storyOf(family: string): Story {
+    return {
+      player: (key, known) => this.player(family, key, known),
+      has: (key) => this.byId.get(`${family} ${key}`) !== undefined,
+      enter: this.enter.bind(this),
+      tell: this.tell.bind(this),
+      worked: this.worked.bind(this),
+    };
+  }
+
   /** Adds what is known to a player, and never takes anything away. */
-  player(family: Family, key: string, known: Partial<StoryPlayer>): StoryPlayer {
+  private player(family: string, key: string, known: Partial<StoryPlayer>): StoryPlayer {
     const player = this.byId.obtain(`${family} ${key}`, () => {
       this.playersSeen++;
       return { family, name: key, sessions: [] };
     });
     return Object.assign(player, Object.fromEntries(Object.entries(known).filter(([, value]) => value)));
-  }
-
-  has(family: Family, key: string): boolean {
-    return this.byId.get(`${family} ${key}`) !== undefined;
   }
 
   enter(player: StoryPlayer, key: string, session: Omit<StorySession, 'members' | 'family'>): void {
@@ -108,7 +121,7 @@ export class Story {
   tell(
     { time, number }: Frame,
     text: string,
-    { routine = false, recurring = false, echoesFor = 0 }: Telling = {},
+    { routine = false, recurring = false, echoesFor = 0 }: Folding = {},
   ): void {
     const { event, index = 0 } = this.latest.get(text) ?? {};
     if (event && time - event.last_time < echoesFor) return;

@@ -1,7 +1,7 @@
 import { BoundedMap } from '../core/bounded-map.js';
 import { type IpHeader, TCP } from '../net/ip.js';
 import { FIN, RST, SYN } from '../net/tcp.js';
-import type { Part } from '../scrub/game-flows.js';
+import type { Part } from '../tasks/scrub/game-flows.js';
 
 const MOST_RUNS = 64;
 

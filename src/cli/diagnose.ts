@@ -1,6 +1,8 @@
 import { Analysis } from '../analysis/analysis.js';
-import { Setup } from '../setup.js';
-import { diagnosisText, isFault } from '../views/diagnosis.js';
+import { isFault } from '../analysis/findings.js';
+import { FAMILIES } from '../dissectors/index.js';
+import { diagnosisText } from '../output/text/diagnosis.js';
+import { Setup } from '../tasks/setup.js';
 import { EXIT } from './exit.js';
 import { chooseInput } from './input.js';
 import type { CaptureOptions } from './options.js';
@@ -11,7 +13,7 @@ export async function diagnose(
   file: string | undefined,
   options: CaptureOptions & { readonly format: string; readonly check?: boolean },
 ): Promise<number> {
-  const analysis = new Analysis();
+  const analysis = new Analysis(FAMILIES);
   const reading = new Reading(chooseInput(file, options.readFile), await Setup.from(options), {}, analysis);
   const { diagnosis } = analysis.finish((await reading.read()).totals);
   const output = new Output();

@@ -1,7 +1,7 @@
 import { UsageError } from '../core/errors.js';
 import type { Message } from '../core/message.js';
 import { counted } from '../core/text.js';
-import { Setup } from '../setup.js';
+import { Setup } from '../tasks/setup.js';
 import { chooseInput } from './input.js';
 import type { CaptureOptions } from './options.js';
 import { isStandardOutput, refuseOverwriting } from './paths.js';

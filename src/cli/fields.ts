@@ -1,8 +1,8 @@
 import { UsageError } from '../core/errors.js';
-import type { RegisteredField } from '../core/registry.js';
 import { didYouMean } from '../core/suggest.js';
 import { listed, spoken } from '../core/text.js';
-import { Setup } from '../setup.js';
+import type { RegisteredField } from '../schema/registry.js';
+import { Setup } from '../tasks/setup.js';
 import { EXIT } from './exit.js';
 import type { CaptureOptions } from './options.js';
 import { Output, paletteFor } from './terminal.js';

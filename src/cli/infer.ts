@@ -1,8 +1,8 @@
 import { Study } from '../analysis/infer/study.js';
 import { UsageError } from '../core/errors.js';
 import { counted, grouped } from '../core/text.js';
-import { Setup } from '../setup.js';
-import { inferenceText } from '../views/inference.js';
+import { inferenceText } from '../output/text/inference.js';
+import { Setup } from '../tasks/setup.js';
 import { chooseInput } from './input.js';
 import type { CaptureOptions } from './options.js';
 import { OutputFile, statOf } from './output-file.js';
@@ -58,7 +58,7 @@ export async function infer(file: string | undefined, options: InferOptions): Pr
   }
   await output.drain();
   if (draft && groups.length > 0) {
-    const { layoutDraft } = await import('../views/layout-draft.js');
+    const { layoutDraft } = await import('../output/text/layout-draft.js');
     draft.write(Buffer.from(layoutDraft(series, options.filter, (name) => setup.registry.keys.includes(name))));
     await draft.commit();
     if (draftPath !== '-') say(`wrote ${draftPath}; try it with --layout ${draftPath}`);

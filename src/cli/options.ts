@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { DecodeAs } from '../engine/catalog.js';
-import type { SetupOptions } from '../setup.js';
+import type { SetupOptions } from '../tasks/setup.js';
 import type { ColourChoice } from './terminal.js';
 import { MISSING_FORMATS } from './tshark.js';
 

@@ -110,18 +110,18 @@ export class OutputFile {
     }
   }
 
-  private *pieces(): Generator<Buffer> {
+  private *packetParts(): Generator<Buffer> {
     for (let at = 0; ; at += FLUSH_AT) {
-      const piece = this.file.read(at, FLUSH_AT);
-      if (piece.length === 0) return;
-      yield piece;
+      const packetPart = this.file.read(at, FLUSH_AT);
+      if (packetPart.length === 0) return;
+      yield packetPart;
     }
   }
 
   private async print(): Promise<void> {
     standardOutput.exitWhenClosed();
-    for (const piece of this.pieces()) {
-      standardOutput.write(piece);
+    for (const packetPart of this.packetParts()) {
+      standardOutput.write(packetPart);
       await standardOutput.drain();
       await heedSignals();
     }
@@ -133,7 +133,7 @@ export class OutputFile {
       constants.O_WRONLY | (statOf(this.target)?.isFile() ? constants.O_APPEND : 0),
     );
     try {
-      for (const piece of this.pieces()) await handle.writeFile(piece);
+      for (const packetPart of this.packetParts()) await handle.writeFile(packetPart);
     } finally {
       await handle.close();
     }

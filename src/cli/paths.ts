@@ -2,7 +2,7 @@ import { type BigIntStats, fstatSync, realpathSync, statSync } from 'node:fs';
 import { UsageError } from '../core/errors.js';
 
 /** A path, or a descriptor that the process was given. */
-type Place = string | number;
+type FlowOffset = string | number;
 
 const STANDARD_OUTPUT = 1;
 
@@ -10,23 +10,25 @@ const STANDARD_OUTPUT = 1;
 export const isWindowsPipe = (path: string): boolean => /^[\\/]{2}[.?][\\/]pipe[\\/]/i.test(path);
 
 /** `-` is standard input. Windows numbers its files with more bits than a double holds. */
-export function statOf(place: Place): BigIntStats | undefined {
-  if (place === '-') return statOf(0);
+export function statOf(flowOffset: FlowOffset): BigIntStats | undefined {
+  if (flowOffset === '-') return statOf(0);
   try {
-    if (typeof place === 'number') return fstatSync(place, { bigint: true });
-    return isWindowsPipe(place) ? undefined : statSync(place, { bigint: true });
+    if (typeof flowOffset === 'number') return fstatSync(flowOffset, { bigint: true });
+    return isWindowsPipe(flowOffset) ? undefined : statSync(flowOffset, { bigint: true });
   } catch {
     return undefined;
   }
 }
 
 /** Through links too. */
-export function isSameFile(a: Place, b: Place): boolean {
+export function isSameFile(a: FlowOffset, b: FlowOffset): boolean {
   const [first, second] = [statOf(a), statOf(b)];
   if (!first || !second || first.dev !== second.dev || first.ino !== second.ino) return false;
   if (first.ino !== 0n) return true;
   // Some network drives number no file.
-  const [one, other] = [a, b].map((place) => typeof place === 'string' && place !== '-' && realpathSync(place));
+  const [one, other] = [a, b].map(
+    (flowOffset) => typeof flowOffset === 'string' && flowOffset !== '-' && realpathSync(flowOffset),
+  );
   return one !== false && one === other;
 }
 
@@ -36,8 +38,8 @@ export const isStandardOutput = (path: string): boolean =>
 
 /** `output` is a path, or `-` for standard output. */
 export function refuseOverwriting(output: string, inputs: readonly string[]): void {
-  const place = output === '-' ? STANDARD_OUTPUT : output;
-  if (statOf(place)?.isFile() && inputs.some((input) => isSameFile(input, place)))
+  const flowOffset = output === '-' ? STANDARD_OUTPUT : output;
+  if (statOf(flowOffset)?.isFile() && inputs.some((input) => isSameFile(input, flowOffset)))
     throw new UsageError(
       `${output === '-' ? 'standard output' : output} is the input itself, and is never overwritten; name another file`,
     );

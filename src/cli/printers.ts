@@ -1,14 +1,14 @@
-import { type Reference, resolveField } from '../core/access.js';
 import { UsageError } from '../core/errors.js';
-import type { Registry } from '../core/registry.js';
 import { didYouMean } from '../core/suggest.js';
 import { listed } from '../core/text.js';
-import { type ColumnStyle, columnPrinter, DEFAULT_COLUMN_STYLE } from '../output/columns.js';
-import { jsonArrayPrinter, ndjsonPrinter } from '../output/json.js';
-import { linePrinter } from '../output/lines.js';
-import type { Printer } from '../output/printer.js';
+import { type ColumnStyle, columnPrinter, DEFAULT_COLUMN_STYLE } from '../output/messages/columns.js';
+import { jsonArrayPrinter, ndjsonPrinter } from '../output/messages/json.js';
+import { linePrinter } from '../output/messages/lines.js';
+import type { Printer } from '../output/messages/printer.js';
+import type { TreeSources } from '../output/messages/tree.js';
 import type { TimeFormat } from '../output/time.js';
-import type { TreeSources } from '../output/tree.js';
+import { type Reference, resolveField } from '../schema/access.js';
+import type { Registry } from '../schema/registry.js';
 import { type ColourChoice, paletteFor } from './terminal.js';
 
 export interface PrintOptions {
@@ -86,7 +86,7 @@ export async function choosePrinter(options: PrintOptions, sources: TreeSources)
   const only = options.only === undefined ? undefined : layersNamed(options.only, sources.registry);
   const printer =
     options.tree || only
-      ? (await import('../output/tree-text.js')).treePrinter(palette, sources, only)
+      ? (await import('../output/messages/tree-text.js')).treePrinter(palette, sources, only)
       : linePrinter(palette, options.time);
-  return options.hex ? (await import('../output/hex.js')).withHexDump(printer, palette) : printer;
+  return options.hex ? (await import('../output/messages/hex.js')).withHexDump(printer, palette) : printer;
 }

@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { Analysis } from '../analysis/analysis.js';
-import { Inquiry, type Result, TESTED } from '../analysis/questions/inquiry.js';
-import { Report } from '../report/report.js';
-import { Setup } from '../setup.js';
+import { Inquiry, type Result, testedQuestionsOf } from '../analysis/questions/inquiry.js';
+import { FAMILIES } from '../dissectors/index.js';
+import { Report } from '../output/html/report.js';
+import { Setup } from '../tasks/setup.js';
 import { chooseInput } from './input.js';
 import type { CaptureOptions } from './options.js';
 import { OutputFile } from './output-file.js';
@@ -16,7 +17,7 @@ const pageSource = (path: string): string => readFileSync(new URL(path, import.m
 type Examined = ReturnType<Analysis['finish']> & { reading: Reading; failure: Error | undefined; results: Result[] };
 
 async function examine(path: string, setup: Setup): Promise<Examined> {
-  const [analysis, inquiry] = [new Analysis(), new Inquiry(TESTED)];
+  const [analysis, inquiry] = [new Analysis(FAMILIES), new Inquiry(testedQuestionsOf(FAMILIES))];
   inquiry.watch(analysis.model, path);
   const reading = new Reading(
     path,
@@ -63,7 +64,7 @@ export async function report(
     showsSecrets: options.showSecrets === true,
     damage: failure?.message,
   });
-  for (const piece of page) output.write(Buffer.from(piece));
+  for (const packetPart of page) output.write(Buffer.from(packetPart));
   await output.commit();
   if (!output.isStandardOutput) say(`wrote ${options.output}`);
   return reading.conclude({ notices });

@@ -1,25 +1,25 @@
 import { Analysis } from '../analysis/analysis.js';
-import { isServicePort } from '../analysis/connections.js';
+import { servicePortsOf } from '../analysis/connections.js';
+import { isFault } from '../analysis/findings.js';
 import { PcapngWriter } from '../capture/pcapng-writer.js';
 import { OutputError } from '../core/errors.js';
 import type { Message } from '../core/message.js';
-import { slicePieces } from '../core/message.js';
+import { slicePacketParts } from '../core/message.js';
 import type { Notice } from '../core/notice.js';
 import { counted, grouped, listed } from '../core/text.js';
-import { PROTOCOLS } from '../dissectors/index.js';
+import { FAMILIES, PROTOCOLS } from '../dissectors/index.js';
 import type { Listener } from '../engine/context.js';
 import type { Totals } from '../engine/engine.js';
-import type { RunOptions } from '../run.js';
-import { Audit } from '../scrub/audit.js';
-import { Editor } from '../scrub/editor.js';
-import { macsOf } from '../scrub/frames.js';
-import { GameFlows } from '../scrub/game-flows.js';
-import { Identities } from '../scrub/identities.js';
-import { ALL_KINDS, KINDS, type PersonalKind } from '../scrub/kinds.js';
-import { packNote } from '../scrub/overlay.js';
-import { Rewriter } from '../scrub/rewriter.js';
-import type { Setup } from '../setup.js';
-import { isFault } from '../views/diagnosis.js';
+import type { RunOptions } from '../tasks/run.js';
+import { Audit } from '../tasks/scrub/audit.js';
+import { Editor } from '../tasks/scrub/editor.js';
+import { macsOf } from '../tasks/scrub/frames.js';
+import { GameFlows } from '../tasks/scrub/game-flows.js';
+import { Identities } from '../tasks/scrub/identities.js';
+import { ALL_KINDS, KINDS, type PersonalKind } from '../tasks/scrub/kinds.js';
+import { packNote } from '../tasks/scrub/overlay.js';
+import { Rewriter } from '../tasks/scrub/rewriter.js';
+import type { Setup } from '../tasks/setup.js';
 import { FrameStore } from './frame-store.js';
 import type { OutputFile } from './output-file.js';
 import { Reading } from './reading.js';
@@ -38,7 +38,7 @@ const faultsOf = (analysis: Analysis, totals: Totals): string =>
  * one more before those, to learn the names that they may mention.
  */
 export class Scrubbing {
-  private readonly flows = new GameFlows(PROTOCOLS, isServicePort, new FrameStore());
+  private readonly flows = new GameFlows(PROTOCOLS, servicePortsOf(FAMILIES), new FrameStore());
   private readonly identities: Identities;
   private readonly editor: Editor;
   private readonly notes = new FrameStore();
@@ -66,7 +66,7 @@ export class Scrubbing {
 
   async learn(path: string): Promise<Reading> {
     const { flows, identities, editor, blanksPayloads } = this;
-    const analysis = new Analysis();
+    const analysis = new Analysis(FAMILIES);
     const edits: Listener = blanksPayloads ? this.noting : { message: (message) => editor.edit(message) };
     const reading: Reading = new Reading(
       path,
@@ -114,20 +114,20 @@ export class Scrubbing {
     const note = (message: Message): void => {
       const { bytes, ranges } = this.editor.edit(message);
       for (let [at, end] of ranges) {
-        for (const { packet, place, length } of slicePieces(message.pieces ?? [], at, end)) {
-          this.notes.add(packet.number, packNote({ place, bytes: bytes.subarray(at, at + length) }));
+        for (const { packet, flowOffset, length } of slicePacketParts(message.packetParts ?? [], at, end)) {
+          this.notes.add(packet.number, packNote({ flowOffset, bytes: bytes.subarray(at, at + length) }));
           at += length;
         }
       }
     };
     return {
       message: note,
-      absorbed: note,
+      recordSkipped: note,
       sighted: this.flows.sighted,
-      alias: ({ packet, place: { offset: start } = { offset: 0 }, bytes }, place) =>
+      duplicate: ({ packet, flowOffset: { offset: start } = { offset: 0 }, bytes }, flowOffset) =>
         this.notes.add(
           packet.number,
-          packNote({ place, bytes: Buffer.alloc(0), alias: { start, end: start + bytes.length } }),
+          packNote({ flowOffset, bytes: Buffer.alloc(0), duplicate: { start, end: start + bytes.length } }),
         ),
     };
   }
@@ -136,7 +136,7 @@ export class Scrubbing {
   async readBack(): Promise<string[] | undefined> {
     this.writer.end();
     this.file.flush();
-    const [audit, analysis] = [new Audit(this.identities), new Analysis()];
+    const [audit, analysis] = [new Audit(this.identities), new Analysis(FAMILIES)];
     const reading = new Reading(
       this.file.draft,
       this.setup,

@@ -1,8 +1,8 @@
 import { UsageError } from '../core/errors.js';
 import { nearest } from '../core/suggest.js';
 import { listed } from '../core/text.js';
-import { ALL_KINDS, type PersonalKind } from '../scrub/kinds.js';
-import { Setup } from '../setup.js';
+import { ALL_KINDS, type PersonalKind } from '../tasks/scrub/kinds.js';
+import { Setup } from '../tasks/setup.js';
 import { EXIT } from './exit.js';
 import { chooseInput } from './input.js';
 import type { CaptureOptions } from './options.js';

@@ -1,6 +1,7 @@
 import { Analysis } from '../analysis/analysis.js';
-import { Setup } from '../setup.js';
-import { BRIEF, EVERYTHING, summaryText } from '../views/summary.js';
+import { FAMILIES } from '../dissectors/index.js';
+import { BRIEF, EVERYTHING, summaryText } from '../output/text/summary.js';
+import { Setup } from '../tasks/setup.js';
 import { chooseInput } from './input.js';
 import type { CaptureOptions } from './options.js';
 import { Reading } from './reading.js';
@@ -10,7 +11,7 @@ export async function summary(
   file: string | undefined,
   options: CaptureOptions & { readonly format: string; readonly all?: boolean },
 ): Promise<number> {
-  const analysis = new Analysis();
+  const analysis = new Analysis(FAMILIES);
   const reading = new Reading(chooseInput(file, options.readFile), await Setup.from(options), {}, analysis);
   const { summary, notices } = analysis.finish((await reading.read()).totals);
   const output = new Output();

@@ -1,4 +1,4 @@
-import { isServicePort } from '../analysis/connections.js';
+import { servicePortsOf } from '../analysis/connections.js';
 import { PcapngWriter } from '../capture/pcapng-writer.js';
 import { readPackets } from '../capture/read.js';
 import { CaptureError } from '../core/errors.js';
@@ -7,10 +7,10 @@ import type { Message } from '../core/message.js';
 import type { Notice } from '../core/notice.js';
 import type { Packet } from '../core/packet.js';
 import { counted, printable } from '../core/text.js';
-import { PROTOCOLS } from '../dissectors/index.js';
+import { FAMILIES, PROTOCOLS } from '../dissectors/index.js';
 import { ETHERTYPE } from '../net/link.js';
-import { FlowMarks, GameFlows, type Part, type Role } from '../scrub/game-flows.js';
-import { stubOf } from '../scrub/stubs.js';
+import { FlowMarks, GameFlows, type Part, type Role } from '../tasks/scrub/game-flows.js';
+import { stubOf } from '../tasks/scrub/stubs.js';
 import { ControlPackets } from './control-packets.js';
 import { FrameStore } from './frame-store.js';
 import type { Input } from './input.js';
@@ -28,7 +28,7 @@ const WHY_KEPT: Partial<Record<Role, string>> = {
 
 /** `-w`: learns which packets tell the story of the chosen messages, then copies them in a second pass. */
 export class Selection {
-  private readonly flows = new GameFlows(PROTOCOLS, isServicePort, new FrameStore());
+  private readonly flows = new GameFlows(PROTOCOLS, servicePortsOf(FAMILIES), new FrameStore());
   readonly sighted = this.flows.sighted;
   private readonly store = new FrameStore();
   private readonly marks = new FlowMarks();
@@ -61,10 +61,10 @@ export class Selection {
     // No `info` ever holds a secret.
     for (const packet of own)
       this.mark(packet, (packet === message.frame.number ? COMPLETES : CARRIES) + printable(message.info));
-    for (const packet of message.needs) if (!own.has(packet)) this.mark(packet, EXPLAINS);
-    if (this.markedNeeds.has(flow.needs)) return;
-    this.markedNeeds.add(flow.needs);
-    for (const packet of flow.needs) this.mark(packet, EXPLAINS);
+    for (const packet of message.dependencies) if (!own.has(packet)) this.mark(packet, EXPLAINS);
+    if (this.markedNeeds.has(flow.dependencies)) return;
+    this.markedNeeds.add(flow.dependencies);
+    for (const packet of flow.dependencies) this.mark(packet, EXPLAINS);
   }
 
   async write(input: Input, notices: readonly Notice[]): Promise<void> {

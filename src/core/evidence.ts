@@ -1,5 +1,5 @@
 import type { Datagram, Direction } from './flow.js';
-import type { Boundary, Capture, Window } from './protocol.js';
+import type { Boundary, DissectionContext, Window } from './protocol.js';
 
 /** Shares of a claim. A flow is claimed once those of an unbroken run of messages add up to `PROOF`. */
 export const [NO_SIGN, FAINT_SIGN, SIGN, STRONG_SIGN, PROOF] = [0, 3, 4, 8, 12];
@@ -22,7 +22,7 @@ export interface StreamEvidence {
    */
   weigh?(window: Window, boundary: Boundary | undefined): number;
   /** For a protocol whose framing says nothing of whose traffic it is. */
-  audition?(client: Direction, capture: Capture): Audition;
+  audition?(client: Direction, context: DissectionContext): Audition;
 }
 
 export interface DatagramEvidence {

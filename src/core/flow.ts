@@ -1,4 +1,4 @@
-import type { Layer, Piece } from './message.js';
+import type { Layer, PacketPart } from './message.js';
 import { sixDigits, threeDigits } from './text.js';
 
 export interface Frame {
@@ -31,7 +31,7 @@ export interface Flow {
   /** The key of the protocol that claimed the flow. */
   protocol: string | undefined;
   /** With provenance: packets without which no later message of the flow would decode, such as its opening. */
-  needs: readonly number[];
+  dependencies: readonly number[];
 }
 
 export interface Direction {
@@ -69,7 +69,7 @@ export const elapsed = (from: Frame, to: Frame): number =>
  * An address for bytes that every copy of them shares: an offset in a TCP direction, in an ENet
  * command or in a datagram. It leads from a field back to each packet that carried it.
  */
-export interface Place {
+export interface FlowOffset {
   readonly space: string;
   readonly offset: number;
 }
@@ -84,17 +84,17 @@ export interface Chunk {
   /** The frame that carried them, which is earlier if they came out of order. */
   readonly packet: Frame;
   /** Present only when provenance was asked for. */
-  readonly place: Place | undefined;
+  readonly flowOffset: FlowOffset | undefined;
   /** The sender's write went on past these bytes, so their end is no sign of a message's end. */
   readonly continues?: boolean;
   /** In place of `place`, for bytes that were joined from several packets. */
-  readonly pieces?: readonly Piece[] | undefined;
+  readonly packetParts?: readonly PacketPart[] | undefined;
   /** The layer between the transport and the stream, such as an ENet command. */
   readonly carrier: Layer | undefined;
 }
 
-export const advance = (place: Place | undefined, by: number): Place | undefined =>
-  place && { space: place.space, offset: place.offset + by };
+export const advance = (flowOffset: FlowOffset | undefined, by: number): FlowOffset | undefined =>
+  flowOffset && { space: flowOffset.space, offset: flowOffset.offset + by };
 
 export interface Datagram extends Chunk {
   readonly direction: Direction;

@@ -1,10 +1,11 @@
 import { Cursor, Malformed, type Source } from './cursor.js';
 import { type Fields, isUndeclared, type Layout, type Privacy, REDACTED, type Traits } from './field.js';
-import { type Direction, type Frame, NO_PACKETS, type Place, packetsOf } from './flow.js';
+import { type Direction, type FlowOffset, type Frame, NO_PACKETS, packetsOf } from './flow.js';
+import type { ExpertKind, LayerKind, Severity } from './layer-kind.js';
 import { LIMITS } from './limits.js';
 import { counted, grouped } from './text.js';
 
-export type Severity = 'note' | 'warning' | 'error';
+export type { Severity };
 
 export interface Expert {
   readonly severity: Severity;
@@ -41,30 +42,34 @@ export interface Layer {
 }
 
 /** The part of a message that one packet carried. */
-export interface Piece {
+export interface PacketPart {
   readonly packet: Frame;
-  readonly place: Place;
+  readonly flowOffset: FlowOffset;
   readonly length: number;
 }
 
 /** Bytes cut from a message, which still know the packets that carried them. */
-export interface Excerpt {
+export interface Slice {
   readonly bytes: Buffer;
-  readonly pieces: readonly Piece[] | undefined;
+  readonly packetParts: readonly PacketPart[] | undefined;
 }
 
-export const joinExcerpts = (parts: readonly Excerpt[]): Excerpt => ({
+export const joinSlices = (parts: readonly Slice[]): Slice => ({
   bytes: Buffer.concat(parts.map(({ bytes }) => bytes)),
-  pieces: parts[0]?.pieces && parts.flatMap(({ pieces = [] }) => pieces),
+  packetParts: parts[0]?.packetParts && parts.flatMap(({ packetParts = [] }) => packetParts),
 });
 
-export function slicePieces(pieces: readonly Piece[], start: number, end: number): Piece[] {
-  const sliced: Piece[] = [];
+export function slicePacketParts(packetParts: readonly PacketPart[], start: number, end: number): PacketPart[] {
+  const sliced: PacketPart[] = [];
   let at = 0;
-  for (const { packet, place, length } of pieces) {
+  for (const { packet, flowOffset, length } of packetParts) {
     const [from, to] = [Math.max(start, at), Math.min(end, at + length)];
     if (from < to)
-      sliced.push({ packet, place: { space: place.space, offset: place.offset + from - at }, length: to - from });
+      sliced.push({
+        packet,
+        flowOffset: { space: flowOffset.space, offset: flowOffset.offset + from - at },
+        length: to - from,
+      });
     at += length;
   }
   return sliced;
@@ -89,9 +94,9 @@ export class Message {
   readonly isTraced: boolean;
   info = '';
   expert: Expert[] | undefined = undefined;
-  pieces: readonly Piece[] | undefined = undefined;
+  packetParts: readonly PacketPart[] | undefined = undefined;
   /** With provenance: other packets without which it would not decode so, such as those of its request. */
-  needs = NO_PACKETS;
+  dependencies = NO_PACKETS;
   /** The game's own bytes, if the message carries any. */
   payload: Range | undefined = undefined;
   /** It has a secret, or a value that could be one. */
@@ -138,32 +143,52 @@ export class Message {
   }
 
   get ownPackets(): readonly number[] {
-    return this.pieces
-      ? [...packetsOf(this.frame), ...this.pieces.flatMap(({ packet }) => packetsOf(packet))]
+    return this.packetParts
+      ? [...packetsOf(this.frame), ...this.packetParts.flatMap(({ packet }) => packetsOf(packet))]
       : NO_PACKETS;
   }
 
   /** Every packet that it takes to decode this message, for a later one that depends on it. */
-  get basis(): readonly number[] {
-    return this.pieces ? [...new Set([...this.ownPackets, ...this.needs, ...this.direction.flow.needs])] : NO_PACKETS;
+  get requiredPackets(): readonly number[] {
+    return this.packetParts
+      ? [...new Set([...this.ownPackets, ...this.dependencies, ...this.direction.flow.dependencies])]
+      : NO_PACKETS;
   }
 
   dependOn(packets: readonly number[] | undefined): void {
-    if (packets?.length) this.needs = [...this.needs, ...packets];
+    if (packets?.length) this.dependencies = [...this.dependencies, ...packets];
   }
 
   /** Makes every later message of the flow depend on this one. */
   anchorFlow(): void {
-    this.direction.flow.needs = this.basis;
+    this.direction.flow.dependencies = this.requiredPackets;
   }
 
+  /** A layer's fields, unless it is absent, malformed or cut. */
+  fieldsOf<T>({ key }: LayerKind<string, T>): T | undefined {
+    const layer = this.layer(key);
+    return layer?.isComplete ? (layer.fields as T) : undefined;
+  }
+
+  /** What could be read of a layer, whole or not. */
+  partOf<T>({ key }: LayerKind<string, T>): Partial<T> | undefined {
+    return this.layer(key)?.fields as Partial<T> | undefined;
+  }
+
+  /** The text of its expert note of this kind, if it has one. */
+  expertOf({ id }: ExpertKind): string | undefined {
+    return this.expert?.find((each) => each.id === id)?.message;
+  }
+
+  /** For names that a user gives. Dissectors and models use `fieldsOf` and `partOf`. */
   layer(key: string): Layer | undefined {
     for (const layer of this.layers) if (layer.key === key) return layer;
     return undefined;
   }
 
   /** Starts a layer. */
-  begin(key: string, fields: Fields = {}): Fields {
+  begin(kind: LayerKind | string, fields: Fields = {}): Fields {
+    const key = typeof kind === 'string' ? kind : kind.key;
     this.layers.push({ key, fields, isComplete: true, spans: this.isTraced ? [] : NO_SPANS, notes: undefined });
     return fields;
   }
@@ -176,15 +201,15 @@ export class Message {
   }
 
   /** Starts a layer and reads it. */
-  readLayer<T>(key: string, cursor: Cursor, layout: Layout<T>): T {
-    this.begin(key);
+  readLayer<T>(kind: LayerKind | string, cursor: Cursor, layout: Layout<T>): T {
+    this.begin(kind);
     return this.read(cursor, layout);
   }
 
-  excerpt(start: number, end: number): Excerpt {
+  slice(start: number, end: number): Slice {
     return {
       bytes: Buffer.from(this.source.bytes.subarray(start, end)),
-      pieces: this.pieces && slicePieces(this.pieces, start, end),
+      packetParts: this.packetParts && slicePacketParts(this.packetParts, start, end),
     };
   }
 
@@ -201,6 +226,11 @@ export class Message {
 
   cursorOver(source: Source, start = 0, end = source.bytes.length): Cursor {
     return new Cursor(this, source, start, end);
+  }
+
+  /** `field` is the one that the note is about. */
+  addExpert({ severity, id }: ExpertKind, message: string, field?: string): void {
+    this.flag(severity, id, message, field);
   }
 
   flag(severity: Severity, id: string, message: string, field?: string): void {

@@ -3,18 +3,17 @@ import type { Budget } from './budget.js';
 import type { Cursor } from './cursor.js';
 import type { DatagramEvidence, StreamEvidence } from './evidence.js';
 import type { Layout } from './field.js';
-import type { Chunk, Datagram, Direction, Flow, FlowEvent, Frame, Place, StreamSink, Transport } from './flow.js';
-import type { DecodeOptions, Excerpt, Message } from './message.js';
+import type { Chunk, Datagram, Direction, Flow, FlowEvent, FlowOffset, Frame, StreamSink, Transport } from './flow.js';
+import type { DecodeOptions, Message, Slice } from './message.js';
 import type { NoticeKind } from './notice.js';
-
-export type Family = 'directplay' | 'psp' | 'shadnet';
 
 /** All that the engine knows of a protocol. */
 export interface Protocol {
   /** Its key in records, and its name in filters. */
   readonly key: string;
   readonly title: string;
-  readonly family?: Family;
+  /** Several families may list it as a carrier, so its messages alone show none of them. */
+  readonly isCommon?: boolean;
   /** Every layout that it reads, for the field registry. */
   readonly layouts: () => readonly Layout<unknown>[];
   /** What the fields mean, by path or by last name. Absent if it makes no records. */
@@ -26,6 +25,8 @@ export interface Protocol {
   readonly holdsSecrets?: boolean;
   /** The protocols that `-d` must choose to reach this one. */
   readonly carriers?: Readonly<Partial<Record<Transport, string>>>;
+  /** The protocol whose messages it holds, and hands on to be decoded and masked. */
+  readonly wraps?: Protocol;
   readonly stream?: StreamDissector;
   readonly datagram?: DatagramDissector;
 }
@@ -46,7 +47,7 @@ export interface Window {
   readonly fromClient: boolean;
   /** Whether the port or the user vouches for the protocol. */
   readonly isExpected: boolean;
-  readonly capture: Capture;
+  readonly context: DissectionContext;
 }
 
 /** A place where a message may start. */
@@ -82,11 +83,11 @@ export interface StreamDissector extends StreamEvidence {
   /** The messages that could start here, likeliest first. Without it, every segment starts one. */
   recognise?(window: Window): readonly Boundary[] | 'more';
   /** Whether another protocol has announced this flow. */
-  isAnnounced?(direction: Direction, frame: Frame, capture: Capture): boolean;
-  connect(client: Direction, capture: Capture): StreamSession;
+  isAnnounced?(direction: Direction, frame: Frame, context: DissectionContext): boolean;
+  connect(client: Direction, context: DissectionContext): StreamDecoder;
 }
 
-export interface StreamSession {
+export interface StreamDecoder {
   /** The length of the message at `at`. It is asked again whenever more bytes have come. */
   measure(bytes: Buffer, at: number, end: number, fromClient: boolean): number | Unframed;
   decode(message: Message, cursor: Cursor, fromClient: boolean): void;
@@ -103,13 +104,13 @@ export interface StreamSession {
 export interface DatagramDissector extends DatagramEvidence {
   readonly ports?: readonly number[];
   /** On `more` the engine holds the datagram, and passes it with the next in `earlier`. */
-  probe?(datagram: Datagram, isExpected: boolean, earlier: readonly Datagram[], capture: Capture): Verdict;
-  isAnnounced?(datagram: Datagram, capture: Capture): boolean;
+  probe?(datagram: Datagram, isExpected: boolean, earlier: readonly Datagram[], context: DissectionContext): Verdict;
+  isAnnounced?(datagram: Datagram, context: DissectionContext): boolean;
   /** `serverPort` is the port that vouched for the protocol, if one did. */
-  connect(flow: Flow, capture: Capture, serverPort: number | undefined): DatagramSession;
+  connect(flow: Flow, context: DissectionContext, serverPort: number | undefined): DatagramDecoder;
 }
 
-export interface DatagramSession {
+export interface DatagramDecoder {
   receive(datagram: Datagram): void;
   end?(frame: Frame): void;
 }
@@ -120,13 +121,15 @@ export interface CarriedStream extends StreamSink {
 }
 
 /** What the engine offers to dissectors during one run. */
-export interface Capture {
+export interface DissectionContext {
   readonly options: DecodeOptions;
   readonly budget: Budget;
+  /** The protocols that name this one as a carrier. */
+  carriedBy(key: string): readonly Protocol[];
   /** Players' names by MAC address, which the tree shows beside each. */
   readonly names: BoundedMap<string, string>;
   /** State that outlives a flow: one instance of each class for each capture. */
-  shared<T>(State: new (capture: Capture) => T): T;
+  shared<T>(State: new (context: DissectionContext) => T): T;
   /** A bounded table that reports having to forget. */
   table<K, V>(limit?: number): BoundedMap<K, V>;
   /** The same report, for a bounded list. */
@@ -138,15 +141,15 @@ export interface Capture {
   publish(message: Message): void;
   readonly messageCount: number;
   /** Emits a message that came inside others, once `outer`, the last of them, is out. */
-  emitInner(outer: Message, parts: readonly Excerpt[], decode: Decode): void;
+  emitInner(outer: Message, parts: readonly Slice[], decode: Decode): void;
   /** The protocol that the user named for this flow with `-d`. */
   decodedAs(flow: Flow): string | undefined;
   /** Runs the stream protocols named in `keys` over a carrier other than TCP. */
   openStream(flow: Flow, keys: readonly string[]): CarriedStream;
   /** Says that a chunk of a datagram is a copy of the bytes at `to`. */
-  alias(chunk: Chunk, to: Place): void;
+  duplicate(chunk: Chunk, to: FlowOffset): void;
   /** Takes a carrier's message that makes no record, since what it carried did. */
-  absorb(message: Message): void;
+  skipRecord(message: Message): void;
   report(event: FlowEvent): void;
   notice(kind: NoticeKind, frame: Frame, amount?: number): void;
 }

@@ -1,4 +1,4 @@
-import { type Budget, CHUNK_OVERHEAD, type Holder } from './budget.js';
+import { type Budget, type BufferOwner, CHUNK_OVERHEAD } from './budget.js';
 import { LIMITS } from './limits.js';
 
 /** A run of sequence space: bytes for TCP, one command for ENet. Positions are already unwrapped. */
@@ -17,7 +17,7 @@ export interface SequenceListener<T> {
 export type Arrival = 'in-order' | 'early' | 'filled' | 'repeat';
 
 /** Puts items in order: holds the early ones, drops repeats, and skips holes when told to. */
-export class Sequencer<T extends Sequenced> implements Holder {
+export class Sequencer<T extends Sequenced> implements BufferOwner {
   /** A binary heap, so that a stream sent backwards costs n log n. */
   private early: T[] | undefined;
   private heldBytes = 0;
@@ -63,7 +63,7 @@ export class Sequencer<T extends Sequenced> implements Holder {
     }
   }
 
-  shed(): void {
+  flush(): void {
     this.release(undefined, 'limit');
   }
 
@@ -92,7 +92,7 @@ export class Sequencer<T extends Sequenced> implements Holder {
     insert(this.early, item);
     this.heldBytes += item.bytes.length + CHUNK_OVERHEAD;
     this.budget.hold(this, this.heldBytes);
-    if (this.heldBytes > LIMITS.reorderBytesPerDirection) this.shed();
+    if (this.heldBytes > LIMITS.reorderBytesPerDirection) this.flush();
   }
 }
 

@@ -1,39 +1,16 @@
+import type { Family } from '../analysis/family.js';
 import type { Protocol } from '../core/protocol.js';
-import { data } from './data.js';
-import { dplay } from './directplay/dplay.js';
-import { ipxwrapper } from './directplay/ipxwrapper.js';
-import { lotr2 } from './directplay/lotr2.js';
-import { httpWith } from './http/http.js';
-import { adhocctl } from './psp/adhocctl.js';
-import { adhocstatus } from './psp/adhocstatus.js';
-import { enet } from './psp/enet.js';
-import { matching } from './psp/matching.js';
-import { pdp, ptp } from './psp/peer-to-peer.js';
-import { relay } from './psp/relay.js';
-import { bbsc } from './shadnet/bbsc.js';
-import { shadnet } from './shadnet/shadnet.js';
-import { shadp2p } from './shadnet/shadp2p.js';
-import { shadsig } from './shadnet/shadsig.js';
-import { shadstun } from './shadnet/shadstun.js';
-import { summon } from './shadnet/summon.js';
-import { UNDECODABLE } from './undecodable.js';
+import { data } from './common/data.js';
+import { UNDECODABLE } from './common/undecodable.js';
+import { DIRECTPLAY } from './directplay/index.js';
+import { PSP } from './psp/index.js';
+import { SHADNET } from './shadnet/index.js';
 
-/** Every protocol. Probes and announcements are tried in this order, so the surest come first. */
+/** The one list of families. Their protocols are tried on a flow in this order, so the surest come first. */
+export const FAMILIES = [DIRECTPLAY, SHADNET, PSP] as const satisfies readonly Family[];
+
 export const PROTOCOLS: readonly Protocol[] = [
-  dplay,
-  lotr2,
-  ipxwrapper,
-  shadnet,
-  shadp2p,
-  shadstun,
-  shadsig,
-  ...httpWith(summon, bbsc, adhocstatus),
-  adhocctl,
-  relay,
-  enet,
-  pdp,
-  ptp,
-  matching,
+  ...new Set(FAMILIES.flatMap(({ protocols }): readonly Protocol[] => protocols)),
   data,
   ...UNDECODABLE,
 ];

@@ -1,18 +1,18 @@
-import type { DplayMessage } from './directplay/dplay.js';
-import type { Lotr2Message } from './directplay/lotr2.js';
-import type { HttpMessage } from './http/fields.js';
-import type { AdhocctlMessage } from './psp/adhocctl.js';
-import type { StatusMessage } from './psp/adhocstatus.js';
-import type { EnetMessage } from './psp/enet-layouts.js';
-import type { MatchingMessage } from './psp/matching-layouts.js';
-import type { PeerMessage } from './psp/peer-to-peer.js';
-import type { RelayMessage } from './psp/relay-layouts.js';
-import type { BbscMessage } from './shadnet/bbsc.js';
-import type { ShadnetMessage } from './shadnet/messages.js';
-import type { P2pMessage } from './shadnet/shadp2p.js';
-import type { SignalingMessage } from './shadnet/shadsig.js';
-import type { StunMessage } from './shadnet/shadstun.js';
-import type { SummonMessage } from './shadnet/summon-fields.js';
+import type { EnetMessage } from './common/enet/layouts.js';
+import type { HttpMessage } from './common/http/fields.js';
+import type { Lotr2Message } from './directplay/games/lotr2/wire/lotr2.js';
+import type { DplayMessage } from './directplay/wire/dplay.js';
+import type { AdhocctlMessage } from './psp/wire/adhocctl.js';
+import type { StatusMessage } from './psp/wire/adhocstatus.js';
+import type { MatchingMessage } from './psp/wire/matching-layouts.js';
+import type { PeerMessage } from './psp/wire/peer-to-peer.js';
+import type { RelayMessage } from './psp/wire/relay-layouts.js';
+import type { BbscMessage } from './shadnet/wire/bbsc.js';
+import type { ShadnetMessage } from './shadnet/wire/messages.js';
+import type { P2pMessage } from './shadnet/wire/shadp2p.js';
+import type { SignalingMessage } from './shadnet/wire/shadsig.js';
+import type { StunMessage } from './shadnet/wire/shadstun.js';
+import type { SummonMessage } from './shadnet/wire/summon-fields.js';
 
 /** The fields of each protocol's layer, by its key, when the layer was read whole. */
 export interface Layers {

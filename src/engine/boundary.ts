@@ -1,5 +1,5 @@
 import type { Direction } from '../core/flow.js';
-import type { Boundary, Capture, StreamDissector, Verdict, Window } from '../core/protocol.js';
+import type { Boundary, DissectionContext, StreamDissector, Verdict, Window } from '../core/protocol.js';
 import type { StreamBuffer } from './stream-buffer.js';
 
 const LONGEST_CHAIN = 1024;
@@ -18,7 +18,7 @@ export class BoundaryFinder implements Window {
     readonly direction: Direction,
     readonly fromClient: boolean,
     readonly isExpected: boolean,
-    readonly capture: Capture,
+    readonly context: DissectionContext,
     private readonly allows?: (boundary: Boundary) => boolean,
   ) {
     this.bytes = buffer.bytes;

@@ -1,6 +1,6 @@
 import { PROOF, STRONG_SIGN } from '../core/evidence.js';
 import type { Direction } from '../core/flow.js';
-import type { Capture } from '../core/protocol.js';
+import type { DissectionContext } from '../core/protocol.js';
 import { BoundaryFinder } from './boundary.js';
 import { FIRST_UNPRIVILEGED_PORT, type StreamProtocol } from './catalog.js';
 import type { StreamBuffer } from './stream-buffer.js';
@@ -17,12 +17,12 @@ export class Candidate {
     readonly protocol: StreamProtocol,
     readonly client: Direction,
     readonly isOnItsPort: boolean,
-    private readonly capture: Capture,
+    private readonly context: DissectionContext,
   ) {}
 
   finder(direction: Direction, buffer: StreamBuffer, isExpected = this.isOnItsPort): BoundaryFinder {
     const fromClient = direction === this.client;
-    return new BoundaryFinder(this.protocol.stream, buffer, direction, fromClient, isExpected, this.capture);
+    return new BoundaryFinder(this.protocol.stream, buffer, direction, fromClient, isExpected, this.context);
   }
 
   /** Weighs the message that starts each new segment, or on a game's port any new byte. `cutAt` is as for `confirm`. */

@@ -27,7 +27,7 @@ export class Catalog {
   readonly datagrams: readonly DatagramProtocol[];
 
   constructor(
-    private readonly protocols: readonly Protocol[],
+    readonly protocols: readonly Protocol[],
     private readonly rules: readonly DecodeAs[],
   ) {
     this.streams = protocols.filter((each): each is StreamProtocol => each.stream !== undefined);

@@ -1,11 +1,11 @@
 import { BoundedMap } from '../core/bounded-map.js';
 import { Budget } from '../core/budget.js';
 import { Cursor, Malformed, NOT_CAPTURED } from '../core/cursor.js';
-import type { Chunk, Direction, Flow, FlowEvent, Frame, Place } from '../core/flow.js';
-import { type DecodeOptions, type Excerpt, joinExcerpts, Message } from '../core/message.js';
+import type { Chunk, Direction, Flow, FlowEvent, FlowOffset, Frame } from '../core/flow.js';
+import { type DecodeOptions, joinSlices, Message, type Slice } from '../core/message.js';
 import { type NoticeKind, Notices } from '../core/notice.js';
 import type { Packet } from '../core/packet.js';
-import type { Capture, CarriedStream, Decode } from '../core/protocol.js';
+import type { CarriedStream, Decode, DissectionContext, Protocol } from '../core/protocol.js';
 import { counted } from '../core/text.js';
 import type { Sighting } from '../net/sighting.js';
 import type { Catalog, StreamProtocol } from './catalog.js';
@@ -20,13 +20,13 @@ export interface Listener {
   /** Each packet, after any messages that it completed. */
   readonly sighted?: (sighting: Sighting, packet: Packet) => void;
   /** A chunk of a datagram is a copy of the bytes at `to`. Needs provenance. */
-  alias?(chunk: Chunk, to: Place): void;
+  duplicate?(chunk: Chunk, to: FlowOffset): void;
   /** A carrier's message that makes no record of its own. */
-  absorbed?(message: Message): void;
+  recordSkipped?(message: Message): void;
 }
 
 /** The state of one run, as dissectors see it, and the one place where messages are made. */
-export class Context implements Capture {
+export class Context implements DissectionContext {
   readonly budget = new Budget();
   readonly notices = new Notices();
   readonly names = this.table<string, string>();
@@ -43,7 +43,7 @@ export class Context implements Capture {
     private readonly dispatch: (flow: Flow, among: readonly StreamProtocol[]) => CarriedStream,
   ) {}
 
-  shared<T>(State: new (capture: Capture) => T): T {
+  shared<T>(State: new (context: DissectionContext) => T): T {
     if (!this.states.has(State)) this.states.set(State, new State(this));
     return this.states.get(State) as T;
   }
@@ -54,6 +54,10 @@ export class Context implements Capture {
 
   reportForgotten(count: number): void {
     this.notices.add(TABLE_LIMIT, undefined, count);
+  }
+
+  carriedBy(key: string): readonly Protocol[] {
+    return this.catalog.protocols.filter(({ carriers = {} }) => Object.values(carriers).includes(key));
   }
 
   decodedAs(flow: Flow): string | undefined {
@@ -67,12 +71,12 @@ export class Context implements Capture {
     );
   }
 
-  alias(chunk: Chunk, to: Place): void {
-    this.listener.alias?.(chunk, to);
+  duplicate(chunk: Chunk, to: FlowOffset): void {
+    this.listener.duplicate?.(chunk, to);
   }
 
-  absorb(message: Message): void {
-    this.listener.absorbed?.(message);
+  skipRecord(message: Message): void {
+    this.listener.recordSkipped?.(message);
   }
 
   report(event: FlowEvent): void {
@@ -87,17 +91,18 @@ export class Context implements Capture {
     this.publish(this.decode(direction, chunk, decode));
   }
 
-  emitInner({ direction, frame }: Message, parts: readonly Excerpt[], decode: Decode): void {
-    const chunk = { ...joinExcerpts(parts), missing: 0, frame, packet: frame, place: undefined, carrier: undefined };
+  emitInner({ direction, frame }: Message, parts: readonly Slice[], decode: Decode): void {
+    const chunk = { ...joinSlices(parts), missing: 0, frame, packet: frame, flowOffset: undefined, carrier: undefined };
     this.inner.push(() => this.emit(direction, chunk, decode));
   }
 
   /** Never throws: what goes wrong becomes an expert error on the message. */
   decode(direction: Direction, chunk: Chunk, decode: Decode): Message {
-    const { bytes, missing, place } = chunk;
+    const { bytes, missing, flowOffset } = chunk;
     const message = new Message(chunk.frame, direction, { bytes }, missing, this.options);
     if (chunk.carrier) message.layers.push({ ...chunk.carrier });
-    message.pieces = chunk.pieces ?? (place && [{ packet: chunk.packet, place, length: bytes.length }]);
+    message.packetParts =
+      chunk.packetParts ?? (flowOffset && [{ packet: chunk.packet, flowOffset, length: bytes.length }]);
     message.masksPayloads = this.catalog.hasRules && this.maskedFlows.has(direction.flow);
     try {
       decode(message, new Cursor(message, message.source, 0, bytes.length + missing));

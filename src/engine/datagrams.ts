@@ -1,6 +1,6 @@
-import { CHUNK_OVERHEAD, type Holder } from '../core/budget.js';
+import { type BufferOwner, CHUNK_OVERHEAD } from '../core/budget.js';
 import { type Datagram, type Flow, type Frame, packetsOf } from '../core/flow.js';
-import type { DatagramSession } from '../core/protocol.js';
+import type { DatagramDecoder } from '../core/protocol.js';
 import type { DatagramSink } from '../net/network.js';
 import type { Claim, DatagramProtocol } from './catalog.js';
 import type { Context } from './context.js';
@@ -11,9 +11,9 @@ const MOST_HELD = 8;
 const NONE: readonly Datagram[] = [];
 
 /** Decides a UDP flow's protocol: the user's word, then its content, then an announcement. Its port only makes a probe less strict. */
-export class DatagramDispatcher implements DatagramSink, Holder {
+export class DatagramDispatcher implements DatagramSink, BufferOwner {
   readonly isClosed = false;
-  private session: DatagramSession | undefined = undefined;
+  private session: DatagramDecoder | undefined = undefined;
   private held = NONE;
   private firstFrame: Frame | undefined = undefined;
   private lastFrame: Frame | undefined = undefined;
@@ -40,7 +40,7 @@ export class DatagramDispatcher implements DatagramSink, Holder {
     // Another flow may have announced this one since its last datagram.
     const last = this.held.at(-1);
     if (last) this.claimIfAnnounced(last);
-    this.shed();
+    this.flush();
     if (this.lastFrame) this.session?.end?.(this.lastFrame);
     const { flow, lookalike, owner, firstFrame } = this;
     const { srcport, dstport } = flow.directions[0];
@@ -48,7 +48,7 @@ export class DatagramDispatcher implements DatagramSink, Holder {
     if (!this.session && hint && firstFrame) this.context.shared(Unclaimed).add(flow, hint, firstFrame);
   }
 
-  shed(): void {
+  flush(): void {
     this.keep(NONE);
   }
 
@@ -67,8 +67,8 @@ export class DatagramDispatcher implements DatagramSink, Holder {
       const isOwner = protocol === owner?.protocol;
       const verdict = protocol.datagram.probe?.(datagram, isOwner, held, context);
       if (verdict === 'yes') {
-        if (datagram.place && held.length > 0)
-          flow.needs = [...held, datagram].flatMap(({ packet }) => packetsOf(packet));
+        if (datagram.flowOffset && held.length > 0)
+          flow.dependencies = [...held, datagram].flatMap(({ packet }) => packetsOf(packet));
         this.claim(protocol, isOwner ? owner.serverPort : undefined, held);
         return;
       }

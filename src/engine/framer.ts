@@ -1,12 +1,12 @@
-import type { Holder } from '../core/budget.js';
+import type { BufferOwner } from '../core/budget.js';
 import { type Chunk, type Direction, type Frame, type Gap, NO_PACKETS } from '../core/flow.js';
 import { LIMITS } from '../core/limits.js';
 import type { Message } from '../core/message.js';
 import {
   type Decode,
   NEED_MORE,
+  type StreamDecoder,
   type StreamDissector,
-  type StreamSession,
   UNFINISHED,
   UNTIL_CLOSE,
 } from '../core/protocol.js';
@@ -19,7 +19,7 @@ import { StreamBuffer } from './stream-buffer.js';
 const LONGEST_RUN = 64;
 
 /** The one framing loop, and the one recovery after a gap, for a direction of any stream protocol. */
-export class Framer implements Holder {
+export class Framer implements BufferOwner {
   private readonly buffer = new StreamBuffer();
   private readonly decode: Decode;
   private finder: BoundaryFinder | undefined = undefined;
@@ -36,7 +36,7 @@ export class Framer implements Holder {
   constructor(
     private readonly context: Context,
     private readonly dissector: StreamDissector,
-    private readonly session: StreamSession,
+    private readonly session: StreamDecoder,
     private readonly direction: Direction,
     private readonly fromClient: boolean,
     private isSynchronised: boolean,
@@ -52,7 +52,7 @@ export class Framer implements Holder {
     const wasHolding = this.buffer.length > 0;
     this.buffer.append(chunk);
     this.frameMessages(undefined);
-    if (this.buffer.length > LIMITS.messageBytes) this.shed();
+    if (this.buffer.length > LIMITS.messageBytes) this.flush();
     else this.settle(wasHolding);
   }
 
@@ -84,7 +84,7 @@ export class Framer implements Holder {
     this.settle(true);
   }
 
-  shed(): void {
+  flush(): void {
     if (this.buffer.length > 0) this.context.notice(BUFFER_LIMIT, this.frontFrame);
     this.frameMessages(0);
     if (this.buffer.length > 0) this.abandonMessage('holding it would pass the buffer limit');
@@ -193,15 +193,15 @@ export class Framer implements Holder {
     const { buffer, context } = this;
     const { frame, packet, carrier } = buffer.markAt(buffer.at + length - 1);
     const bytes = length === buffer.bytes.length ? buffer.bytes : buffer.bytes.subarray(buffer.at, buffer.at + length);
-    const pieces = context.options.provenance ? buffer.pieces(length) : undefined;
-    const chunk = { bytes, missing, frame, packet, place: undefined, pieces, carrier };
+    const packetParts = context.options.provenance ? buffer.packetParts(length) : undefined;
+    const chunk = { bytes, missing, frame, packet, flowOffset: undefined, packetParts, carrier };
     const message = context.decode(this.direction, chunk, this.decode);
     if (reason) {
       const size = this.expected >= UNFINISHED ? ' bytes' : ` of its ${counted(length + missing, 'byte')}`;
       const severity = reason.startsWith('the snapshot') ? 'warning' : 'error';
       message.flag(severity, `${message.protocol}.incomplete`, `the message stops after ${length}${size}: ${reason}`);
     }
-    if (pieces) this.traceRun(message);
+    if (packetParts) this.traceRun(message);
     buffer.consume(length);
     this.expected = NEED_MORE;
     this.publish(message);
@@ -209,9 +209,11 @@ export class Framer implements Holder {
 
   /** A message that starts inside a segment, or came out of order, can be found again only from an earlier one. */
   private traceRun(message: Message): void {
-    const { pieces = [], ownPackets } = message;
+    const { packetParts = [], ownPackets } = message;
     const isAligned = this.buffer.isSegmentEdge(this.buffer.at);
-    const isInOrder = pieces.every(({ packet }, index) => packet.number >= (pieces[index - 1]?.packet.number ?? 0));
+    const isInOrder = packetParts.every(
+      ({ packet }, index) => packet.number >= (packetParts[index - 1]?.packet.number ?? 0),
+    );
     if (!isAligned || !isInOrder) message.dependOn(this.run);
     this.run = [...new Set([...(isAligned ? [] : this.run), ...ownPackets])].slice(-LONGEST_RUN);
   }

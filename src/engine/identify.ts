@@ -15,7 +15,7 @@ export interface Identity {
   /** Whether the flow's own bytes so far are the evidence, so that later messages depend on them. */
   readonly isProved?: boolean;
   /** The packets of another flow that are the evidence. */
-  readonly basis?: readonly number[];
+  readonly requiredPackets?: readonly number[];
 }
 
 /** How far back an audition reads again, for a sign that a segment's end has cut. */
@@ -127,7 +127,7 @@ export class Identifier {
     const proved = this.weigh(direction);
     if (proved || this.trial) return proved ?? 'more';
     const vouched = this.vouchedFor(direction, frame);
-    if (vouched) return vouched.basis ? this.withOpening(vouched, direction) : vouched;
+    if (vouched) return vouched.requiredPackets ? this.withOpening(vouched, direction) : vouched;
     side.mayOpen = opening === 'more';
     return this.mayStartLater || this.port || this.sides.some(({ mayOpen }) => mayOpen) ? 'more' : 'never';
   }
@@ -189,7 +189,7 @@ export class Identifier {
         return { ...identity, isProved: true };
     }
     const server = audition.isAtKnownServer() ? this.context.shared(Servers).of(client) : undefined;
-    return server && { ...identity, basis: server.basis };
+    return server && { ...identity, requiredPackets: server.requiredPackets };
   }
 
   /** The protocol that other flows give this one, if its own content shows none. */
@@ -200,7 +200,7 @@ export class Identifier {
       const server = context.shared(Servers).of(client);
       const protocol = server && protocols.find(({ key }) => key === server.protocol);
       if (protocol && (protocol.stream.audition?.(client, context).isAtKnownServer() ?? true))
-        return { protocol, client, basis: server.basis };
+        return { protocol, client, requiredPackets: server.requiredPackets };
     }
     const announced = protocols.find(({ stream }) => stream.isAnnounced?.(direction, frame, context));
     return announced && { protocol: announced, client: flow.opener ?? direction };

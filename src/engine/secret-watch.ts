@@ -19,9 +19,7 @@ const mayCarrySecrets = ({ holdsSecrets, datagram }: Protocol): boolean =>
 
 /** The protocols whose secrets `chosen` would not know to mask. */
 const guarded = <P extends Protocol>(among: readonly P[], chosen: Protocol): P[] =>
-  among.filter(
-    (each) => mayCarrySecrets(each) && each !== chosen && !(mayCarrySecrets(chosen) && each.family === chosen.family),
-  );
+  among.filter((each) => mayCarrySecrets(each) && each !== chosen && each.wraps !== chosen && chosen.wraps !== each);
 
 function hasPortOf(protocols: readonly Protocol[], kind: 'stream' | 'datagram', context: Context, flow: Flow): boolean {
   const named = context.catalog.ruleFor(flow)?.serverPort ?? 0;

@@ -1,11 +1,11 @@
 import type { BoundedMap } from '../core/bounded-map.js';
 import { type Direction, destinationOf } from '../core/flow.js';
-import type { Capture } from '../core/protocol.js';
+import type { DissectionContext } from '../core/protocol.js';
 
 interface Server {
   readonly protocol: string;
   /** With provenance: the packets that showed it. */
-  readonly basis: readonly number[];
+  readonly requiredPackets: readonly number[];
 }
 
 const keyOf = (client: Direction): string => `${client.flow.transport} ${destinationOf(client)}`;
@@ -15,14 +15,14 @@ export class Servers {
   private readonly byEndpoint: BoundedMap<string, Server>;
   private readonly hosts: BoundedMap<string, true>;
 
-  constructor(capture: Capture) {
-    this.byEndpoint = capture.table();
-    this.hosts = capture.table();
+  constructor(context: DissectionContext) {
+    this.byEndpoint = context.table();
+    this.hosts = context.table();
   }
 
-  learn(client: Direction, protocol: string, basis: readonly number[]): void {
+  learn(client: Direction, protocol: string, requiredPackets: readonly number[]): void {
     this.hosts.set(client.dst, true);
-    if (this.of(client)?.protocol !== protocol) this.byEndpoint.set(keyOf(client), { protocol, basis });
+    if (this.of(client)?.protocol !== protocol) this.byEndpoint.set(keyOf(client), { protocol, requiredPackets });
   }
 
   hasHost(address: string): boolean {

@@ -1,6 +1,6 @@
 import { CHUNK_OVERHEAD } from '../core/budget.js';
-import { advance, type Chunk, type Frame, type Place } from '../core/flow.js';
-import type { Layer, Piece } from '../core/message.js';
+import { advance, type Chunk, type FlowOffset, type Frame } from '../core/flow.js';
+import type { Layer, PacketPart } from '../core/message.js';
 
 /** One chunk's extent in the buffer, in positions that count from the stream's start. */
 export interface Mark {
@@ -10,7 +10,7 @@ export interface Mark {
   end: number;
   frame: Frame;
   readonly packet: Frame;
-  readonly place: Place | undefined;
+  readonly flowOffset: FlowOffset | undefined;
   carrier: Layer | undefined;
 }
 
@@ -47,7 +47,7 @@ export class StreamBuffer {
     return this.length === 0 ? 0 : this.length + (this.marks.length - this.firstMark) * CHUNK_OVERHEAD;
   }
 
-  append({ bytes, frame, packet, place, carrier, continues }: Chunk): void {
+  append({ bytes, frame, packet, flowOffset, carrier, continues }: Chunk): void {
     const isEdge = this.endsAtEdge;
     this.endsAtEdge = !continues;
     const start = this.origin + this.end;
@@ -57,15 +57,15 @@ export class StreamBuffer {
       this.at = 0;
       this.end = bytes.length;
       this.isBorrowed = true;
-      this.marks = [{ start, isEdge, end: start + bytes.length, frame, packet, place, carrier }];
+      this.marks = [{ start, isEdge, end: start + bytes.length, frame, packet, flowOffset, carrier }];
       this.firstMark = 0;
       return;
     }
     if (this.isBorrowed || this.end + bytes.length > this.bytes.length) this.move(2 * this.length + bytes.length);
     this.end += bytes.copy(this.bytes, this.end);
     const last = this.marks[this.marks.length - 1] as Mark;
-    if (this.marks.length - this.firstMark < MOST_MARKS || place) {
-      this.marks.push({ start, isEdge, end: start + bytes.length, frame, packet, place, carrier });
+    if (this.marks.length - this.firstMark < MOST_MARKS || flowOffset) {
+      this.marks.push({ start, isEdge, end: start + bytes.length, frame, packet, flowOffset, carrier });
     } else Object.assign(last, { end: start + bytes.length, frame, carrier });
   }
 
@@ -108,16 +108,16 @@ export class StreamBuffer {
   }
 
   /** Where the next `count` bytes came from. */
-  pieces(count: number): Piece[] {
-    const pieces: Piece[] = [];
+  packetParts(count: number): PacketPart[] {
+    const packetParts: PacketPart[] = [];
     for (let index = this.firstMark; index < this.marks.length; index++) {
       const mark = this.marks[index] as Mark;
       const [start, end] = [Math.max(mark.start, this.position), Math.min(mark.end, this.position + count)];
-      const place = advance(mark.place, start - mark.start);
-      if (start >= end || !place) break;
-      pieces.push({ packet: mark.packet, place, length: end - start });
+      const flowOffset = advance(mark.flowOffset, start - mark.start);
+      if (start >= end || !flowOffset) break;
+      packetParts.push({ packet: mark.packet, flowOffset, length: end - start });
     }
-    return pieces;
+    return packetParts;
   }
 
   private move(capacity: number): void {

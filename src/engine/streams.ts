@@ -1,4 +1,4 @@
-import { CHUNK_OVERHEAD, type Holder } from '../core/budget.js';
+import { type BufferOwner, CHUNK_OVERHEAD } from '../core/budget.js';
 import { type Chunk, type Direction, type Flow, type Frame, type Gap, packetsOf } from '../core/flow.js';
 import { LIMITS } from '../core/limits.js';
 import type { CarriedStream } from '../core/protocol.js';
@@ -14,7 +14,7 @@ import { Unclaimed } from './unclaimed.js';
 type Held = { readonly direction: Direction } & ({ readonly chunk: Chunk } | { readonly gap: Gap });
 
 /** Holds a connection's first bytes until its protocol is known, then hands all of them to two framers. */
-export class StreamDispatcher implements CarriedStream, Holder {
+export class StreamDispatcher implements CarriedStream, BufferOwner {
   private framers: readonly [Framer, Framer] | undefined = undefined;
   private identifier: Identifier | undefined = undefined;
   private backlog: Held[] | undefined = undefined;
@@ -72,7 +72,7 @@ export class StreamDispatcher implements CarriedStream, Holder {
     if (!closed || this.closedEnds === 2) this.giveUp(frame);
   }
 
-  shed(): void {
+  flush(): void {
     // The user's word needs no evidence, and its bytes were only waiting.
     if (this.watch && this.firstFrame) this.conclude(this.flow.directions[0], this.firstFrame, 0);
     if (this.framers) return;
@@ -109,7 +109,7 @@ export class StreamDispatcher implements CarriedStream, Holder {
     this.backlogCost += length + CHUNK_OVERHEAD;
     // The identifier has a second copy, in one piece.
     this.context.budget.hold(this, 3 * this.backlogCost);
-    if (this.backlogCost > LIMITS.unidentifiedBacklogBytes) this.shed();
+    if (this.backlogCost > LIMITS.unidentifiedBacklogBytes) this.flush();
   }
 
   private release(): Held[] {
@@ -137,11 +137,11 @@ export class StreamDispatcher implements CarriedStream, Holder {
     this.isIgnored = true;
   }
 
-  private claim({ protocol, client, opened, isProved, basis }: Identity, frame: Frame, last?: Chunk): void {
+  private claim({ protocol, client, opened, isProved, requiredPackets }: Identity, frame: Frame, last?: Chunk): void {
     const { context, flow } = this;
-    const evidence = isProved ? this.packetsSoFar(last) : (basis ?? []);
+    const evidence = isProved ? this.packetsSoFar(last) : (requiredPackets ?? []);
     if (isProved) context.shared(Servers).learn(client, protocol.key, evidence);
-    if (evidence.length > 0 && !protocol.stream.isSelfEvident) flow.needs = [...flow.needs, ...evidence];
+    if (evidence.length > 0 && !protocol.stream.isSelfEvident) flow.dependencies = [...flow.dependencies, ...evidence];
     const session = protocol.stream.connect(client, context);
     const framer = (direction: Direction): Framer => {
       const isAtStart = this.droppedBytes === 0 && (flow.opener !== undefined || direction === opened);

@@ -1,6 +1,6 @@
 import type { Flow, Frame } from '../core/flow.js';
 import type { NoticeKind } from '../core/notice.js';
-import type { Capture } from '../core/protocol.js';
+import type { DissectionContext } from '../core/protocol.js';
 import { counted } from '../core/text.js';
 import type { Claim } from './catalog.js';
 import type { Identifier } from './identify.js';
@@ -16,21 +16,21 @@ export class Unclaimed implements NoticeKind {
   readonly severity = 'note';
   private readonly flowsByRule = new Map<string, number>();
 
-  constructor(private readonly capture: Capture) {}
+  constructor(private readonly context: DissectionContext) {}
 
   add({ transport }: Flow, { protocol, serverPort }: Claim<{ readonly key: string }>, first: Frame): void {
     const rule = `-d ${transport}.port==${serverPort},${protocol.key}`;
     const count = this.flowsByRule.get(rule) ?? 0;
     if (count > 0 || this.flowsByRule.size < MOST_RULES) this.flowsByRule.set(rule, count + 1);
-    this.capture.notice(this, first);
+    this.context.notice(this, first);
   }
 
   addStream(flow: Flow, { hint, isTls }: Identifier, first: Frame): void {
     if (!hint) return;
-    const servers = this.capture.shared(Servers);
+    const servers = this.context.shared(Servers);
     const server = flow.directions.find(({ dstport }) => dstport === hint.serverPort)?.dst ?? '';
     if (!isTls) this.add(flow, hint, first);
-    else this.capture.notice(servers.hasHost(server) ? TLS_TO_GAME_SERVER : TLS_ON_GAME_PORT, first);
+    else this.context.notice(servers.hasHost(server) ? TLS_TO_GAME_SERVER : TLS_ON_GAME_PORT, first);
   }
 
   describe(count: number): string {

@@ -1,6 +1,6 @@
-import { occurrences, resolveField } from '../core/access.js';
 import type { Message } from '../core/message.js';
-import type { Registry } from '../core/registry.js';
+import { occurrences, resolveField } from '../schema/access.js';
+import type { Registry } from '../schema/registry.js';
 import { orderBetween } from './domains.js';
 import { bind, containsTest, matchesTest } from './literals.js';
 import { compileOperand, hasKind, reference, type Scope, type Values } from './operands.js';

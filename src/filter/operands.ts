@@ -1,9 +1,9 @@
-import { type Accessor, occurrences, type Reference, resolveField } from '../core/access.js';
 import { type Kind, REDACTED } from '../core/field.js';
 import type { Message } from '../core/message.js';
-import type { RegisteredField, Registry } from '../core/registry.js';
 import { didYouMean } from '../core/suggest.js';
 import { visibleBytes } from '../core/visible-bytes.js';
+import { type Accessor, occurrences, type Reference, resolveField } from '../schema/access.js';
+import type { RegisteredField, Registry } from '../schema/registry.js';
 import { DOMAINS, numberOf, parseBytes, parseInteger } from './domains.js';
 import { FilterMistake, type Located, type Operand, type Word } from './syntax.js';
 

@@ -26,7 +26,7 @@ export class TableFlow<T> implements Flow {
   readonly directions: readonly [Direction, Direction];
   opener: Direction | undefined = undefined;
   protocol: string | undefined = undefined;
-  needs = NO_PACKETS;
+  dependencies = NO_PACKETS;
   state!: T;
   lastUsed = 0;
   nextInBucket: TableFlow<T> | undefined = undefined;

@@ -1,4 +1,4 @@
-import { type Budget, CHUNK_OVERHEAD, type Holder } from '../core/budget.js';
+import { type Budget, type BufferOwner, CHUNK_OVERHEAD } from '../core/budget.js';
 import type { Frame } from '../core/flow.js';
 import { LIMITS } from '../core/limits.js';
 import { type Sequenced, Sequencer } from '../core/sequencer.js';
@@ -15,7 +15,7 @@ interface Fragment extends Sequenced {
   readonly missing: number;
 }
 
-class PartialDatagram implements Holder {
+class PartialDatagram implements BufferOwner {
   readonly frames: number[] = [];
   readonly parts: Buffer[] = [];
   length: number | undefined;
@@ -27,7 +27,7 @@ class PartialDatagram implements Holder {
   constructor(
     readonly first: Frame,
     private readonly budget: Budget,
-    readonly shed: () => void,
+    readonly flush: () => void,
   ) {
     const deliver = (fragment: Fragment, overlap: number): void => {
       if (!this.isCut) this.parts.push(Buffer.from(fragment.bytes.subarray(overlap)));

@@ -1,5 +1,5 @@
 import { lazyLibrary } from '../core/lazy.js';
-import { formatIpv4 } from '../core/scalars.js';
+import { formatIpv4 } from '../schema/scalars.js';
 
 export const TCP = 6;
 export const UDP = 17;

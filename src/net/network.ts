@@ -1,5 +1,5 @@
 import type { Budget } from '../core/budget.js';
-import type { Datagram, Direction, Flow, FlowEvent, Frame, Place, StreamSink } from '../core/flow.js';
+import type { Datagram, Direction, Flow, FlowEvent, FlowOffset, Frame, StreamSink } from '../core/flow.js';
 import type { NoticeKind, Notices } from '../core/notice.js';
 import type { Packet } from '../core/packet.js';
 import { CopyDetector } from './copies.js';
@@ -80,8 +80,8 @@ export class Network implements TcpHost {
     this.notices.add(kind, frame, amount);
   }
 
-  carries(place: Place): void {
-    this.sighting.place = place;
+  carries(flowOffset: FlowOffset): void {
+    this.sighting.flowOffset = flowOffset;
   }
 
   receive(packet: Packet): void {
@@ -235,12 +235,12 @@ export class Network implements TcpHost {
     }
     const payload = bytes.subarray(start + 8, Math.min(ip.end, start + declared));
     const direction = this.udp.locate(ip, bytes.readUInt16BE(start), bytes.readUInt16BE(start + 2));
-    const place = this.provenance ? { space: `udp ${frame.number}`, offset: 0 } : undefined;
-    if (place) this.carries(place);
+    const flowOffset = this.provenance ? { space: `udp ${frame.number}`, offset: 0 } : undefined;
+    if (flowOffset) this.carries(flowOffset);
     const missing = declared - 8 - payload.length;
     this.udp
       .stateOf(direction)
-      .receive({ bytes: payload, missing, frame, packet: frame, place, carrier: undefined, direction });
+      .receive({ bytes: payload, missing, frame, packet: frame, flowOffset, carrier: undefined, direction });
     this.transported(direction, declared - 8);
   }
 }

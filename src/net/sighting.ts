@@ -1,4 +1,4 @@
-import type { Direction, Frame, Place } from '../core/flow.js';
+import type { Direction, FlowOffset, Frame } from '../core/flow.js';
 import type { IpHeader } from './ip.js';
 import type { LinkHeader } from './link.js';
 
@@ -14,7 +14,7 @@ export class Sighting {
   /** Its payload's length on the wire, once it has been handed on as a TCP segment or a UDP datagram. */
   length: number | undefined = undefined;
   /** With provenance: the bytes that its payload is a copy of. */
-  place: Place | undefined = undefined;
+  flowOffset: FlowOffset | undefined = undefined;
   /** The number of the packet that the capture has now recorded again. */
   copyOf: number | undefined = undefined;
   /** For a fragment, the number of the first packet of its datagram. */
@@ -31,7 +31,7 @@ export class Sighting {
     this.isError = false;
     this.direction = undefined;
     this.length = undefined;
-    this.place = undefined;
+    this.flowOffset = undefined;
     this.copyOf = undefined;
     this.fragmentOf = undefined;
   }

@@ -1,5 +1,5 @@
 import type { Budget } from '../core/budget.js';
-import type { Direction, FlowEvent, Frame, Place, StreamSink } from '../core/flow.js';
+import type { Direction, FlowEvent, FlowOffset, Frame, StreamSink } from '../core/flow.js';
 import type { NoticeKind } from '../core/notice.js';
 import { type Sequenced, type SequenceListener, Sequencer } from '../core/sequencer.js';
 import { BEFORE_START } from './notices.js';
@@ -12,7 +12,7 @@ export interface TcpHost {
   report(event: FlowEvent): void;
   notice(kind: NoticeKind, frame: Frame, amount: number): void;
   /** A segment's payload is a copy of the stream's bytes at `place`. */
-  carries(place: Place): void;
+  carries(flowOffset: FlowOffset): void;
 }
 
 interface Segment extends Sequenced {
@@ -147,13 +147,13 @@ export class TcpHalf implements SequenceListener<Segment> {
     const bytes = overlap === 0 ? segment.bytes : segment.bytes.subarray(overlap);
     const snapped = segment.span - overlap - bytes.length;
     if (bytes.length > 0) {
-      const place = this.host.provenance ? this.placeAt(segment.position + overlap) : undefined;
+      const flowOffset = this.host.provenance ? this.placeAt(segment.position + overlap) : undefined;
       this.sink.data(this.direction, {
         bytes,
         missing: snapped,
         frame,
         packet: segment.packet,
-        place,
+        flowOffset,
         carrier: undefined,
         continues: segment.span === 1 && !segment.isPushed,
       });
@@ -167,7 +167,7 @@ export class TcpHalf implements SequenceListener<Segment> {
     this.sink.gap(this.direction, { length, cause, frame: following?.packet ?? this.host.frame });
   }
 
-  private placeAt(offset: number): Place {
+  private placeAt(offset: number): FlowOffset {
     return { space: `tcp ${this.direction.flow.stream} ${this.direction.index}`, offset };
   }
 

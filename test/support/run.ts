@@ -6,8 +6,8 @@ import { fileURLToPath } from 'node:url';
 import { afterAll } from 'vitest';
 import { PROTOCOLS } from '../../src/dissectors/index.js';
 import { Engine } from '../../src/engine/engine.js';
-import { toRecord } from '../../src/output/json.js';
-import { run } from '../../src/run.js';
+import { toRecord } from '../../src/output/messages/json.js';
+import { run } from '../../src/tasks/run.js';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const BIN = join(ROOT, 'bin', 'playshark.js');

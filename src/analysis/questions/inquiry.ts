@@ -1,34 +1,27 @@
 import type { Message } from '../../core/message.js';
-import type { Family } from '../../core/protocol.js';
 import { counted, grouped } from '../../core/text.js';
+import type { Family, FamilyModel } from '../family.js';
 import type { Model } from '../model.js';
-import { ADHOCCTL_QUESTIONS } from './adhocctl.js';
-import { BLOODBORNE_QUESTIONS } from './bloodborne.js';
 import { Evidence, type Sighting } from './evidence.js';
-import { LOTR2_FRAME_QUESTIONS } from './lotr2-frames.js';
-import { LOTR2_SESSION_QUESTIONS } from './lotr2-session.js';
-import { MATCHING_QUESTIONS } from './matching.js';
 import { everyCase } from './measures.js';
-import { familyOf, type Question, type Status, type Verdict } from './question.js';
-import { RELAY_QUESTIONS } from './relay.js';
-import { SHADNET_QUESTIONS } from './shadnet.js';
-import { SONY_QUESTIONS } from './sony.js';
-import { SUMMON_QUESTIONS } from './summon.js';
-import { UNSETTLEABLE, UNTESTED } from './untested.js';
+import type { Question, Status, Verdict } from './question.js';
 
-export const TESTED: readonly Question[] = [
-  LOTR2_FRAME_QUESTIONS,
-  LOTR2_SESSION_QUESTIONS,
-  SONY_QUESTIONS,
-  MATCHING_QUESTIONS,
-  ADHOCCTL_QUESTIONS,
-  RELAY_QUESTIONS,
-  SHADNET_QUESTIONS,
-  BLOODBORNE_QUESTIONS,
-  SUMMON_QUESTIONS,
-].flat();
+/** A question as it is asked: a family's, or a user's own. */
+export interface Asked extends Question<FamilyModel> {
+  readonly family?: Family;
+}
 
-export const ALL_QUESTIONS: readonly Question[] = [...TESTED, ...UNTESTED, ...UNSETTLEABLE];
+/** Those with a test come first, and last those that no capture can settle. */
+export function questionsOf(families: readonly Family[]): Asked[] {
+  const group = ({ standing }: Asked): number => [undefined, 'untested', 'unsettleable'].indexOf(standing);
+  return families
+    .toSorted((a, b) => a.key.localeCompare(b.key))
+    .flatMap((family) => family.questions.map((question) => ({ ...question, family })))
+    .sort((a, b) => group(a) - group(b));
+}
+
+export const testedQuestionsOf = (families: readonly Family[]): Asked[] =>
+  questionsOf(families).filter(({ standing }) => !standing);
 
 export const CAVEAT =
   'A verdict holds only for the programs that were recorded: a reimplementation or a constructed capture says nothing of the original.';
@@ -36,7 +29,7 @@ export const CAVEAT =
 export interface Result {
   readonly id: string;
   readonly status: Status;
-  readonly family: Family | undefined;
+  readonly family: string | undefined;
   readonly claim: string;
   readonly verdict: Verdict;
   readonly answer: string;
@@ -53,7 +46,7 @@ export interface Result {
 type Test = (message: Message) => boolean;
 
 /** A user's own claim: every message that passes `given` also passes `expected`. */
-export const ownClaim = (claim: string, given: Test, expected: Test): Question => ({
+export const ownClaim = (claim: string, given: Test, expected: Test): Asked => ({
   id: 'custom',
   status: 'needed',
   claim,
@@ -72,10 +65,10 @@ export const ownClaim = (claim: string, given: Test, expected: Test): Question =
 /** Puts questions to one capture after another, pooling the evidence. */
 export class Inquiry {
   private readonly files: string[] = [];
-  private readonly open: readonly { readonly question: Question; readonly evidence: Evidence }[];
+  private readonly open: readonly { readonly question: Asked; readonly evidence: Evidence }[];
   private readonly seeing: typeof this.open;
 
-  constructor(questions: readonly Question[]) {
+  constructor(questions: readonly Asked[]) {
     this.open = questions.map((question) => ({ question, evidence: new Evidence() }));
     this.seeing = this.open.filter(({ question }) => question.see);
   }
@@ -84,7 +77,7 @@ export class Inquiry {
     this.files.push(file);
     for (const { question, evidence } of this.open) {
       evidence.file = this.files.length - 1;
-      question.watch?.(model, evidence);
+      if (question.family) question.watch?.(model.of(question.family), evidence);
     }
   }
 
@@ -98,7 +91,7 @@ export class Inquiry {
   }
 
   results(): Result[] {
-    return this.open.map(({ question: { id, status, claim, needs, columns, judge, see }, evidence }) => {
+    return this.open.map(({ question: { id, status, claim, needs, columns, judge, family }, evidence }) => {
       const { verdict = 'inconclusive', answer = '', rows } = judge?.(evidence) ?? {};
       const { cases, counterexamples } = evidence;
       const sightings = (counterexamples > 0 ? evidence.against : evidence.examples).toSorted(
@@ -113,7 +106,7 @@ export class Inquiry {
       return {
         id,
         status,
-        family: see ? undefined : familyOf(id),
+        family: family?.key,
         claim,
         verdict,
         answer,

@@ -1,7 +1,7 @@
 import type { BoundedMap } from '../../core/bounded-map.js';
 import type { Frame } from '../../core/flow.js';
 import { counted, duration, listed } from '../../core/text.js';
-import type { Clock } from '../clock.js';
+import type { Tables } from '../clock.js';
 import { median } from '../median.js';
 import type { Evidence } from './evidence.js';
 import type { Judge, Ruling, Verdict } from './question.js';
@@ -86,11 +86,11 @@ export class Periods {
 
   /** `claimed` may come with each tick. Without any, the period is only reported. */
   constructor(
-    clock: Clock,
+    tables: Tables,
     private readonly evidence: Evidence,
     private readonly claimed?: number,
   ) {
-    this.series = clock.table((series) => this.conclude(series));
+    this.series = tables.create((series) => this.conclude(series));
   }
 
   tick(key: string | number, frame: Frame, claimed?: number): void {

@@ -1,6 +1,4 @@
 import type { Message } from '../../core/message.js';
-import type { Family } from '../../core/protocol.js';
-import type { Model } from '../model.js';
 import type { Evidence } from './evidence.js';
 
 /** How the notes that a protocol is known from hold a claim. `needed` is on their own list of captures needed. */
@@ -16,7 +14,7 @@ export interface Ruling {
 
 export type Judge = (evidence: Evidence) => Ruling;
 
-export interface Question {
+export interface Question<Model> {
   readonly id: string;
   readonly status: Status;
   /** As the notes make it, also where they are known to be wrong. */
@@ -30,13 +28,31 @@ export interface Question {
   /** For a user's own claim, which is about any message. */
   readonly see?: (message: Message, evidence: Evidence) => void;
   readonly judge?: Judge;
+  /** Why it is listed only on request. */
+  readonly standing?: 'untested' | 'unsettleable';
 }
 
-export const FAMILY_TITLES: Readonly<Record<Family, string>> = {
-  directplay: 'DirectPlay and Lords of the Realm 2',
-  psp: 'PSP ad hoc',
-  shadnet: 'shadNet and shadPS4',
-};
+/** A claim that no capture can settle. */
+export const unsettleable = ([id, status, claim, reason]: readonly [
+  string,
+  Status,
+  string,
+  string,
+]): Question<unknown> => ({
+  id,
+  status,
+  claim,
+  needs: `No capture can settle it. ${reason}`,
+  standing: 'unsettleable',
+});
 
-export const familyOf = (id: string): Family =>
-  id.startsWith('lotr2.') ? 'directplay' : /^(matching|adhoc|relay)/.test(id) ? 'psp' : 'shadnet';
+export const IN_THE_PROCESS = 'It happens inside the process.';
+
+/** Documented behaviour that a capture could show, and that playshark has no test for. */
+export const untested = ([id, claim]: readonly [string, string]): Question<unknown> => ({
+  id,
+  status: 'stated',
+  claim,
+  needs: 'playshark has no test for this one; try it with --given and --expect.',
+  standing: 'untested',
+});

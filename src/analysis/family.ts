@@ -1,0 +1,49 @@
+import type { FlowEvent } from '../core/flow.js';
+import type { Message } from '../core/message.js';
+import type { Protocol } from '../core/protocol.js';
+import type { Clock, Tables } from './clock.js';
+import type { Connections, Service } from './connections.js';
+import type { FindingKinds } from './finding-kinds.js';
+import type { Findings } from './findings.js';
+import type { Question } from './questions/question.js';
+import type { Story } from './story.js';
+
+/** What every family's model is built on, for one capture. */
+export interface AnalysisContext {
+  readonly clock: Clock;
+  readonly tables: Tables;
+  readonly connections: Connections;
+}
+
+/** A family's players, sessions and events. Its story, findings and questions all listen to it. */
+export interface FamilyModel {
+  /** Gets each message whose outermost layer is one of the family's protocols. */
+  message(message: Message): void;
+  event?(event: FlowEvent): void;
+}
+
+/** All that playshark knows of one kind of netplay. */
+export interface Family<
+  Model extends FamilyModel = FamilyModel,
+  FindingId extends string = string,
+  Protocols extends Protocol = Protocol,
+> {
+  /** Its name in JSON. */
+  readonly key: string;
+  readonly title: string;
+  /** With the common ones that carry them. They are tried on a flow in this order, so the surest come first. */
+  readonly protocols: readonly Protocols[];
+  readonly services: readonly Service[];
+  readonly findings: FindingKinds<FindingId>;
+  readonly questions: readonly Question<Model>[];
+  createModel(context: AnalysisContext): Model;
+  /** Subscribes the summary's players, sessions and timeline to the model. */
+  narrate(model: Model, story: Story): void;
+  /** Subscribes the findings to the model. */
+  examine(model: Model, findings: Findings<NoInfer<FindingId>>): void;
+}
+
+/** Checks that the parts fit one another: one model, and no finding that is not declared. */
+export const defineFamily = <Model extends FamilyModel, FindingId extends string, Protocols extends Protocol>(
+  family: Family<Model, FindingId, Protocols>,
+): Family<FamilyModel, string, Protocols> => family as unknown as Family<FamilyModel, string, Protocols>;

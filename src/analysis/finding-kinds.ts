@@ -1,0 +1,15 @@
+/** Causes come before their consequences: what stops a login before what stops a lobby, and that before silence. */
+export const RANKS = ['connection', 'login', 'meeting', 'play', 'silence', 'loss'] as const;
+
+export interface FindingKind {
+  /** Within a rank, findings are listed in the order of their declarations. */
+  readonly rank: (typeof RANKS)[number];
+  /** Its row in the manual. */
+  readonly meaning: string;
+}
+
+export type FindingKinds<Id extends string = string> = Readonly<Record<Id, FindingKind>>;
+
+/** Every id, the likeliest root cause first. */
+export const likeliestFirst = (kinds: FindingKinds): string[] =>
+  RANKS.flatMap((rank) => Object.keys(kinds).filter((id) => kinds[id]?.rank === rank));

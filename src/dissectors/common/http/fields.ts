@@ -1,0 +1,63 @@
+import type { Fields, Value } from '../../../core/field.js';
+import { derived, record } from '../../../schema/layout.js';
+import type { Service } from './services.js';
+import type { SsInfo } from './ss-info.js';
+
+/** These are put together from parts, each of which is masked or shown by its own declaration. */
+const BY_PARTS = { privacy: 'harmless' } as const;
+const text = derived<string>('text', BY_PARTS);
+const integer = derived<number>('integer');
+
+export const httpFields = record({
+  type: derived<'REQUEST' | 'RESPONSE'>('text', { choices: ['REQUEST', 'RESPONSE'] }),
+  version: text,
+  method: text,
+  path: text,
+  query: text,
+  status: integer,
+  reason: text,
+  exchange: integer,
+  request_frame: integer,
+  time: derived<number>('float', { unit: 's' }),
+  service: derived<Service>('text', { choices: ['summon', 'webapi', 'fromsoft', 'bbsc', 'stats'] }),
+  route: text,
+  api: text,
+  headers: derived<Record<string, string>>('json', BY_PARTS),
+  chunked: derived<boolean>('boolean'),
+  content_encoding: text,
+  body_length: derived<number>('integer', { unit: 'bytes' }),
+  body: derived<Fields>('json', BY_PARTS),
+  text,
+  data: derived<string>('bytes', BY_PARTS),
+  ss_info: derived<SsInfo>('object', {
+    members: record({ encoding: text, status: integer, apis: derived('json', { privacy: 'address' }) }),
+  }),
+});
+
+export type HttpMessage = Value<typeof httpFields>;
+
+export const HTTP_MEANINGS = {
+  version: 'HTTP/1.1 or HTTP/1.0',
+  method: 'a response copies it from its request',
+  path: 'as sent, without the query; a response copies it from its request',
+  query: 'the text after the question mark',
+  status: 'the status code',
+  reason: 'its reason phrase',
+  exchange: 'counts the requests on a connection from 1',
+  request_frame: 'the frame that completed the request',
+  time: 'seconds since that frame',
+  service: 'which service the path belongs to',
+  route: "the WebAPI's route, with its parameters as {names}",
+  api: "the name of a call in FromSoftware's API",
+  headers: 'by lower-case name, as in http.headers.host',
+  chunked: 'whether the body was sent in chunks',
+  content_encoding: 'how the body was compressed',
+  body_length: 'bytes after removing chunking and compression',
+  body: 'a JSON body, as in http.body.UserId; integers beyond 32 bits are strings',
+  text: 'a body that is text but not JSON',
+  data: 'any other body',
+  ss_info: 'the file that tells the game where its API is',
+  encoding: 'base64 or plain',
+  'ss_info.status': 'the number in <ss>; it must be 0',
+  apis: 'addresses by API name',
+};

@@ -1,0 +1,179 @@
+import { Malformed } from '../../../core/cursor.js';
+import type { Fields } from '../../../core/field.js';
+import { type Direction, elapsed, type Frame } from '../../../core/flow.js';
+import { LIMITS } from '../../../core/limits.js';
+import type { Layer, Message } from '../../../core/message.js';
+import type { DissectionContext, Protocol, StreamDecoder, Unframed } from '../../../core/protocol.js';
+import { counted, shortened } from '../../../core/text.js';
+import { isObject } from '../json.js';
+import { audition } from './audition.js';
+import { type Body, readBody } from './body.js';
+import { opens, recognise } from './boundaries.js';
+import { Inflater } from './encodings.js';
+import { HTTP_MEANINGS, type HttpMessage, httpFields } from './fields.js';
+import { readHeaders, readStartLine } from './head.js';
+import { MessageParser } from './parser.js';
+import { shownPath } from './path.js';
+import { type Target, targetOf } from './services.js';
+
+/** What a request leaves for its response. */
+export interface Exchange {
+  readonly number: number;
+  readonly method: string;
+  /** As sent, so it may hold a secret. */
+  readonly path: string;
+  readonly target: Target;
+  frame?: Frame;
+  requiredPackets?: readonly number[];
+  /** For the protocol on top. */
+  memo?: unknown;
+}
+
+/** A request or a final response, as the protocol on top gets it. */
+export interface HttpEvent {
+  readonly message: Message;
+  readonly http: HttpMessage;
+  readonly body: Body;
+  /** Unmasked, to be judged but never shown. */
+  readonly sentHeaders: Readonly<Record<string, string>>;
+  /** Undefined for a response whose request was not captured. */
+  readonly exchange: Exchange | undefined;
+  readonly context: DissectionContext;
+}
+
+export interface HttpApplication extends Protocol {
+  readonly carriers: { readonly tcp: 'http' };
+  /** Adds its layer and returns true if the message is its own. */
+  decode(event: HttpEvent): boolean;
+}
+
+const LONGEST_PATH_SHOWN = 100;
+
+class HttpDecoder implements StreamDecoder {
+  private request: MessageParser | undefined = undefined;
+  private response: MessageParser | undefined = undefined;
+  /** A request is queued as soon as its head is read, since a 100 Continue answers the head. */
+  private unanswered: Exchange[] = [];
+  private latest: Exchange | undefined = undefined;
+  private hasLostResponses = false;
+
+  constructor(
+    private readonly client: Direction,
+    private readonly context: DissectionContext,
+    private readonly applications: readonly HttpApplication[],
+  ) {}
+
+  measure(bytes: Buffer, at: number, end: number, fromClient: boolean): number | Unframed {
+    if (fromClient) this.request ??= new MessageParser(true, (parser) => this.expectResponse(parser) !== undefined);
+    else this.response ??= new MessageParser(false, ({ head }) => this.mayHaveBody(head.statusCode ?? 0));
+    return ((fromClient ? this.request : this.response) as MessageParser).measure(bytes, at, end);
+  }
+
+  interrupt(fromClient: boolean): void {
+    this.hasLostResponses ||= !fromClient;
+    this.dropParser(fromClient);
+  }
+
+  private dropParser(fromClient: boolean): void {
+    if (fromClient) this.request = undefined;
+    else this.response = undefined;
+  }
+
+  resume(_: unknown, fromClient: boolean): void {
+    // How many responses were lost is unknown, but few clients pipeline: the next answers the latest request.
+    if (!fromClient && this.hasLostResponses) this.unanswered = this.unanswered.slice(-1);
+  }
+
+  decode(message: Message, _: unknown, fromClient: boolean): void {
+    const parser = (fromClient ? this.request : this.response) as MessageParser;
+    this.dropParser(fromClient);
+    const http: HttpMessage = message.begin('http', { type: fromClient ? 'REQUEST' : 'RESPONSE' });
+    const isInterim = !fromClient && (parser.head.statusCode ?? 0) < 200;
+    const exchange = fromClient
+      ? this.completeRequest(parser, message)
+      : isInterim
+        ? this.unanswered[0]
+        : this.unanswered.shift();
+    if (exchange)
+      Object.assign(
+        http,
+        {
+          exchange: exchange.number,
+          method: exchange.method,
+          path: shownPath(message, exchange.path, exchange.target),
+        },
+        exchange.target,
+      );
+    if (!fromClient) message.dependOn(exchange?.requiredPackets);
+    readStartLine(message, parser, http);
+    if (!fromClient && exchange?.frame)
+      [http.request_frame, http.time] = [exchange.frame.number, elapsed(exchange.frame, message.frame)];
+    const sentHeaders = readHeaders(message, parser, http);
+    const body = this.readBody(message, parser, http);
+    message.info = describe(http);
+    if (!isInterim)
+      this.applications.some((application) =>
+        application.decode({ message, http, body, sentHeaders, exchange, context: this.context }),
+      );
+  }
+
+  /** The route names a message even when its body is broken, so a bad body does not end the decoding. */
+  private readBody(message: Message, parser: MessageParser, http: HttpMessage): Body {
+    try {
+      return readBody(message, parser, http, this.context.shared(Inflater));
+    } catch (problem) {
+      if (!(problem instanceof Malformed)) throw problem;
+      (message.current as Layer).isComplete = false;
+      if (message.missing === 0) message.flag('error', 'http.malformed', problem.reason);
+      return {};
+    }
+  }
+
+  private expectResponse(parser: MessageParser): Exchange {
+    const path = parser.head.url?.split('?', 1)[0] ?? '';
+    const target = targetOf(path, this.client.dstport, this.context.decodedAs(this.client.flow) === 'bbsc');
+    this.latest = { number: (this.latest?.number ?? 0) + 1, method: parser.method ?? '', path, target };
+    if (this.unanswered.push(this.latest) > LIMITS.pendingRequests) {
+      this.unanswered.shift();
+      this.context.reportForgotten(1);
+    }
+    return this.latest;
+  }
+
+  private completeRequest(parser: MessageParser, { frame, requiredPackets }: Message): Exchange {
+    const exchange = parser.headLength === undefined ? this.expectResponse(parser) : (this.latest as Exchange);
+    Object.assign(exchange, { frame, requiredPackets });
+    return exchange;
+  }
+
+  private mayHaveBody(status: number): boolean {
+    return status >= 200 && status !== 204 && status !== 304 && this.unanswered[0]?.method !== 'HEAD';
+  }
+}
+
+function describe({ type, method, path = '', api, status, reason, body, body_length, ss_info }: HttpMessage): string {
+  const target = shortened(path, LONGEST_PATH_SHOWN);
+  if (type === 'REQUEST') return `${method} ${target}${api ? ` (${api})` : ''}`;
+  const error: Fields = isObject(body?.error) ? body.error : {};
+  const detail = ss_info
+    ? counted(Object.keys(ss_info.apis).length, 'API address', 'API addresses')
+    : typeof error.message === 'string'
+      ? shortened(error.message, LONGEST_PATH_SHOWN)
+      : body_length && counted(body_length, 'byte');
+  return `${status} ${reason}${method ? ` to ${method} ${target}` : ''}${detail ? `: ${detail}` : ''}`;
+}
+
+export const http: Protocol = {
+  key: 'http',
+  title: 'Hypertext Transfer Protocol',
+  isCommon: true,
+  layouts: () => [httpFields],
+  meanings: HTTP_MEANINGS,
+  stream: {
+    ports: [31315, 31316, 31320, 20443, 18671, 80],
+    opens,
+    recognise,
+    audition,
+    connect: (client, context) => new HttpDecoder(client, context, context.carriedBy('http') as HttpApplication[]),
+  },
+};

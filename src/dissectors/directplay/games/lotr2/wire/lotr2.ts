@@ -1,0 +1,166 @@
+import type { Cursor } from '../../../../../core/cursor.js';
+import type { Field, Value } from '../../../../../core/field.js';
+import type { Message } from '../../../../../core/message.js';
+import type { Protocol } from '../../../../../core/protocol.js';
+import { bits, computed, derived, record, tag } from '../../../../../schema/layout.js';
+import { remaining, u8 } from '../../../../../schema/scalars.js';
+import { measured } from '../../../../../schema/traits.js';
+import { gameBytes } from '../../../../common/game-bytes.js';
+import { LOTR2_GUID } from '../../../wire/games.js';
+import { LOTR2_MEANINGS } from '../../../wire/meanings.js';
+import type { Session } from '../../../wire/sessions.js';
+import { describeMessage, learnNames } from './describe.js';
+import { body, HIGHEST_OPCODE, OPCODES, SEEN_ON_THE_WIRE } from './opcodes.js';
+
+const HEADER_SIZE = 4;
+const HIGHEST_SEQ = 39;
+/** The game's own duplicate filter remembers this many of a sender's messages. */
+const COPY_WINDOW = 10;
+const PASSES_TO_TRUST = 3;
+const FAILURES_TO_GIVE_UP = 16;
+
+const WIRE_OPCODES = new Set<number>(Object.values(SEEN_ON_THE_WIRE).map(([opcode]) => opcode));
+
+function sum(buffer: Buffer, start: number, end: number): number {
+  let total = 0;
+  for (let at = start; at < end; at++) total += buffer[at] as number;
+  return total & 0xff;
+}
+
+const checksum: Field<number> = { ...u8, checksum: (buffer, at) => sum(buffer, at + 2, buffer.length) };
+
+const header = record({
+  opcode: tag(u8, OPCODES),
+  length: measured(u8, 'bytes'),
+  checksum,
+  checksum_ok: computed('boolean', (fields, { bytes: buffer, at, end }) =>
+    end > buffer.length ? undefined : fields.checksum === sum(buffer, at + 1, end),
+  ),
+  sequence: bits(u8, { seq: [0x3f], copy: [0xc0, { from: 1 }] }),
+  first_copy_frame: derived<number>('integer'),
+});
+const opaque = record({ data: gameBytes(remaining()) });
+const excess = record({ excess: gameBytes(remaining()) });
+
+export type Lotr2Message = Value<typeof header> & Value<typeof body>;
+
+/** The test for a capture that starts after the join. Random bytes pass about 3 times in a million. */
+export function looksLikeMessage({ bytes: buffer, at, end }: Cursor): boolean {
+  if (buffer.length - at < HEADER_SIZE || buffer[at + 1] !== end - at - HEADER_SIZE) return false;
+  const [opcode, sequence] = [buffer.readUInt8(at), buffer.readUInt8(at + 3)];
+  if (opcode === 0 || opcode > HIGHEST_OPCODE || (sequence & 0x3f) > HIGHEST_SEQ || sequence >= 0xc0) return false;
+  if (end > buffer.length) return WIRE_OPCODES.has(opcode) && body.sizeOf(opcode) === buffer[at + 1];
+  return buffer[at + 2] === sum(buffer, at + HEADER_SIZE, end);
+}
+
+interface Sent {
+  readonly opcode: number;
+  readonly from: number;
+  readonly index: number;
+  readonly frame: number;
+}
+
+/** The game's frames in one direction of one flow. */
+export class Lotr2Stream {
+  private passes = 0;
+  private failures = 0;
+  private messageCount = 0;
+  private readonly bySeq: (Sent | undefined)[] = [];
+
+  constructor(private readonly isForced: boolean) {}
+
+  claims(session: Session, cursor: Cursor): boolean {
+    if (this.isForced) return true;
+    if (session.applicationGuid !== undefined) return session.applicationGuid === LOTR2_GUID;
+    if (this.passes >= PASSES_TO_TRUST) return true;
+    if (this.failures >= FAILURES_TO_GIVE_UP) return false;
+    const passes = looksLikeMessage(cursor);
+    if (passes) this.passes++;
+    else this.failures++;
+    return passes;
+  }
+
+  decode(message: Message, cursor: Cursor, session: Session, from: number, to: number): void {
+    const head = message.readLayer('lotr2', cursor, header);
+    message.markPayload(cursor.source, cursor.at, cursor.end);
+    this.check(message, head, cursor);
+    this.linkCopies(message, head, from);
+    const expected = body.sizeOf(head.opcode);
+    // Only a layout that the wire has confirmed can call a frame of another length malformed.
+    if (expected !== undefined && expected > cursor.remaining && !WIRE_OPCODES.has(head.opcode)) {
+      message.read(cursor, opaque);
+      message.info = `${session.nameOf(from)}: ${(head as Lotr2Message).type} of an unforeseen length`;
+      return;
+    }
+    const frame = message.read(cursor, body) as Lotr2Message;
+    if (cursor.remaining > 0) message.read(cursor, excess);
+    if (head.checksum_ok) learnNames(frame, session, from);
+    const text = describeMessage(frame, session, from, to);
+    message.info = head.copy === 1 ? text : `${text} (copy ${head.copy})`;
+  }
+
+  private check(message: Message, head: Value<typeof header>, cursor: Cursor): void {
+    const { opcode, length } = head;
+    if (head.checksum_ok === false) {
+      const actual = sum(cursor.bytes, cursor.at, cursor.end);
+      message.flag(
+        'warning',
+        'lotr2.bad_checksum',
+        `the checksum is ${head.checksum}, but the payload sums to ${actual}; the game discards the frame`,
+        'checksum',
+      );
+    }
+    if (length !== cursor.remaining) {
+      message.flag(
+        'error',
+        'lotr2.bad_length',
+        `the length says ${length}, but the payload has ${cursor.remaining} bytes`,
+        'length',
+      );
+    }
+    const expected = body.sizeOf(opcode) ?? length;
+    if (length !== expected) {
+      const isSure = WIRE_OPCODES.has(opcode);
+      const requiredPackets = isSure ? 'always has' : 'should have, by a layout not yet seen on the wire,';
+      message.flag(
+        isSure ? 'warning' : 'note',
+        'lotr2.unexpected_length',
+        `opcode ${opcode} ${requiredPackets} ${expected} bytes`,
+        'length',
+      );
+    }
+    if (opcode === 0 || opcode > HIGHEST_OPCODE) {
+      message.flag(
+        'warning',
+        'lotr2.undefined_opcode',
+        `opcode ${opcode} is undefined; the game discards the frame`,
+        'opcode',
+      );
+    }
+    if (head.copy > 3 || head.seq > HIGHEST_SEQ) {
+      message.flag(
+        'warning',
+        'lotr2.bad_sequence',
+        `the game numbers frames up to ${HIGHEST_SEQ} and copies up to 3`,
+        'seq',
+      );
+    }
+  }
+
+  private linkCopies(message: Message, head: Value<typeof header>, from: number): void {
+    const earlier = this.bySeq[head.seq];
+    const isRepeat =
+      earlier?.opcode === head.opcode && earlier.from === from && this.messageCount - earlier.index <= COPY_WINDOW;
+    if (isRepeat && head.copy > 1) head.first_copy_frame = earlier.frame;
+    else this.bySeq[head.seq] = { opcode: head.opcode, from, index: ++this.messageCount, frame: message.frame.number };
+  }
+}
+
+export const lotr2: Protocol = {
+  key: 'lotr2',
+  title: 'Lords of the Realm 2',
+  holdsSecrets: false,
+  carriers: { tcp: 'dplay', udp: 'dplay' },
+  layouts: () => [header, body, excess],
+  meanings: LOTR2_MEANINGS,
+};

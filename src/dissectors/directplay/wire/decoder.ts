@@ -1,0 +1,184 @@
+import { type Cursor, Malformed } from '../../../core/cursor.js';
+import type { Fields } from '../../../core/field.js';
+import type { Direction } from '../../../core/flow.js';
+import type { Message, Slice } from '../../../core/message.js';
+import type { DissectionContext } from '../../../core/protocol.js';
+import { counted, hexNumber } from '../../../core/text.js';
+import { preview } from '../../common/preview.js';
+import { Lotr2Stream, looksLikeMessage } from '../games/lotr2/wire/lotr2.js';
+import { NOTIFICATIONS, opaqueBody, playerIds, type SystemMessage, systemMessage } from './commands.js';
+import { describeSystemMessage } from './describe.js';
+import { envelopeSize, startsWithPlay, wholeEnvelopeSize } from './envelope.js';
+import { Fragments } from './fragments.js';
+import { GAMES } from './games.js';
+import { ReliableStream } from './reliable.js';
+import { type Link, type Session, Sessions } from './sessions.js';
+import { setTextForm } from './strings.js';
+import { DIRECTPLAY_PROTOCOL, ENVELOPE_SIZE, NO_MESSAGE_ID, replyAddress, sizeAndToken, TOKENS } from './structures.js';
+
+const PLAYER_IDS_SIZE = 8;
+const ENCRYPTED = 4;
+const MOST_REQUIRED_PACKETS = 64;
+const DEEPEST_WRAPPING = 8;
+
+/** Decodes what one machine sends to another on one flow. */
+class Decoder {
+  private readonly sessions: Sessions;
+  private readonly link: Link;
+  private readonly lotr2: Lotr2Stream;
+  private reliable: ReliableStream | undefined = undefined;
+
+  constructor(
+    private readonly context: DissectionContext,
+    private readonly direction: Direction,
+  ) {
+    this.sessions = context.shared(Sessions);
+    this.link = this.sessions.link(direction);
+    this.lotr2 = new Lotr2Stream(context.decodedAs(direction.flow) === 'lotr2');
+  }
+
+  private get session(): Session {
+    return this.link.session;
+  }
+
+  /** Reads an envelope and the message in it, into the layer that the caller began. */
+  enveloped(message: Message, cursor: Cursor, depth = 0): void {
+    const start = cursor.at;
+    const { size, token } = message.read(cursor, sizeAndToken);
+    if (envelopeSize(cursor.bytes, start) === undefined) {
+      throw new Malformed(
+        token in TOKENS
+          ? `a size of ${size} cannot hold the envelope`
+          : `${hexNumber(token, 3)} is no envelope's token`,
+      );
+    }
+    message.read(cursor, replyAddress);
+    if (size !== cursor.end - start) {
+      message.flag(
+        'warning',
+        'dplay.size_mismatch',
+        `the envelope says ${size} bytes, but the message has ${cursor.end - start}`,
+        'size',
+      );
+    }
+    this.bare(message, cursor, depth);
+  }
+
+  /** Reads a message that has no envelope, or whose envelope has been read. */
+  bare(message: Message, cursor: Cursor, depth = 0): void {
+    if (startsWithPlay(cursor.bytes, cursor.at, cursor.bytes.length)) this.system(message, cursor, depth);
+    else {
+      // A cut that hides the signature leaves the kind of message unknown.
+      if (message.missing > 0 && cursor.bytes.length - cursor.at < 4) cursor.take(Math.min(4, cursor.remaining));
+      this.player(message, cursor);
+    }
+  }
+
+  /** Whether bytes without an envelope are DirectPlay's, by their start or by what is known of the two machines. */
+  recognises(cursor: Cursor): boolean {
+    const { bytes, at } = cursor;
+    if (startsWithPlay(bytes, at, bytes.length) || this.session.applicationGuid !== undefined) return true;
+    if (bytes.length - at < PLAYER_IDS_SIZE) return false;
+    const body = cursor.message.cursorOver(cursor.source, at + PLAYER_IDS_SIZE, cursor.end);
+    return this.sessions.ofPlayer(bytes.readUInt32LE(at)) !== undefined || looksLikeMessage(body);
+  }
+
+  /** Reads a datagram's payload, which may have an envelope, the reliable protocol's header, or neither. */
+  datagram(message: Message, cursor: Cursor): void {
+    const { bytes, at } = cursor;
+    message.begin('dplay');
+    if (bytes.length - at >= ENVELOPE_SIZE && wholeEnvelopeSize(bytes, at) !== undefined)
+      this.enveloped(message, cursor);
+    else if (this.session.flags & DIRECTPLAY_PROTOCOL && !startsWithPlay(bytes, at, bytes.length)) {
+      message.dependOn(this.session.requiredPackets);
+      this.reliable ??= new ReliableStream(this.context);
+      const carried = this.reliable.decode(message, cursor);
+      if (carried === 'here') this.bare(message, cursor);
+      else if (carried)
+        this.inner(
+          message,
+          carried,
+          { carried_in: 'RELIABLE_FRAGMENT', reliable: message.current?.fields.reliable },
+          1,
+        );
+    } else this.bare(message, cursor);
+  }
+
+  /** Emits a message that came inside `outer`, starting its layer with `fields`. */
+  private inner(outer: Message, parts: readonly Slice[], fields: Fields, depth: number): void {
+    this.context.emitInner(outer, parts, (message, cursor) => {
+      message.begin('dplay', fields);
+      if (depth > DEEPEST_WRAPPING)
+        throw new Malformed(`it is wrapped more than the limit of ${DEEPEST_WRAPPING} times`);
+      if (fields.carried_in === 'PLAYER_WRAPPER') this.player(message, cursor);
+      else if (cursor.remaining >= ENVELOPE_SIZE && envelopeSize(cursor.bytes, 0) === cursor.remaining)
+        this.enveloped(message, cursor, depth);
+      else this.bare(message, cursor, depth);
+    });
+  }
+
+  private system(message: Message, cursor: Cursor, depth: number): void {
+    cursor.base = cursor.at;
+    setTextForm(cursor, GAMES.get(this.session.applicationGuid ?? '')?.textForm);
+    const read: SystemMessage & { notification?: string } = message.read(cursor, systemMessage);
+    const isKnown = read.type === 'CREATE_PLAYER_VERIFY' && this.sessions.ofPlayer(read.player_id) !== undefined;
+    const notification = isKnown ? undefined : NOTIFICATIONS[read.type];
+    if (notification) read.notification = notification;
+    if (read.type === 'UNKNOWN')
+      message.flag('note', 'dplay.unknown_command', `command ${read.command} is not in the specification`, 'command');
+    this.sessions.learn(read, this.link, this.direction);
+    if (message.packetParts && ('session' in read || 'player' in read))
+      this.session.requiredPackets = [...this.session.requiredPackets, ...message.requiredPackets].slice(
+        -MOST_REQUIRED_PACKETS,
+      );
+    message.info = describeSystemMessage(read, this.session);
+    this.unwrap(message, read, depth);
+  }
+
+  private unwrap(message: Message, read: SystemMessage, depth: number): void {
+    const range = message.payload;
+    if (!range || read.type === 'UNKNOWN') return;
+    message.payload = undefined;
+    if (read.type === 'SIGNED' && read.flags & ENCRYPTED) {
+      message.flag('note', 'dplay.encrypted', 'the message inside is encrypted and cannot be decoded', 'flags');
+      return;
+    }
+    const slice = message.slice(range.start, range.end);
+    const isFragment = read.type === 'PACKET' || read.type === 'PACKET2_DATA';
+    const parts = isFragment ? this.context.shared(Fragments).add(message, read, slice) : [slice];
+    if (parts) this.inner(message, parts, { carried_in: read.type }, depth + 1);
+  }
+
+  private player(message: Message, cursor: Cursor): void {
+    const fields = message.current?.fields as Fields;
+    fields.type = 'PLAYER_MESSAGE';
+    let { session } = this.link;
+    let from = 0;
+    let to = 0;
+    if (!(session.flags & NO_MESSAGE_ID)) {
+      ({ from_player: from, to_player: to } = message.read(cursor, playerIds));
+      session = this.sessions.ofPlayer(from) ?? session;
+    }
+    // Only a sound frame of the game behind an envelope can be recognised without the join.
+    if (message.packetParts && !(fields.token && looksLikeMessage(cursor))) message.dependOn(session.requiredPackets);
+    if (this.lotr2.claims(session, cursor)) {
+      this.lotr2.decode(message, cursor, session, from, to);
+      return;
+    }
+    const route = from === 0 ? 'player message' : `${session.nameOf(from)} → ${session.nameOf(to)}`;
+    message.info = `${route}, ${counted(cursor.remaining, 'byte')}`;
+    message.info += preview(message.read(cursor, opaqueBody).data);
+  }
+}
+
+/** A machine writes only on the connection that it opened, so the other direction rarely needs one. */
+export class Decoders {
+  private readonly byIndex: (Decoder | undefined)[] = [];
+
+  constructor(private readonly context: DissectionContext) {}
+
+  of(direction: Direction): Decoder {
+    this.byIndex[direction.index] ??= new Decoder(this.context, direction);
+    return this.byIndex[direction.index] as Decoder;
+  }
+}

@@ -1,0 +1,61 @@
+import { counted, hexNumber, spoken } from '../../../core/text.js';
+import type { SystemMessage } from './commands.js';
+import { GAMES } from './games.js';
+import type { Session } from './sessions.js';
+import { SYSTEM_PLAYER } from './structures.js';
+
+const gameOf = (guid: string): string => GAMES.get(guid)?.title ?? `game ${guid}`;
+
+export function describeSystemMessage(m: SystemMessage, session: Session): string {
+  const who = (player: number): string => session.nameOf(player);
+  switch (m.type) {
+    case 'ENUM_SESSIONS':
+      return `looks for sessions of ${gameOf(m.application_guid)}`;
+    case 'ENUM_SESSIONS_REPLY':
+    case 'SESSION_DESC_CHANGED': {
+      const { name = '', application_guid, current_players, max_players } = m.session;
+      const verb = m.type === 'ENUM_SESSIONS_REPLY' ? 'offers session' : 'changes the session to';
+      return `${verb} "${name}" (${gameOf(application_guid)}, ${current_players} of ${max_players} players)`;
+    }
+    case 'REQUEST_PLAYER_ID':
+      return `asks for ${m.flags & SYSTEM_PLAYER ? 'a system player' : 'a player'} id`;
+    case 'REQUEST_PLAYER_REPLY':
+      return m.result === 0 ? `grants id ${m.player_id}` : `refuses an id: ${hexNumber(m.result, 8)}`;
+    case 'ADD_FORWARD_REQUEST':
+      return `asks to join as system player ${m.player_id}`;
+    case 'ADD_FORWARD_REPLY':
+      return `refuses the join: ${hexNumber(m.result, 8)}`;
+    case 'ADD_FORWARD':
+      return `announces a new machine, system player ${m.player_id}`;
+    case 'ENUM_PLAYERS_REPLY':
+    case 'SUPER_ENUM_PLAYERS_REPLY':
+      return `lists ${counted(m.player_count, 'player')} and ${counted(m.group_count, 'group')} in "${m.session?.name ?? ''}"`;
+    case 'CREATE_PLAYER':
+    case 'CREATE_GROUP':
+      return `creates ${m.type === 'CREATE_GROUP' ? 'group' : 'player'} ${m.player_id}${m.player?.short_name ? ` "${m.player.short_name}"` : ''}`;
+    case 'DELETE_PLAYER':
+      return `${who(m.player_id)} leaves`;
+    case 'ADD_PLAYER_TO_GROUP':
+      return `${who(m.player_id)} joins group ${m.group_id}`;
+    case 'DELETE_PLAYER_FROM_GROUP':
+      return `${who(m.player_id)} leaves group ${m.group_id}`;
+    case 'PLAYER_NAME_CHANGED':
+      return `player ${m.player_id} is now "${m.short_name ?? m.long_name ?? ''}"`;
+    case 'PING':
+    case 'PING_REPLY':
+      return `${spoken(m.type)} from system player ${m.from_player}, tick ${m.tick_count}`;
+    case 'CHAT':
+      return `${who(m.from_player)}: ${m.text ?? ''}`;
+    case 'PACKET':
+    case 'PACKET2_DATA':
+      return `fragment ${m.packet_index + 1} of ${m.packet_count} of a message of ${counted(m.message_size, 'byte')}`;
+    case 'I_AM_NAME_SERVER':
+      return `system player ${m.player_id} takes over as host`;
+    case 'YOU_ARE_DEAD':
+      return 'tells the receiver to leave the session';
+    case 'UNKNOWN':
+      return `unknown command ${m.command}`;
+    default:
+      return 'player_id' in m ? `${spoken(m.type)}, id ${m.player_id}` : spoken(m.type);
+  }
+}

@@ -1,0 +1,108 @@
+import type { Value } from '../../../core/field.js';
+import type { Datagram, Direction, Flow } from '../../../core/flow.js';
+import {
+  type Boundary,
+  type DatagramDecoder,
+  type DissectionContext,
+  NEED_MORE,
+  type Protocol,
+  type StreamDecoder,
+  type Unframed,
+  type Window,
+} from '../../../core/protocol.js';
+import { contextFields, opaqueBody, playerIds, type SystemMessage, systemMessage } from './commands.js';
+import { Decoders } from './decoder.js';
+import { envelopeSize, holdsSystemMessage, startsWithPlay, wholeEnvelopeSize } from './envelope.js';
+import { MEANINGS } from './meanings.js';
+import { reliableFrame } from './reliable.js';
+import { Sessions } from './sessions.js';
+import { terminatorOf } from './strings.js';
+import { ENVELOPE_SIZE, replyAddress, sizeAndToken } from './structures.js';
+
+export type DplayMessage = Partial<Value<typeof sizeAndToken> & Omit<Value<typeof contextFields>, 'type'>> &
+  (
+    | SystemMessage
+    | { type: 'RELIABLE_ACK' | 'RELIABLE_FRAGMENT' }
+    | ({ type: 'PLAYER_MESSAGE'; data?: string } & Partial<Value<typeof playerIds>>)
+  );
+
+const CHAT = 45;
+const CHAT_HEADER = 24;
+const LONGEST_BARE_CHAT = 4096;
+const NONE: readonly Boundary[] = [];
+
+function recognise({ bytes, at, end }: Window): readonly Boundary[] | 'more' {
+  if (end - at >= 4 && envelopeSize(bytes, at) === undefined) return NONE;
+  if (end - at < ENVELOPE_SIZE) return 'more';
+  const length = wholeEnvelopeSize(bytes, at);
+  return length === undefined ? NONE : [{ length, evidence: 'certain' }];
+}
+
+/** The specification gives `CHAT` no envelope, so on TCP only its text's terminator can end it. */
+function measureBareChat(bytes: Buffer, at: number, end: number): number | Unframed {
+  if (end - at < CHAT_HEADER) return NEED_MORE;
+  const textAt = at + bytes.readUInt32LE(at + 20);
+  if (bytes.readUInt16LE(at + 4) !== CHAT || textAt < at + CHAT_HEADER) return { shown: 0 };
+  const terminator = terminatorOf(bytes, textAt, Math.min(end, at + LONGEST_BARE_CHAT));
+  if (terminator >= 0) return terminator + 2 - at;
+  return end - at < LONGEST_BARE_CHAT ? NEED_MORE : { shown: 0 };
+}
+
+function connectStream(_: Direction, context: DissectionContext): StreamDecoder {
+  const decoders = new Decoders(context);
+  return {
+    measure(bytes, at, end) {
+      if (end - at < 4) return NEED_MORE;
+      return (
+        envelopeSize(bytes, at) ?? (startsWithPlay(bytes, at, end) ? measureBareChat(bytes, at, end) : { shown: 4 })
+      );
+    },
+    decode(message, cursor) {
+      message.begin('dplay');
+      const decoder = decoders.of(message.direction);
+      if (startsWithPlay(cursor.bytes, 0, cursor.bytes.length)) decoder.bare(message, cursor);
+      else decoder.enveloped(message, cursor);
+    },
+  };
+}
+
+const hasEnvelope = ({ bytes }: Datagram): boolean =>
+  bytes.length >= ENVELOPE_SIZE && wholeEnvelopeSize(bytes, 0) !== undefined;
+
+function connectDatagrams(_: Flow, context: DissectionContext): DatagramDecoder {
+  const decoders = new Decoders(context);
+  return {
+    receive: (datagram) =>
+      context.emit(datagram.direction, datagram, (message, cursor) =>
+        decoders.of(message.direction).datagram(message, cursor),
+      ),
+  };
+}
+
+const PORTS = [47624, ...Array.from({ length: 101 }, (_, index) => 2300 + index)];
+
+/** The envelope is distinctive, so content alone decides, on any port. */
+export const dplay: Protocol = {
+  key: 'dplay',
+  title: 'DirectPlay',
+  holdsSecrets: true,
+  layouts: () => [sizeAndToken, replyAddress, systemMessage, playerIds, opaqueBody, contextFields, reliableFrame],
+  meanings: MEANINGS,
+  stream: {
+    ports: PORTS,
+    isSelfEvident: true,
+    opens(window) {
+      const found = recognise(window);
+      return found === 'more' ? found : found.length > 0 ? 'yes' : 'no';
+    },
+    recognise,
+    connect: connectStream,
+  },
+  datagram: {
+    ports: PORTS,
+    resembles: ({ bytes }) => holdsSystemMessage(bytes),
+    probe: (datagram) => (hasEnvelope(datagram) ? 'yes' : 'no'),
+    isAnnounced: ({ direction, bytes }, context) => context.shared(Sessions).expectsDatagram(direction, bytes),
+    connect: connectDatagrams,
+  },
+};

@@ -1,0 +1,32 @@
+import { isZero } from '../../../schema/scalars.js';
+import { ENVELOPE_SIZE, TOKENS } from './structures.js';
+
+const PLAY = 0x706c6179;
+
+export const startsWithPlay = (bytes: Buffer, at: number, end: number): boolean =>
+  end - at >= 4 && bytes.readUInt32BE(at) === PLAY;
+
+const [HIGHEST_COMMAND, FIRST_VERSION, LAST_VERSION] = [0xff, 4, 14];
+
+/** Whether a system message's signature, command and version stand anywhere in the bytes. */
+export function holdsSystemMessage(bytes: Buffer): boolean {
+  for (let at = bytes.indexOf('play'); at >= 0 && at + 8 <= bytes.length; at = bytes.indexOf('play', at + 4)) {
+    const version = bytes.readUInt16LE(at + 6);
+    if (bytes.readUInt16LE(at + 4) <= HIGHEST_COMMAND && version >= FIRST_VERSION && version <= LAST_VERSION)
+      return true;
+  }
+  return false;
+}
+
+/** The size that the word at `at` gives, if it can start an envelope. */
+export function envelopeSize(bytes: Buffer, at: number): number | undefined {
+  const word = bytes.readUInt32LE(at);
+  const token = word >>> 20;
+  const size = word & 0xfffff;
+  return (token === 0xfab || token in TOKENS) && size >= ENVELOPE_SIZE ? size : undefined;
+}
+
+/** The size of the message at `at`, if all of its envelope is as it should be. */
+export function wholeEnvelopeSize(bytes: Buffer, at: number): number | undefined {
+  return bytes.readUInt16LE(at + 4) === 2 && isZero(bytes, at + 12, at + 20) ? envelopeSize(bytes, at) : undefined;
+}

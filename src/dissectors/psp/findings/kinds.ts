@@ -1,0 +1,46 @@
+import type { FindingKinds } from '../../../analysis/finding-kinds.js';
+import type { Findings } from '../../../analysis/findings.js';
+
+export const PSP_FINDINGS = {
+  'adhocctl.invalid_login': { rank: 'login', meaning: 'The server rejects the MAC, nickname or product code' },
+  'adhocctl.ip_already_connected': { rank: 'login', meaning: 'The server admits one player from each address' },
+  'adhocctl.duplicate_mac': { rank: 'login', meaning: 'Two players have one MAC' },
+  'adhocctl.wrong_state': { rank: 'login', meaning: 'A request out of order ended the connection' },
+  'adhocctl.product_code_mismatch': {
+    rank: 'meeting',
+    meaning: 'Players in groups of one name have different product codes',
+  },
+  'adhocctl.group_mismatch': { rank: 'meeting', meaning: 'Players of one game wait in different groups' },
+  'adhocctl.p2p_on_relay_only': {
+    rank: 'meeting',
+    meaning: 'A player has the relay off, on a server that gives out no addresses',
+  },
+  'relay.mixed_with_p2p': { rank: 'meeting', meaning: 'One player uses the relay, and the other does not' },
+  'relay.unknown_open_type': { rank: 'meeting', meaning: 'The relay does not know the type of a socket' },
+  'relay.port_offset_mismatch': { rank: 'meeting', meaning: 'The port offsets differ, through the relay' },
+  'pdp.port_offset_mismatch': { rank: 'meeting', meaning: 'The port offsets differ, peer to peer' },
+  'pdp.port_zero': { rank: 'meeting', meaning: 'Datagrams go to UDP port 0' },
+  'relay.mac_first_byte': { rank: 'meeting', meaning: "A destination differs from a member's MAC in the first byte" },
+  'matching.port_rewritten': { rank: 'meeting', meaning: "A router changed the lobby's source port" },
+  'matching.dialect_mismatch': { rank: 'meeting', meaning: "Sony's dialect meets aemu's" },
+  'adhocctl.shared_ip': { rank: 'meeting', meaning: 'Two members of a group have one address' },
+  'relay.opened_before_join': {
+    rank: 'meeting',
+    meaning: 'A strict relay refuses the socket of a player who is in no group',
+  },
+  'relay.ptp_no_listener': { rank: 'meeting', meaning: 'A stream connection finds nobody listening' },
+  'relay.ptp_not_accepted': { rank: 'meeting', meaning: 'The listener never accepts a stream connection' },
+  'adhocctl.keepalive_timeout': { rank: 'play', meaning: 'The server dropped a silent client' },
+  'relay.member_silent': {
+    rank: 'silence',
+    meaning: 'Datagrams through the relay get no answer, and no other finding explains it',
+  },
+  'pdp.peer_silent': {
+    rank: 'silence',
+    meaning: 'Datagrams to a peer get no answer, and no other finding explains it',
+  },
+  'matching.join_unanswered': { rank: 'silence', meaning: 'A JOIN gets no ACCEPT or refusal' },
+} as const satisfies FindingKinds;
+
+export type PspFindingId = keyof typeof PSP_FINDINGS;
+export type PspFindings = Findings<PspFindingId>;

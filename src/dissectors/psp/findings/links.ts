@@ -1,0 +1,190 @@
+import { extended, type Run } from '../../../analysis/clock.js';
+import type { Observation } from '../../../analysis/findings.js';
+import type { Frame } from '../../../core/flow.js';
+import { counted, duration, listed } from '../../../core/text.js';
+import { isRelayId, type Link, type Player } from '../model/entities.js';
+import type { Datagram, PspModel } from '../model/model.js';
+import type { PspFindingId, PspFindings } from './kinds.js';
+
+/** A few datagrams go astray while players open and close their sockets. */
+const PERSISTENT = { count: 3, seconds: 1 };
+const SILENCE = { count: 5, seconds: 2 };
+const MOST_SILENCES = 1000;
+const RELAY_ONLY_SECONDS = 5;
+const JOIN_ANSWER_SECONDS = 2;
+
+const isAtLeast = (run: Run | undefined, least: typeof PERSISTENT): run is Run =>
+  run !== undefined && run.count >= least.count && run.seconds >= least.seconds;
+const SAME_OFFSET = "Both must set the same port offset in the emulator's network settings; the default is 10000.";
+
+/** The ports of two players who each send only to their own port number, and share none. */
+function differingPorts(link: Link, back: Link | undefined): [number, number] | undefined {
+  const theirs = back?.isPortSymmetric ? back.ports : link.to.relayPorts;
+  if (!link.isPortSymmetric || theirs.size === 0 || [...link.ports].some((port) => theirs.has(port))) return undefined;
+  return [Math.min(...link.ports), Math.min(...theirs)];
+}
+
+function examineLink(model: PspModel, link: Link): Observation<PspFindingId> | undefined {
+  const { from, to, toRelay, fromRelay, direct } = link;
+  const back = model.link(to, from);
+  const [a, b] = [from.label, to.label];
+  const players = [a, b];
+  const sent = toRelay ?? direct;
+  if (!sent || from === to) return undefined;
+  if (toRelay && !direct && !fromRelay && back?.direct && !back.toRelay && !back.fromRelay) {
+    return {
+      id: 'relay.mixed_with_p2p',
+      severity: 'error',
+      players,
+      message: `${a} sends through the relay, while ${b} sends straight to the peer. Neither hears the other.`,
+      advice: 'Both must use the same mode: turn the relay on for both, or off for both.',
+      frames: [toRelay.first, back.direct.first],
+    };
+  }
+  const membership = to.membership && (to.membership.until ?? model.clock.now).time - to.membership.from.time;
+  if (toRelay && isRelayId(to.announcedAs) && (membership ?? 0) >= RELAY_ONLY_SECONDS && !model.hasUsedRelay(to)) {
+    return {
+      id: 'adhocctl.p2p_on_relay_only',
+      severity: 'error',
+      players: [b, a],
+      message: `${b} was in the group for ${duration(membership ?? 0)} without ever connecting to the relay, while ${a} sent to them through it. This server gives out no addresses, so peer to peer cannot work.`,
+      advice: `${b} must turn on the relay in the emulator's network settings.`,
+      frames: [to.membership?.from, ...toRelay.frames],
+    };
+  }
+  const ports = isAtLeast(sent, PERSISTENT) && !fromRelay && !back?.fromRelay ? differingPorts(link, back) : undefined;
+  if (ports && !ports.includes(0)) {
+    return {
+      id: toRelay ? 'relay.port_offset_mismatch' : 'pdp.port_offset_mismatch',
+      severity: 'error',
+      players,
+      message: `${a} uses port ${ports[0]} and ${b} port ${ports[1]}. Each sends to their own number, where the other is not listening: their port offsets differ by ${Math.abs(ports[0] - ports[1])}.`,
+      advice: SAME_OFFSET,
+      frames: [sent.first, (back?.toRelay ?? back?.direct)?.first],
+    };
+  }
+  // Without the opening, the two directions of a connection cannot be tied to one player.
+  const isHeard = back?.fromRelay ?? back?.direct ?? back?.toRelay ?? fromRelay;
+  if (isHeard || !isAtLeast(sent, SILENCE) || (toRelay && from.relayPorts.size === 0)) return undefined;
+  const isMember = to.announcedAs !== undefined || direct !== undefined;
+  return {
+    id: toRelay ? 'relay.member_silent' : 'pdp.peer_silent',
+    severity: isMember ? 'warning' : 'note',
+    players,
+    message: `${a} sent ${counted(sent.count, 'datagram')} to ${b} over ${duration(sent.seconds)}, on port ${listed([...link.ports])}, and never got one back.`,
+    advice: toRelay
+      ? `Most often the port offsets differ, or ${b} is not using the relay. ${SAME_OFFSET}`
+      : `${b} must let in UDP port ${listed([...link.ports])}: forward it, or use UPnP or the relay. ${SAME_OFFSET}`,
+    frames: sent.frames,
+    toBeSure: `Capture at ${b}${toRelay ? ' or at the relay' : ''}, to see which ports that game uses, and whether the datagrams arrive.`,
+  };
+}
+
+function examineDatagram({ path, from, to, route, message }: Datagram, findings: PspFindings): void {
+  const { frame, direction } = message;
+  const players = [from.label, to.label];
+  const meant =
+    path === 'to relay' && to.name === undefined
+      ? from.client?.members.find(({ player }) => player !== to && player.mac.slice(2) === to.mac.slice(2))?.player
+      : undefined;
+  if (meant) {
+    findings.raise({
+      id: 'relay.mac_first_byte',
+      severity: 'error',
+      players: [from.label, meant.label],
+      message: `${from.label} sends to ${to.mac}, but ${meant.label} is ${meant.mac}. The game alters the first byte of a MAC, and the relay, which compares all six, drops the datagrams.`,
+      advice: `Update the emulator, whose newer versions restore the byte, or have ${meant.label} choose a MAC that starts with ${to.mac.slice(0, 2)}.`,
+      frames: [frame],
+    });
+  } else if (path === 'direct' && route.dst_port === 0) {
+    findings.raise({
+      id: 'pdp.port_zero',
+      severity: 'error',
+      players,
+      message: `${from.label} sends to ${to.label} on UDP port 0, which routers drop.`,
+      advice: `The game's port and the port offset add up to 0. Use the relay, or another offset. ${SAME_OFFSET}`,
+      frames: [frame],
+    });
+  } else if (path === 'direct' && isRelayId(to.announcedAs) && direction.dst === to.announcedAs) {
+    findings.raise({
+      id: 'adhocctl.p2p_on_relay_only',
+      severity: 'error',
+      players,
+      message: `${from.label} sends straight to ${direction.dst}, which is only the id that a relay-only server gives to ${to.label}, not an address.`,
+      advice: `${from.label} must turn on the relay in the emulator's network settings.`,
+      frames: [frame],
+    });
+  }
+}
+
+function examineLobbies(model: PspModel, findings: PspFindings): void {
+  const dialects = model.tables.create<string, { dialect: string; frame: Frame }>();
+  const strays = model.tables.create<string, Run>();
+  const joins = model.tables.create<string, { from: Player; to: Player; run: Run }>(({ from, to, run }) => {
+    const players = [from.label, to.label];
+    if (model.clock.since(run.first) < JOIN_ANSWER_SECONDS) return;
+    findings.raise({
+      id: 'matching.join_unanswered',
+      players,
+      message: `${from.label} sent JOIN to ${to.label}${run.count > 1 ? ` ${run.count} times` : ''} and never got an ACCEPT or a refusal.`,
+      advice: `If ${to.label} saw no request on screen, the JOIN is not getting through: check that player's firewall and port forwarding, or use the relay. Otherwise the host must accept it.`,
+      frames: run.frames,
+      toBeSure: `Capture at ${to.label}, to see whether the JOIN arrives.`,
+    });
+  });
+  model.on('datagram', ({ path, from, to, route, matching, message: { frame } }) => {
+    if (!matching && !route.resembles_matching) return;
+    const [key, back] = [`${from.mac} ${to.mac}`, `${to.mac} ${from.mac}`];
+    const { src_port, dst_port } = route;
+    if (path === 'direct' && src_port !== dst_port && dst_port !== 0) {
+      const run = extended(strays.get(key), frame);
+      strays.set(key, run);
+      // The answer to a rewritten port is not rewritten itself, and one lookalike may be game data.
+      if (!strays.get(back) && (matching || run.count > 1)) {
+        findings.raise({
+          id: 'matching.port_rewritten',
+          severity: 'error',
+          players: [from.label, to.label],
+          message: `The lobby packets of ${from.label} reach ${to.label} from port ${src_port} in place of ${dst_port}. A router rewrote the port, and matching ignores packets from any other than its own.`,
+          advice: `${from.label} must forward UDP port ${dst_port} on their router, or turn on UPnP; or both can use the relay.`,
+          frames: [run.first, frame],
+        });
+      }
+    }
+    if (!matching) return;
+    const other = dialects.get(back);
+    if (other && other.dialect !== matching.dialect) {
+      const [sony, aemu] = matching.dialect === 'sony' ? [from, to] : [to, from];
+      findings.raise({
+        id: 'matching.dialect_mismatch',
+        severity: 'error',
+        players: [sony.label, aemu.label],
+        message: `${sony.label} speaks Sony's dialect of matching, and ${aemu.label} speaks aemu's. Each ignores the other's packets.`,
+        advice: `${sony.label} must use the aemu plugin's matching module, not the firmware's.`,
+        frames: [other.frame, frame],
+      });
+    }
+    dialects.set(key, { dialect: matching.dialect, frame });
+    const isEcho = path === 'from relay' && model.link(from, to)?.toRelay;
+    if (matching.type === 'JOIN' && !isEcho) joins.set(key, { from, to, run: extended(joins.get(key)?.run, frame) });
+    else if (matching.type === 'ACCEPT' || matching.type === 'CANCEL') joins.delete(back);
+    // A player who withdraws at once was not kept waiting.
+    if (matching.type === 'CANCEL' && frame.time - (joins.get(key)?.run.first.time ?? 0) < JOIN_ANSWER_SECONDS)
+      joins.delete(key);
+  });
+}
+
+export function examineLinks(model: PspModel, findings: PspFindings): void {
+  const silences: Observation<PspFindingId>[] = [];
+  model.on('datagram', (datagram) => examineDatagram(datagram, findings));
+  model.on('linkEnded', (link) => {
+    const found = examineLink(model, link);
+    if (found?.id.endsWith('_silent') && silences.length < MOST_SILENCES) silences.push(found);
+    else if (found) findings.raise(found);
+  });
+  examineLobbies(model, findings);
+  // Silence is what every other fault looks like from one side, so it is reported only without one.
+  model.clock.atEnd(() => {
+    for (const silence of silences) if (!findings.isExplained(silence.id, silence.players)) findings.raise(silence);
+  });
+}

@@ -1,0 +1,41 @@
+import { defineFamily } from '../../analysis/family.js';
+import { enet } from '../common/enet/enet.js';
+import { http } from '../common/http/http.js';
+import { PSP_FINDINGS } from './findings/kinds.js';
+import { examineLinks } from './findings/links.js';
+import { examineAdhocServer } from './findings/servers.js';
+import { examineRelaySockets } from './findings/sockets.js';
+import { PspModel } from './model/model.js';
+import { ADHOCCTL_QUESTIONS } from './questions/adhocctl.js';
+import { MATCHING_QUESTIONS } from './questions/matching.js';
+import { RELAY_QUESTIONS } from './questions/relay.js';
+import { SONY_QUESTIONS } from './questions/sony.js';
+import { UNSETTLEABLE, UNTESTED } from './questions/untested.js';
+import { ADHOC_SERVER, RELAY_SERVER } from './services.js';
+import { narratePsp } from './story.js';
+import { adhocctl } from './wire/adhocctl.js';
+import { adhocstatus } from './wire/adhocstatus.js';
+import { matching } from './wire/matching.js';
+import { pdp, ptp } from './wire/peer-to-peer.js';
+import { relay } from './wire/relay.js';
+
+export const PSP = defineFamily({
+  key: 'psp',
+  title: 'PSP ad hoc',
+  protocols: [http, adhocstatus, adhocctl, relay, enet, pdp, ptp, matching],
+  services: [ADHOC_SERVER, RELAY_SERVER],
+  findings: PSP_FINDINGS,
+  questions: [
+    ...SONY_QUESTIONS,
+    ...MATCHING_QUESTIONS,
+    ...ADHOCCTL_QUESTIONS,
+    ...RELAY_QUESTIONS,
+    ...UNTESTED,
+    ...UNSETTLEABLE,
+  ],
+  createModel: (context) => new PspModel(context),
+  narrate: narratePsp,
+  examine(model, findings) {
+    for (const examine of [examineAdhocServer, examineRelaySockets, examineLinks]) examine(model, findings);
+  },
+});

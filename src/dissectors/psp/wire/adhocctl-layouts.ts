@@ -1,0 +1,45 @@
+import type { Value } from '../../../core/field.js';
+import { constant, messages, views } from '../../../schema/layout.js';
+import { ipv4, mac, text, u8, u32 } from '../../../schema/scalars.js';
+import { chat, harmless, playerName } from '../../../schema/traits.js';
+
+const nickname = playerName(text(128));
+const group = harmless(text(8));
+const line = chat(text(64));
+/** A relay-only server puts a counter where the address would be. */
+const address = views({ ip: ipv4, peer_id: u32 });
+const header = <D extends 'c2s' | 's2c'>(direction: D) => ({
+  opcode: u8,
+  direction: constant(direction),
+});
+
+export const toServer = messages(
+  header('c2s'),
+  'opcode',
+  {
+    PING: [0, {}],
+    LOGIN: [1, { mac, nickname, product_code: harmless(text(9)) }],
+    CONNECT: [2, { group }],
+    DISCONNECT: [3, {}],
+    SCAN: [4, {}],
+    CHAT: [7, { message: line }],
+  },
+  {},
+);
+
+export const toClient = messages(
+  header('s2c'),
+  'opcode',
+  {
+    CONNECT: [2, { nickname, mac, address }],
+    DISCONNECT: [3, { address }],
+    SCAN: [4, { group, mac }],
+    SCAN_COMPLETE: [5, {}],
+    CONNECT_BSSID: [6, { mac }],
+    CHAT: [7, { message: line, nickname }],
+  },
+  {},
+);
+
+export type Request = Value<typeof toServer>;
+export type Announcement = Value<typeof toClient>;

@@ -1,0 +1,120 @@
+import type { Cursor } from '../../../core/cursor.js';
+import type { Direction } from '../../../core/flow.js';
+import type { Message } from '../../../core/message.js';
+import type { DissectionContext, Protocol, StreamDecoder, Unframed } from '../../../core/protocol.js';
+import { opens, recognise, weigh } from './adhocctl-boundaries.js';
+import { type Announcement, type Request, toClient, toServer } from './adhocctl-layouts.js';
+import { Directory } from './directory.js';
+import { Groups, GroupView } from './groups.js';
+
+export type AdhocctlMessage = Request | Announcement;
+
+class AdhocctlDecoder implements StreamDecoder {
+  private readonly directory: Directory;
+  private readonly groups: Groups;
+  private readonly view: GroupView;
+  private name = 'the client';
+
+  constructor(client: Direction, context: DissectionContext) {
+    this.directory = context.shared(Directory);
+    this.directory.addAdhocServer(client.dst);
+    this.groups = context.shared(Groups);
+    this.view = new GroupView(client.src);
+  }
+
+  measure(bytes: Buffer, at: number, _end: number, fromClient: boolean): number | Unframed {
+    return (fromClient ? toServer : toClient).sizeOf(bytes[at] as number) ?? { shown: 1 };
+  }
+
+  decode(message: Message, cursor: Cursor, fromClient: boolean): void {
+    const read = message.readLayer<AdhocctlMessage>('adhocctl', cursor, fromClient ? toServer : toClient);
+    message.info =
+      read.direction === 'c2s' ? this.request(read, message.frame.time) : this.announcement(read, message.frame.time);
+    if (read.type === 'LOGIN' || !fromClient) this.view.restOn(message, read.type === 'CONNECT');
+    if (read.type === 'UNKNOWN') {
+      const sender = fromClient ? 'a client' : 'a server';
+      message.flag(
+        'error',
+        'adhocctl.unknown_opcode',
+        `${sender} never sends opcode ${read.opcode}, so its size is unknown`,
+        'opcode',
+      );
+    }
+  }
+
+  private request(m: Request, time: number): string {
+    switch (m.type) {
+      case 'PING':
+        return `${this.name} pings`;
+      case 'LOGIN':
+        this.name = m.nickname || m.mac;
+        this.view.mac = m.mac;
+        this.directory.meet(m.mac, m.nickname, m.product_code);
+        return `${m.nickname || 'a nameless player'} logs in to play ${m.product_code}, as ${m.mac}`;
+      case 'CONNECT':
+        return `${this.name} joins group "${m.group}"`;
+      case 'DISCONNECT':
+        this.view.leave(time);
+        return `${this.name} leaves the group`;
+      case 'SCAN':
+        return `${this.name} scans for groups`;
+      case 'CHAT':
+        return `${this.name}: ${m.message}`;
+      default:
+        return `unknown opcode ${m.opcode}`;
+    }
+  }
+
+  private announcement(m: Announcement, time: number): string {
+    switch (m.type) {
+      case 'CONNECT':
+        this.directory.meet(m.mac, m.nickname);
+        this.groups.announce(this.view, m.ip, m.mac);
+        return `${m.nickname} (${m.mac}) is in the group, ${whereIs(m)}`;
+      case 'DISCONNECT': {
+        const gone = this.view.remove(m.ip, time);
+        return `${gone ? this.directory.label(gone) : 'the player'} ${whereIs(m)} has left the group`;
+      }
+      case 'SCAN':
+        return `found group "${m.group}", led by ${this.directory.label(m.mac)}`;
+      case 'SCAN_COMPLETE':
+        return 'scan complete';
+      case 'CONNECT_BSSID':
+        return `${this.name} is in the group, led by ${this.directory.label(m.mac)}`;
+      case 'CHAT':
+        return `${m.nickname || 'the server'}: ${m.message}`;
+      default:
+        return `unknown opcode ${m.opcode}`;
+    }
+  }
+}
+
+const whereIs = ({ ip, peer_id }: { ip: string; peer_id: number }): string =>
+  ip.endsWith('.0') ? `with id ${peer_id}` : `at ${ip}`;
+
+export const adhocctl: Protocol = {
+  key: 'adhocctl',
+  title: 'PSP adhoc server',
+  holdsSecrets: false,
+  carriers: { udp: 'enet' },
+  layouts: () => [toServer, toClient],
+  meanings: {
+    opcode: 'with the direction, it fixes the size',
+    direction: 'c2s from a client, s2c from the server',
+    mac: "a player's MAC; in SCAN and CONNECT_BSSID, the group's leader",
+    nickname: "a player's name; empty in the server's own chat",
+    product_code: 'names the game, such as ULUS10391',
+    group: "a group's name",
+    message: 'a line of chat',
+    ip: "a member's address, or a counter on a relay-only server",
+    peer_id: 'the bytes of ip as a little-endian number',
+  },
+  stream: {
+    ports: [27312],
+    speaksFirst: 'client',
+    opens,
+    recognise,
+    weigh,
+    connect: (client, context) => new AdhocctlDecoder(client, context),
+  },
+};

@@ -1,0 +1,153 @@
+import { BoundedMap } from '../../../core/bounded-map.js';
+import type { Cursor } from '../../../core/cursor.js';
+import { type Direction, flowKey } from '../../../core/flow.js';
+import type { Message } from '../../../core/message.js';
+import type { DissectionContext, Protocol } from '../../../core/protocol.js';
+import { counted } from '../../../core/text.js';
+import { previewText } from '../../common/preview.js';
+import { Directory } from './directory.js';
+import { aemu, DIALECTS, type Dialect, fit, type MatchingMessage, sony } from './matching-layouts.js';
+import type { Route } from './route.js';
+
+const MISFITS_TO_FORGET = 8;
+const MOST_GAMES_ON_A_PORT = 64;
+
+interface MatchingPort {
+  readonly dialects: Set<Dialect>;
+  /** On a busy server, one game's lobby port is another's data port. */
+  readonly games: Set<string>;
+  misfits: number;
+  /** The packets that confirmed it. */
+  readonly requiredPackets: readonly number[];
+}
+
+/** The same flow first, then the same sender. */
+const keysOf = (port: number, { flow, src }: Direction): string[] => [`${port} ${flowKey(flow)}`, `${port} ${src}`];
+
+/** Games put anything on their ports, so matching is decided for each port, not for each packet. */
+export class MatchingPorts {
+  private readonly ports = new Map<number, MatchingPort>();
+  private readonly directory: Directory;
+  /** By port and flow or sender, the first packets that confirmed it there, which spare a copy other players' traffic. */
+  private readonly bases = new BoundedMap<string, readonly number[]>();
+
+  constructor(context: DissectionContext) {
+    this.directory = context.shared(Directory);
+  }
+
+  has(port: number): boolean {
+    return this.ports.has(port);
+  }
+
+  /** Decodes the datagram at the cursor if it is matching, and returns its description. */
+  decode(message: Message, cursor: Cursor, route: Route, isForced: boolean): string | undefined {
+    const dialect = this.dialectOf(message, cursor, route, isForced);
+    if (!dialect) return undefined;
+    const read = message.readLayer<MatchingMessage>('matching', cursor, dialect === 'aemu' ? aemu : sony);
+    message.noteTrailingBytes(cursor);
+    if (dialect === 'sony') message.remark("this dialect's layout has not been seen on the wire from a PSP");
+    return describe(read, this.directory);
+  }
+
+  private dialectOf(
+    message: Message,
+    { bytes, at, remaining, source }: Cursor,
+    route: Route,
+    isForced: boolean,
+  ): Dialect | undefined {
+    // A relay connection joined mid-stream shows one port only, so the two cannot be compared.
+    const { src_port = route.dst_port ?? 0, dst_port = src_port } = route;
+    const opening = DIALECTS.find((dialect) => fit(dialect, bytes, at, remaining) === 'opens');
+    if (opening && (src_port === dst_port || isForced)) return this.confirm(dst_port, opening, route, message);
+    if (opening && !this.ports.has(dst_port) && !this.ports.has(src_port)) {
+      route.resembles_matching = true;
+      // A finding rests on the resemblance, so `scrub` must keep the opcode and the sizes that make it.
+      const end = at + (opening === 'sony' ? 4 : bytes[at] === 3 ? 9 : 5);
+      if (!message.masksPayloads)
+        message.trace(
+          route,
+          '_matching_header',
+          { kind: 'bytes', privacy: 'harmless' },
+          source,
+          at,
+          end,
+          bytes.toString('hex', at, end),
+        );
+    }
+    // A router may have rewritten one of the ports.
+    const number = this.ports.has(dst_port) ? dst_port : src_port;
+    const port = this.ports.get(number);
+    if (!port || !this.isSameGame(port, route)) {
+      return isForced ? DIALECTS.find((dialect) => fit(dialect, bytes, at, remaining) !== 'no') : undefined;
+    }
+    const dialect =
+      opening ?? DIALECTS.find((each) => port.dialects.has(each) && fit(each, bytes, at, remaining) !== 'no');
+    if (dialect) message.dependOn(this.basisOf(number, message.direction) ?? port.requiredPackets);
+    port.misfits = dialect ? 0 : port.misfits + 1;
+    if (port.misfits === MISFITS_TO_FORGET) this.ports.delete(number);
+    return dialect;
+  }
+
+  private basisOf(number: number, direction: Direction): readonly number[] | undefined {
+    if (this.bases.size === 0) return undefined;
+    return keysOf(number, direction)
+      .map((key) => this.bases.get(key))
+      .find(Boolean);
+  }
+
+  private gamesOf(route: Route): string[] {
+    return [route.src_mac, route.dst_mac].flatMap((mac) => this.directory.gameOf(mac) ?? []);
+  }
+
+  private isSameGame(port: MatchingPort, { src_mac, dst_mac }: Route): boolean {
+    const [sender, receiver] = [this.directory.gameOf(src_mac), this.directory.gameOf(dst_mac)];
+    if (port.games.size === 0 || !(sender ?? receiver)) return true;
+    return port.games.has(sender ?? '') || port.games.has(receiver ?? '');
+  }
+
+  private confirm(number: number, dialect: Dialect, route: Route, { requiredPackets, direction }: Message): Dialect {
+    if (requiredPackets.length > 0)
+      for (const key of keysOf(number, direction)) this.bases.obtain(key, () => requiredPackets);
+    const port = this.ports.get(number) ?? { dialects: new Set(), games: new Set(), misfits: 0, requiredPackets };
+    this.ports.set(number, port);
+    port.dialects.add(dialect);
+    port.misfits = 0;
+    if (port.games.size < MOST_GAMES_ON_A_PORT) for (const game of this.gamesOf(route)) port.games.add(game);
+    return dialect;
+  }
+}
+
+function describe(m: MatchingMessage, directory: Directory): string {
+  const name = m.type === 'UNKNOWN' ? `opcode ${m.opcode}` : m.type;
+  const head = m.dialect === 'sony' ? `${name} (Sony)` : name;
+  const names = (macs: readonly string[]): string => macs.map((mac) => directory.label(mac)).join(', ');
+  if ('mac' in m) return `${head} of ${directory.label(m.mac)}`;
+  if ('members' in m) return `${head}: ${names(m.members)}`;
+  if ('siblings' in m && m.siblings.length > 0)
+    return `${head} with ${counted(m.siblings.length, 'other client')} (${names(m.siblings)})${previewText(m.data)}`;
+  return `${head}${'seq' in m ? ` ${m.seq}` : ''}${'data' in m ? previewText(m.data) : ''}`;
+}
+
+export const matching: Protocol = {
+  key: 'matching',
+  title: 'sceNetAdhocMatching',
+  holdsSecrets: false,
+  carriers: { udp: 'pdp', tcp: 'relay' },
+  layouts: () => [aemu, sony],
+  meanings: {
+    dialect: "aemu for the plugin and PPSSPP, sony for the firmware's module",
+    opcode: 'the kind of packet; the dialects number them differently',
+    version: "always 1 in Sony's dialect",
+    length: 'aemu: bytes of data; sony: bytes after the header, with or without the trailer',
+    data: "the game's own bytes",
+    sibling_count: 'other clients in the lobby',
+    siblings: 'their MACs',
+    mac: 'the client that came or went',
+    members: "the lobby's MACs, the host's first",
+    hello_interval: 'microseconds between HELLOs',
+    keepalive_interval: 'microseconds between keep-alives',
+    session_id: "the sender's own session",
+    seq: 'numbers DATA; a repeat is a retransmission',
+    trailer: 'the last 16 bytes of HELLO, JOIN and ACCEPT',
+  },
+};

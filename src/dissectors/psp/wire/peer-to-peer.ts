@@ -1,0 +1,136 @@
+import type { Cursor } from '../../../core/cursor.js';
+import type { Datagram, Direction, Frame } from '../../../core/flow.js';
+import type { Message } from '../../../core/message.js';
+import { type DissectionContext, NEED_MORE, type Protocol, type Verdict } from '../../../core/protocol.js';
+import { derived, record } from '../../../schema/layout.js';
+import { Groups, type Mates } from './groups.js';
+import { MatchingPorts } from './matching.js';
+import { DIALECTS, type Dialect, type Fit, fit } from './matching-layouts.js';
+import { gameData, ROUTE_MEANINGS, type Route, Routes, routeFields } from './route.js';
+
+export type PeerMessage = Route & { src_port: number; dst_port: number; length: number; data?: string };
+
+const layouts = [routeFields, record({ length: derived('integer', { unit: 'bytes' }) }), gameData];
+
+/** What two players' machines may also say to each other: SSH, DNS, DHCP, NTP, file sharing and discovery. */
+const SERVICE_PORTS = new Set([
+  22, 53, 67, 68, 123, 135, 137, 138, 139, 443, 445, 1900, 3389, 3702, 5353, 5355, 41641, 51820,
+]);
+
+function areMates({ src, dst, srcport, dstport }: Direction, frame: Frame, context: DissectionContext): boolean {
+  return (
+    context.shared(Groups).mates(src, dst, frame.time) !== undefined &&
+    !SERVICE_PORTS.has(srcport) &&
+    !SERVICE_PORTS.has(dstport)
+  );
+}
+
+const areSamePair = (one: Mates, other: Mates): boolean =>
+  [one.src_mac, one.dst_mac].every((mac) => mac === other.src_mac || mac === other.dst_mac);
+
+/** A flow between two game sockets. There is no header: the payload is the game's. */
+class PeerFlow {
+  private readonly routes: Routes;
+  private readonly groups: Groups;
+  /** Kept for when the adhoc server has long since seen the players leave. */
+  private readonly lastKnown: (Mates | undefined)[] = [];
+
+  constructor(context: DissectionContext) {
+    this.routes = context.shared(Routes);
+    this.groups = context.shared(Groups);
+  }
+
+  readonly datagram = (message: Message, cursor: Cursor): void =>
+    this.routes.datagram(message, cursor, this.begin('pdp', message, cursor));
+  readonly segment = (message: Message, cursor: Cursor): void =>
+    this.routes.stream(message, cursor, this.begin('ptp', message, cursor));
+
+  private begin(key: string, message: Message, cursor: Cursor): Route {
+    const { src, dst, srcport, dstport, index } = message.direction;
+    const mates = this.groups.mates(src, dst, message.frame.time) ?? this.lastKnown[index];
+    // One player's view names both ends, so the other's connection is not needed.
+    if (mates && message.packetParts && !this.lastKnown.some((known) => known && areSamePair(known, mates)))
+      message.direction.flow.dependencies = mates.view.requiredPackets;
+    this.lastKnown[index] = mates;
+    const route = message.begin(key);
+    if (mates?.src_mac) route.src_mac = mates.src_mac;
+    route.src_port = srcport;
+    if (mates?.dst_mac) route.dst_mac = mates.dst_mac;
+    route.dst_port = dstport;
+    route.length = cursor.remaining;
+    return route;
+  }
+}
+
+const opensMatching = ({ bytes, missing }: Datagram): boolean =>
+  DIALECTS.some((dialect) => fit(dialect, bytes, 0, bytes.length + missing) === 'opens');
+
+const [HELLO, JOIN, ACCEPT] = [1, 2, 3];
+const HELLOS_TO_BE_SURE = 3;
+const SONY_INTERVALS = { shortest: 1000, longest: 60_000_000 };
+
+const hasSonyIntervals = (bytes: Buffer): boolean =>
+  bytes.length >= 12 &&
+  [4, 8].every(
+    (at) => bytes.readUInt32BE(at) >= SONY_INTERVALS.shortest && bytes.readUInt32BE(at) <= SONY_INTERVALS.longest,
+  );
+
+/**
+ * With no adhoc server in the capture, only matching can show that a flow is a game's. A type and a length start many
+ * protocols' datagrams, so it takes a lobby's behaviour too: a host that keeps advertising, or a JOIN that is accepted.
+ */
+function probe(datagram: Datagram, _: boolean, earlier: readonly Datagram[]): Verdict {
+  const { srcport, dstport } = datagram.direction;
+  if (srcport !== dstport || SERVICE_PORTS.has(dstport)) return 'no';
+  const fitOf = (dialect: Dialect, { bytes, missing }: Datagram): Fit => fit(dialect, bytes, 0, bytes.length + missing);
+  const dialect = DIALECTS.find((each) => fitOf(each, datagram) === 'opens');
+  if (!dialect) return earlier.length > 0 && DIALECTS.some((each) => fitOf(each, datagram) === 'fits') ? 'more' : 'no';
+  const opcodeOf = ({ bytes }: Datagram): number | undefined => bytes[dialect === 'sony' ? 1 : 0];
+  const opcode = opcodeOf(datagram);
+  if (dialect === 'sony' && opcode === HELLO && hasSonyIntervals(datagram.bytes)) return 'yes';
+  const openings = earlier.filter((each) => fitOf(dialect, each) === 'opens');
+  const isAccepted =
+    opcode === ACCEPT && openings.some((each) => each.direction !== datagram.direction && opcodeOf(each) === JOIN);
+  if (opcode !== HELLO) return isAccepted ? 'yes' : 'more';
+  const repeats = openings.filter((each) => each.direction === datagram.direction && each.bytes.equals(datagram.bytes));
+  return datagram.bytes.length > 5 && repeats.length + 1 >= HELLOS_TO_BE_SURE ? 'yes' : 'more';
+}
+
+/** Whether a flow is on a port that another has shown to be a lobby's. */
+function isMatching(datagram: Datagram, context: DissectionContext): boolean {
+  const { srcport, dstport } = datagram.direction;
+  if (SERVICE_PORTS.has(dstport)) return false;
+  const ports = context.shared(MatchingPorts);
+  if (srcport === dstport) return ports.has(dstport);
+  return (ports.has(dstport) || ports.has(srcport)) && opensMatching(datagram);
+}
+
+export const pdp: Protocol = {
+  key: 'pdp',
+  title: 'PSP datagram, peer to peer',
+  holdsSecrets: false,
+  layouts: () => layouts,
+  meanings: ROUTE_MEANINGS,
+  datagram: {
+    probe,
+    isAnnounced: (datagram, context) =>
+      areMates(datagram.direction, datagram.frame, context) || isMatching(datagram, context),
+    connect(_, context) {
+      const flow = new PeerFlow(context);
+      return { receive: (datagram) => context.emit(datagram.direction, datagram, flow.datagram) };
+    },
+  },
+};
+
+/** The stream has no messages, so each segment that adds bytes is a record. */
+export const ptp: Protocol = {
+  key: 'ptp',
+  title: 'PSP stream, peer to peer',
+  holdsSecrets: false,
+  layouts: () => layouts,
+  meanings: ROUTE_MEANINGS,
+  stream: {
+    isAnnounced: areMates,
+    connect: (_, context) => ({ measure: () => NEED_MORE, decode: new PeerFlow(context).segment }),
+  },
+};

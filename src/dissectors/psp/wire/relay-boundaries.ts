@@ -1,0 +1,102 @@
+import { NO_SIGN, PROOF, SIGN, STRONG_SIGN } from '../../../core/evidence.js';
+import { destinationOf } from '../../../core/flow.js';
+import type { Boundary, Verdict, Window } from '../../../core/protocol.js';
+import { formatMac, isZero } from '../../../schema/scalars.js';
+import { Directory } from './directory.js';
+import { isPtpPair, LARGEST, PDP_UNRELIABLE, SIZE } from './relay-layouts.js';
+
+/** Nothing after the opening has an opcode, so joining mid-stream means finding out which of these it is. */
+export type Framing = 'open' | 'pdp' | 'ptp' | 'notice';
+
+const NONE: readonly Boundary[] = [];
+
+const hasSocket = (bytes: Buffer, at: number): boolean =>
+  !isZero(bytes, at, at + 6) && bytes.readUInt16LE(at + 8) !== 0;
+const hasPaddedSocket = (bytes: Buffer, at: number): boolean =>
+  bytes[at + 6] === 0 && bytes[at + 7] === 0 && hasSocket(bytes, at);
+
+/** Small numbers and padding have more zeros than an address has, and filler has less variety. */
+function looksLikeMac(bytes: Buffer, at: number): boolean {
+  const used = bytes.subarray(at, at + 6).filter(Boolean);
+  return used.length >= 4 && new Set(used).size >= 3 && used.filter((byte) => byte >= 0x08).length >= 2;
+}
+
+export function opens({ bytes, at, end, isExpected, direction, context }: Window): Verdict {
+  const directory = context.shared(Directory);
+  const isRelay = isExpected || directory.isRelay(destinationOf(direction));
+  if (!isZero(bytes, at + 1, Math.min(end, at + 4)) || (!isRelay && bytes.readUInt8(at) > PDP_UNRELIABLE)) return 'no';
+  if (end - at < SIZE.open) return 'more';
+  if (!hasSocket(bytes, at + 4)) return 'no';
+  const isVouchedFor = isRelay || directory.knows(formatMac(bytes, at + 4));
+  // Two sockets are weak evidence, so a pair needs one more sign.
+  if (isPtpPair(bytes[at])) return hasSocket(bytes, at + 14) && isVouchedFor ? 'yes' : 'no';
+  if (!hasPaddedSocket(bytes, at + 4) || !isZero(bytes, at + 14, at + SIZE.open)) return 'no';
+  if (isVouchedFor || (end - at === SIZE.open && looksLikeMac(bytes, at + 4))) return 'yes';
+  // A stranger's opening must be all that was sent, or be followed by a datagram.
+  if (!looksLikeMac(bytes, at + 4)) return 'no';
+  if (end - at < SIZE.open + SIZE.pdpHeader) return 'more';
+  const next = at + SIZE.open;
+  return hasPaddedSocket(bytes, next) && bytes.readUInt32LE(next + 10) <= LARGEST.pdp ? 'yes' : 'no';
+}
+
+function recognisePdp({ bytes, at, isAligned, isExpected, context }: Window): Boundary | undefined {
+  if (!hasPaddedSocket(bytes, at)) return undefined;
+  const length = bytes.readUInt32LE(at + 10);
+  if (length > LARGEST.pdp) return undefined;
+  const directory = context.shared(Directory);
+  const boundary: Boundary = { length: SIZE.pdpHeader + length, evidence: 'likely', framing: 'pdp' };
+  if (directory.knows(formatMac(bytes, at))) return boundary;
+  // Game data is full of zeros, so inside a segment or on another port a stranger's header needs more.
+  const isUnicast = (bytes.readUInt8(at) & 1) === 0 && bytes.subarray(at, at + 6).filter(Boolean).length >= 4;
+  if (!isExpected) return isUnicast && length > 0 ? { ...boundary, evidence: 'weak' } : undefined;
+  return isAligned || (isUnicast && length > 0) ? boundary : undefined;
+}
+
+export function recognise(window: Window): readonly Boundary[] | 'more' {
+  const { bytes, at, end, isAligned, isExpected, fromClient } = window;
+  const available = end - at;
+  if (!isAligned || !isExpected) {
+    if (available < SIZE.pdpHeader) return 'more';
+    const pdp = recognisePdp(window);
+    return pdp ? [pdp] : NONE;
+  }
+  const found: Boundary[] = [];
+  const opensHere = fromClient ? opens(window) : 'no';
+  if (opensHere === 'yes') found.push({ length: SIZE.open, evidence: 'certain', framing: 'open' });
+  const pdp = available >= SIZE.pdpHeader ? recognisePdp(window) : undefined;
+  if (pdp) found.push(pdp);
+  const chunk = available >= SIZE.ptpHeader ? bytes.readUInt32LE(at) : 0;
+  if (chunk >= 1 && chunk <= LARGEST.ptp)
+    found.push({ length: SIZE.ptpHeader + chunk, evidence: 'weak', framing: 'ptp' });
+  if (!fromClient && available >= SIZE.notice && hasPaddedSocket(bytes, at)) {
+    found.push({ length: SIZE.notice, evidence: 'weak', framing: 'notice' });
+  }
+  // A header may have been cut by a segment's end, unless a whole short message fills the segment.
+  const isShort = available < SIZE.pdpHeader || (opensHere === 'more' && available < SIZE.open);
+  return isShort && !found.some(({ length }) => length === available) ? 'more' : found;
+}
+
+/** Only a MAC address tells these headers from any other program's length prefixes. */
+export function weigh(window: Window, boundary: Boundary | undefined): number {
+  const { bytes, at, end, isAligned, fromClient, direction, context } = window;
+  if (!boundary) return NO_SIGN;
+  const directory = context.shared(Directory);
+  if (boundary.framing === 'ptp')
+    return directory.isAdhocServer(fromClient ? direction.dst : direction.src) ? STRONG_SIGN : NO_SIGN;
+  const mac = boundary.framing === 'open' ? at + 4 : at;
+  if (directory.knows(formatMac(bytes, mac))) return PROOF;
+  if (boundary.framing === 'open') {
+    const signs = [
+      looksLikeMac(bytes, mac),
+      end - at === SIZE.open,
+      bytes.readUInt8(at) <= PDP_UNRELIABLE &&
+        bytes[mac] !== 0 &&
+        bytes[mac + 5] !== 0 &&
+        hasPaddedSocket(bytes, mac) &&
+        (!isPtpPair(bytes[at]) || looksLikeMac(bytes, at + 14)),
+    ];
+    return signs.filter(Boolean).length >= 2 ? PROOF : NO_SIGN;
+  }
+  if (!looksLikeMac(bytes, mac) && formatMac(bytes, mac) !== 'ff:ff:ff:ff:ff:ff') return NO_SIGN;
+  return isAligned && boundary.framing === 'pdp' ? PROOF : SIGN;
+}

@@ -1,0 +1,183 @@
+import { type Cursor, Malformed } from '../../../core/cursor.js';
+import { type Direction, destinationOf } from '../../../core/flow.js';
+import type { Message } from '../../../core/message.js';
+import {
+  type Boundary,
+  type DissectionContext,
+  NEED_MORE,
+  type Protocol,
+  type StreamDecoder,
+  type Unframed,
+} from '../../../core/protocol.js';
+import { grouped } from '../../../core/text.js';
+import { Directory } from './directory.js';
+import { type Framing, opens, recognise, weigh } from './relay-boundaries.js';
+import {
+  chunk,
+  datagramFromRelay,
+  datagramToRelay,
+  identity,
+  isPtpPair,
+  LARGEST,
+  notice,
+  opening,
+  PDP,
+  PDP_UNRELIABLE,
+  PTP_CONNECT,
+  PTP_LISTEN,
+  SIZE,
+} from './relay-layouts.js';
+import { gameData, ROUTE_MEANINGS, type Route, Routes, routeFields } from './route.js';
+
+const PORT = 27313;
+
+interface Socket {
+  readonly mac: string;
+  readonly port: number;
+}
+
+/** One game socket. Only its opening says what the bytes after it mean. */
+class RelayDecoder implements StreamDecoder {
+  private readonly directory: Directory;
+  private readonly routes: Routes;
+  /** What each direction sends next; undefined where nothing can be framed. */
+  private fromClient: Framing | undefined = 'open';
+  private fromRelay: Framing | undefined = undefined;
+  private kind: 'pdp' | 'ptp' | 'listen' | 'unknown' | undefined = undefined;
+  private own: Socket | undefined = undefined;
+  private peer: Socket | undefined = undefined;
+
+  constructor(context: DissectionContext) {
+    this.directory = context.shared(Directory);
+    this.routes = context.shared(Routes);
+  }
+
+  measure(bytes: Buffer, at: number, end: number, fromClient: boolean): number | Unframed {
+    const framing = fromClient ? this.fromClient : this.fromRelay;
+    if (framing === undefined) return { shown: 0 };
+    if (framing === 'open' || framing === 'notice') return SIZE[framing];
+    const header = framing === 'pdp' ? SIZE.pdpHeader : SIZE.ptpHeader;
+    if (end - at < header) return NEED_MORE;
+    const length = bytes.readUInt32LE(at + header - 4);
+    return length > LARGEST[framing] ? { shown: header } : header + length;
+  }
+
+  allows({ framing }: Boundary, fromClient: boolean): boolean {
+    if (this.kind === undefined) return true;
+    if (framing === 'notice') return this.kind === 'listen' || (this.kind === 'ptp' && this.fromRelay === 'notice');
+    return framing === this.kind || (this.kind === 'listen' && !this.own && framing === 'ptp' && !fromClient);
+  }
+
+  resume({ framing }: Boundary, fromClient: boolean): void {
+    const found = framing as Framing;
+    if (fromClient) this.fromClient = found;
+    else this.fromRelay = found;
+    if (found === 'pdp' || found === 'ptp') this.kind = found;
+  }
+
+  decode(message: Message, cursor: Cursor, fromClient: boolean): void {
+    const framing = fromClient ? this.fromClient : this.fromRelay;
+    if (framing === 'open') this.open(message, cursor);
+    else if (framing === 'notice') this.notice(message, cursor);
+    else if (framing === 'pdp') this.decodeWhole(message, cursor, fromClient);
+    else this.routes.stream(message, cursor, this.dataHeader(message, cursor, 'ptp', fromClient));
+  }
+
+  decodeWhole(message: Message, cursor: Cursor, fromClient: boolean): void {
+    this.routes.datagram(message, cursor, this.dataHeader(message, cursor, 'pdp', fromClient));
+  }
+
+  private dataHeader(message: Message, cursor: Cursor, framing: 'pdp' | 'ptp', fromClient: boolean): Route {
+    message.begin('relay', {
+      type: framing === 'pdp' ? 'PDP_DATA' : 'PTP_DATA',
+      direction: fromClient ? 'c2s' : 's2c',
+    });
+    const header = framing === 'ptp' ? chunk : fromClient ? datagramToRelay : datagramFromRelay;
+    const read: Route & { length: number } = message.read(cursor, header);
+    this.complete(read, fromClient);
+    checkLength(read.length, cursor, LARGEST[framing]);
+    return read;
+  }
+
+  /** `src` is always the player who sent, so a datagram reads the same on its way in and out. */
+  private complete(route: Route, fromClient: boolean): void {
+    const [sender, receiver] = fromClient ? [this.own, this.peer] : [this.peer, this.own];
+    if (sender && route.src_mac === undefined) [route.src_mac, route.src_port] = [sender.mac, sender.port];
+    if (receiver && route.dst_mac === undefined) [route.dst_mac, route.dst_port] = [receiver.mac, receiver.port];
+  }
+
+  private open(message: Message, cursor: Cursor): void {
+    message.begin('relay', { type: 'OPEN', direction: 'c2s' });
+    this.fromClient = undefined;
+    const read = message.read(cursor, opening);
+    const { open_type, src_mac, src_port, dst_mac, dst_port = 0 } = read;
+    const isPdp = open_type === PDP || open_type === PDP_UNRELIABLE;
+    this.own = { mac: src_mac, port: src_port };
+    this.peer = dst_mac === undefined ? undefined : { mac: dst_mac, port: dst_port };
+    this.kind = isPdp ? 'pdp' : isPtpPair(open_type) ? 'ptp' : open_type === PTP_LISTEN ? 'listen' : 'unknown';
+    if (this.kind === 'pdp' || this.kind === 'ptp') this.fromClient = this.kind;
+    this.fromRelay = this.kind === 'unknown' ? undefined : isPdp ? 'pdp' : 'notice';
+    const relay = destinationOf(message.direction);
+    // On another port, a pair's opening is too weak a sign by itself.
+    if (this.kind === 'ptp' && message.direction.dstport !== PORT)
+      message.dependOn(this.directory.basisOfRelay(relay, src_mac));
+    message.anchorFlow();
+    this.directory.meet(src_mac);
+    this.directory.addRelay(relay, src_mac, message.requiredPackets);
+    const ends = this.routes.describe(read);
+    const owner = this.directory.label(src_mac);
+    if (isPdp) message.info = `${owner} opens ${open_type === PDP ? '' : 'unreliable '}PDP port ${src_port}`;
+    else if (this.kind === 'listen') message.info = `${owner} listens on PTP port ${src_port}`;
+    else if (this.kind === 'ptp') message.info = `${ends} PTP ${open_type === PTP_CONNECT ? 'connect' : 'accept'}`;
+    else {
+      message.info = `${owner} opens port ${src_port} with unknown type ${open_type}`;
+      message.flag(
+        'warning',
+        'relay.unknown_open_type',
+        `type ${open_type} does not exist, so the relay closes the connection`,
+        'open_type',
+      );
+    }
+  }
+
+  private notice(message: Message, cursor: Cursor): void {
+    const isEstablished = this.kind === 'ptp';
+    message.begin('relay', { type: isEstablished ? 'PTP_ESTABLISHED' : 'PTP_REQUEST', direction: 's2c' });
+    this.kind ??= 'listen';
+    if (isEstablished) {
+      this.fromRelay = 'ptp';
+      message.anchorFlow();
+    }
+    const read = message.read(cursor, notice);
+    this.complete(read, false);
+    message.info = `${this.routes.describe(read)} PTP ${isEstablished ? 'established' : 'request'}`;
+  }
+}
+
+function checkLength(length: number, cursor: Cursor, largest: number): void {
+  if (length > largest)
+    throw new Malformed(`a length of ${grouped(length)} is over the relay's limit of ${grouped(largest)}`);
+  if (length !== cursor.remaining)
+    throw new Malformed(`the length says ${length}, but ${cursor.remaining} bytes follow`);
+}
+
+export const relay: Protocol = {
+  key: 'relay',
+  title: 'aemu_postoffice relay',
+  holdsSecrets: false,
+  carriers: { udp: 'enet' },
+  layouts: () => [identity, opening, datagramToRelay, routeFields, gameData],
+  meanings: {
+    ...ROUTE_MEANINGS,
+    direction: 'c2s from a player, s2c from the relay',
+    open_type: 'what the connection is for',
+  },
+  stream: {
+    ports: [PORT],
+    speaksFirst: 'client',
+    opens,
+    recognise,
+    weigh,
+    connect: (_: Direction, context) => new RelayDecoder(context),
+  },
+};

@@ -1,0 +1,85 @@
+import type { Cursor } from '../../../core/cursor.js';
+import type { Value } from '../../../core/field.js';
+import type { Message } from '../../../core/message.js';
+import type { DissectionContext } from '../../../core/protocol.js';
+import { counted } from '../../../core/text.js';
+import { derived, record } from '../../../schema/layout.js';
+import { payload } from '../../../schema/scalars.js';
+import { preview } from '../../common/preview.js';
+import { Directory } from './directory.js';
+import { MatchingPorts } from './matching.js';
+
+/** The two game sockets that a datagram or stream runs between, whether or not through a relay. */
+export const routeFields = record({
+  src_mac: derived<string>('mac'),
+  src_port: derived<number>('integer'),
+  dst_mac: derived<string>('mac'),
+  dst_port: derived<number>('integer'),
+  src_nickname: derived<string>('text', { privacy: 'name' }),
+  dst_nickname: derived<string>('text', { privacy: 'name' }),
+  game_mode: derived<boolean>('boolean'),
+  resembles_matching: derived<boolean>('boolean'),
+});
+export type Route = Value<typeof routeFields>;
+
+export const gameData = record({ data: payload() });
+
+export const ROUTE_MEANINGS = {
+  src_mac: 'the player who sent it',
+  src_port: "the sender's game port, port offset included",
+  dst_mac: 'the player who receives it',
+  dst_port: "the receiver's game port, port offset included",
+  src_nickname: "the sender's name, once a login or CONNECT has given it",
+  dst_nickname: "the receiver's name",
+  game_mode: "true for a datagram on game mode's port",
+  resembles_matching: 'the payload is an exact HELLO, JOIN or ACCEPT, but the two ports differ, so it stays data',
+  length: 'payload bytes',
+  data: "the game's own bytes, unless they are matching",
+};
+
+/** Game mode's port, with no offset and with the default one. */
+const GAME_MODE_PORTS = [31000, 41000];
+
+/** Names the ends of a route and decodes the payloads on it. */
+export class Routes {
+  private readonly directory: Directory;
+  private readonly matching: MatchingPorts;
+
+  constructor(private readonly context: DissectionContext) {
+    this.directory = context.shared(Directory);
+    this.matching = context.shared(MatchingPorts);
+  }
+
+  /** Adds the nicknames to the route, and describes it. */
+  describe(route: Route): string {
+    const [sender, receiver] = [this.directory.nicknameOf(route.src_mac), this.directory.nicknameOf(route.dst_mac)];
+    if (sender) route.src_nickname = sender;
+    if (receiver) route.dst_nickname = receiver;
+    return `${socket(sender ?? route.src_mac, route.src_port)} → ${socket(receiver ?? route.dst_mac, route.dst_port)}`;
+  }
+
+  datagram(message: Message, cursor: Cursor, route: Route): void {
+    const isForcedMatching = this.context.decodedAs(message.direction.flow) === 'matching';
+    const ends = this.describe(route);
+    const isGameMode = GAME_MODE_PORTS.includes(route.dst_port ?? route.src_port ?? 0);
+    if (isGameMode) route.game_mode = true;
+    message.info = ends;
+    const lobby = isGameMode ? undefined : this.matching.decode(message, cursor, route, isForcedMatching);
+    if (lobby) message.info = `${ends} ${lobby}`;
+    else this.opaque(message, cursor, isGameMode ? `${ends} game mode,` : ends);
+  }
+
+  stream(message: Message, cursor: Cursor, route: Route): void {
+    this.opaque(message, cursor, `${this.describe(route)} stream,`);
+  }
+
+  private opaque(message: Message, cursor: Cursor, prefix: string): void {
+    message.info = `${prefix} ${counted(cursor.remaining, 'byte')}`;
+    message.info += preview(message.read(cursor, gameData).data);
+  }
+}
+
+function socket(player: string | undefined, port: number | undefined): string {
+  if (port === undefined) return player ?? '?';
+  return player === undefined ? `port ${port}` : `${player}:${port}`;
+}

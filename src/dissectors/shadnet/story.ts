@@ -1,0 +1,111 @@
+import type { Story } from '../../analysis/story.js';
+import { duration, spoken } from '../../core/text.js';
+import type { ShadnetModel } from './model/model.js';
+
+const POLLED = { recurring: true, routine: true };
+const ROUTINE_ERRORS = ['SCORE_NOT_BEST'];
+
+function narrateRooms({ server }: ShadnetModel, story: Story): void {
+  server.on('reply', ({ type, error, error_name = '', body }, request, account, frame) => {
+    const { label, userId, game, connection } = account;
+    if (error)
+      story.tell(frame, `the server refuses ${spoken(type)} to ${label}: ${error_name}`, {
+        routine: ROUTINE_ERRORS.includes(error_name),
+      });
+    else if (type === 'LOGIN') {
+      story.player(label, { id: userId, game, address: connection.address });
+      story.worked('shadNet: logging in', frame);
+      story.tell(frame, `${label} logs in`);
+    } else if (type === 'CREATE') story.tell(frame, `${label} registers an account`);
+    else if (type === 'SEARCH_ROOM') story.tell(frame, `${label} searches for rooms`, POLLED);
+    else if (type === 'JOIN_ROOM') story.worked('shadNet: joining a room', frame);
+    else if (type === 'CREATE_ROOM') {
+      story.worked('shadNet: creating a room', frame);
+      story.tell(
+        frame,
+        `${label} creates room ${body?.room_id}${request?.max_slots ? `, for ${request.max_slots}` : ''}`,
+      );
+    }
+  });
+  server.on('joined', (room, name, frame) => {
+    const player = story.player(name, {});
+    story.enter(player, `${room.server} ${room.id}`, { kind: 'room', name: `room ${room.id}`, game: player.game });
+    if (room.members.size > 1 || room.owner !== name) story.tell(frame, `${name} joins room ${room.id}`);
+  });
+  server.on('departed', ({ id }, name, how, frame) =>
+    story.tell(
+      frame,
+      `${name} ${{ left: 'leaves', 'was kicked': 'is kicked from', dropped: 'drops out of' }[how]} room ${id}`,
+    ),
+  );
+}
+
+function narratePeers({ peers }: ShadnetModel, story: Story): void {
+  peers.on('stun', (m, { label, name, replies }, { frame, direction }) => {
+    if (m.type === 'PING' && name && !replies) story.player(name, { address: direction.src });
+    if (m.type !== 'REPLY') return;
+    story.worked('shadPS4: learning the public address (STUN)', frame);
+    story.tell(frame, `${label} is reachable at ${m.mapped_addr}:${m.mapped_port}`, POLLED);
+  });
+  peers.on('signal', ({ type }, { from, to, established, attempts }, { frame, direction }) => {
+    if (from.name && !established && !attempts) story.player(from.name, { address: direction.src });
+    if (type === 'OFFER' && (attempts?.count ?? 0) >= 3)
+      story.tell(frame, `${from.label} keeps offering a handshake to ${to.label}`, { recurring: true });
+  });
+  peers.on('established', ({ from, to }, rtt, frame) => {
+    story.worked('shadPS4: the handshake between peers', frame);
+    story.tell(
+      frame,
+      `${from.label} and ${to.label} shake hands${rtt === undefined ? '' : `, round trip ${duration(rtt)}`}`,
+    );
+  });
+  peers.on('game', (_, { from, back }, { frame }) => {
+    if (back.lastSent) story.worked('shadPS4: game traffic between peers', frame);
+    story.tell(frame, `${from.label} sends game data`, POLLED);
+  });
+}
+
+function narrateSummons({ summons }: ShadnetModel, story: Story): void {
+  summons.on('http', ({ service, api, status, path, method }, { frame, info, direction, protocol }) => {
+    if (status === undefined || status < 200 || protocol === 'summon') return;
+    if (status < 300)
+      story.worked(
+        service === 'bbsc'
+          ? 'account service'
+          : service === 'fromsoft'
+            ? "FromSoftware's online API"
+            : 'shadNet: the WebAPI',
+        frame,
+      );
+    if (service === 'bbsc') story.tell(frame, info);
+    else
+      story.tell(frame, `${direction.dst} calls ${api ?? `${method} ${path}`}: ${status}`, {
+        recurring: true,
+        routine: status < 400,
+      });
+  });
+  summons.on('summon', (m, hunter, { frame, info }) => {
+    if (!hunter) return;
+    const { label, user, address } = hunter;
+    if (m.type === 'ADVERTISE' || m.type === 'SEARCH')
+      story.player(hunter.name ?? label, {
+        id: story.has(label) ? undefined : `${user}`,
+        address,
+        game: 'Bloodborne',
+      });
+    if (m.state === 'ADVERTISED') story.worked('summon: putting up a sign', frame);
+    if (m.count) story.worked('summon: finding a sign', frame);
+    if (m.claim === 'ACCEPTED') story.worked('summon: claiming a sign', frame);
+    if (m.delivered) story.worked('summon: delivering the claim to the guest', frame);
+    if (m.type === 'ADVERTISE' || m.type === 'SEARCH') story.tell(frame, info, { recurring: true });
+    else if (m.type === 'SEARCH_REPLY')
+      story.tell(frame, `${label} ${info.replace('found', 'finds')}`, { recurring: true, routine: m.count === 0 });
+    else if (m.type === 'CLAIM_REPLY') story.tell(frame, `${label} claims: ${info}${m.state ? ` (${m.state})` : ''}`);
+    else if (m.type?.endsWith('_REPLY') && m.state !== 'ADVERTISED')
+      story.tell(frame, `${info}${m.state ? ` (${m.state})` : ''}`);
+  });
+}
+
+export function narrateShadnet(model: ShadnetModel, story: Story): void {
+  for (const narrate of [narrateRooms, narratePeers, narrateSummons]) narrate(model, story);
+}

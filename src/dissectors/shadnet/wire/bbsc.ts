@@ -1,0 +1,56 @@
+import type { Value } from '../../../core/field.js';
+import { derived, record } from '../../../schema/layout.js';
+import type { HttpApplication, HttpEvent } from '../../common/http/http.js';
+import { asText } from '../../common/json.js';
+
+/** What each route asks, and what its success means. */
+const ROUTES: Readonly<Record<string, readonly [string, string]>> = {
+  REGISTER: ['signs up', 'is sent a code'],
+  VERIFY: ['enters the code', 'is verified'],
+  RESEND: ['asks for a new code', 'is sent a new code'],
+  STATUS: ['asks for the status', 'is told the status'],
+};
+
+const fields = record({
+  type: derived<string>('text', { choices: Object.keys(ROUTES).flatMap((type) => [type, `${type}_REPLY`]) }),
+  username: derived<string>('text', { privacy: 'name' }),
+  ok: derived<boolean>('boolean'),
+});
+
+export type BbscMessage = Value<typeof fields>;
+
+/** The service's bodies are unpublished, so nothing depends on them but `username`, which may be missing. */
+function decode({ message, http, body, exchange }: HttpEvent): boolean {
+  if (http.service !== 'bbsc' || !exchange) return false;
+  const type = exchange.path.slice(exchange.path.lastIndexOf('/') + 1).toUpperCase();
+  const [asks, succeeds] = ROUTES[type] ?? [];
+  const { status } = http;
+  if (status === undefined)
+    exchange.memo =
+      asText(http.body?.username ?? body.form?.username) ??
+      new URLSearchParams(http.query).get('username') ??
+      undefined;
+  const username = asText(exchange.memo);
+  const m: BbscMessage = message.begin('bbsc', {
+    type: status === undefined ? type : `${type}_REPLY`,
+    ...(username !== undefined && { username }),
+  });
+  if (status !== undefined) m.ok = status >= 200 && status < 300;
+  const who = username ?? 'a player';
+  message.info =
+    status === undefined
+      ? `${who} ${asks}`
+      : m.ok
+        ? `${who} ${succeeds}`
+        : `${type.toLowerCase()} refused for ${who}: ${status} ${http.reason}`;
+  return true;
+}
+
+export const bbsc: HttpApplication = {
+  key: 'bbsc',
+  carriers: { tcp: 'http' },
+  title: 'BBSC account service',
+  layouts: () => [fields],
+  meanings: { username: "the request's username; a reply copies it", ok: 'whether the status is 2xx' },
+  decode,
+};

@@ -1,0 +1,103 @@
+import type { Cursor } from '../../../core/cursor.js';
+import type { Value } from '../../../core/field.js';
+import { destinationOf, elapsed, sourceOf } from '../../../core/flow.js';
+import type { Message } from '../../../core/message.js';
+import type { Protocol } from '../../../core/protocol.js';
+import { duration, hexNumber, spoken } from '../../../core/text.js';
+import { computed, derived, record, when } from '../../../schema/layout.js';
+import { ipv4, padding, payload, text, u8, u16, u16be, u32, u64 } from '../../../schema/scalars.js';
+import { harmless, hex, named, playerName } from '../../../schema/traits.js';
+import type { Framing } from './framings.js';
+import { SHADSIG_MEANINGS } from './meanings.js';
+import type { Peers } from './peers.js';
+
+// From the emulator's source. The recordings' peer packets were written to that source, not by an emulator.
+
+const SHAD = 0x53484144;
+export const isSignaling = (packet: Buffer, at: number): boolean =>
+  packet.length - at >= 4 && packet.readUInt32BE(at) === SHAD;
+
+const PACKET_TYPES = { 0x21: 'MATCHING2', 0x07: 'HANDSHAKE', 0x10: 'CONTROL', 0x05: 'ECHO_PING', 0x06: 'ECHO_PONG' };
+const onlineId = playerName(text(16));
+const kind = (...names: string[]) => ({
+  ...u8,
+  nameKey: 'type',
+  names: Object.fromEntries(names.map((name, index) => [index + 1, name])),
+});
+const step = kind('OFFER', 'ACCEPT', 'CHECK', 'CHECK_ACK');
+const mapped = { mapped_addr: ipv4, mapped_port: u16be };
+const ends = { online_id_from: onlineId, online_id_to: onlineId, from_conn_id: u32 };
+const ownType = {
+  ...computed('text', (fields) => fields.packet_type_name as string),
+  choices: ['ECHO_PING', 'ECHO_PONG', 'UNKNOWN'],
+};
+
+const header = record({ _magic: harmless(text(4)), packet_type: named(hex(u8), PACKET_TYPES) });
+const matching2 = record({
+  kind: step,
+  room_id: u64,
+  from_member_id: u16,
+  to_member_id: u16,
+  online_id_from: onlineId,
+  ...mapped,
+  _reserved: padding(2),
+  nonce: u64,
+});
+const handshake = record({ kind: step, ...ends, to_conn_id: u32, ...mapped, _reserved: padding(2), nonce: u64 });
+const control = record({
+  kind: kind('ACTIVATION_REQUEST', 'ACTIVATION_ACK', 'CLOSE', 'ESTABLISHED'),
+  ...ends,
+  ...mapped,
+  closing: when((fields) => fields.type === 'CLOSE', { reason: named(u16, ['TERMINATE', 'DEACTIVATE']) }),
+  other: when((fields) => fields.type !== 'CLOSE', { reason: u16 }),
+});
+const echo = record({ type: ownType, conn_id: u32, timestamp_us: u64 });
+const unknown = record({ type: ownType, data: payload() });
+const roundTrip = record({ request_frame: derived<number>('integer'), rtt: derived<number>('float', { unit: 's' }) });
+
+const BODIES: Readonly<Record<number, typeof matching2 | typeof handshake | typeof control | typeof echo>> = {
+  0x21: matching2,
+  0x07: handshake,
+  0x10: control,
+  0x05: echo,
+  0x06: echo,
+};
+
+export type SignalingMessage = Value<typeof header> &
+  Value<typeof roundTrip> & { type: string } & Partial<
+    Value<typeof matching2> & Value<typeof handshake> & Value<typeof control> & Value<typeof echo>
+  >;
+
+export function decodeSignaling(message: Message, cursor: Cursor, peers: Peers, framing: Framing): void {
+  const [source, destination] = [sourceOf(message.direction), destinationOf(message.direction)];
+  const m = message.readLayer('shadsig', cursor, header) as SignalingMessage;
+  message.read<unknown>(cursor, BODIES[m.packet_type] ?? unknown);
+  message.noteTrailingBytes(cursor);
+  peers.learn(message, source, m.online_id_from, framing);
+  peers.learn(message, destination, m.online_id_to, peers.at(destination)?.framing ?? framing);
+
+  const token = m.nonce ?? m.timestamp_us;
+  if (m.type === 'CHECK' || m.type === 'ECHO_PING') {
+    // A room's CHECK_ACK may have nonce 0, which answers any check.
+    for (const key of [token, `to ${destination}`])
+      peers.probes.set(`${source} ${m.packet_type} ${key}`, message.frame);
+  } else if (m.type === 'CHECK_ACK' || m.type === 'ECHO_PONG') {
+    const asked = m.type === 'ECHO_PONG' ? m.packet_type - 1 : m.packet_type;
+    const sent = peers.probes.get(`${destination} ${asked} ${token === '0' ? `to ${source}` : token}`);
+    if (sent) [m.request_frame, m.rtt] = [sent.number, elapsed(sent, message.frame)];
+  }
+
+  const route = `${peers.at(source)?.name ?? source} → ${peers.at(destination)?.name ?? destination}`;
+  const what = m.type === 'UNKNOWN' ? `packet type ${hexNumber(m.packet_type)}` : spoken(m.type);
+  const scope = m.room_id === undefined ? '' : ` in room ${m.room_id}`;
+  message.info = `${route} ${what}${scope}${m.reason_name ? ` (${spoken(m.reason_name)})` : ''}${m.rtt === undefined ? '' : `, round trip ${duration(m.rtt)}`}`;
+}
+
+export const shadsig: Protocol = {
+  key: 'shadsig',
+  title: 'shadPS4 peer signaling',
+  holdsSecrets: false,
+  carriers: { udp: 'shadp2p' },
+  layouts: () => [header, matching2, handshake, control, echo, unknown, roundTrip],
+  meanings: SHADSIG_MEANINGS,
+};

@@ -1,0 +1,51 @@
+import { counted, listed } from '../../../core/text.js';
+import type { SummonMessage } from './summon-fields.js';
+
+const CLAIMS = {
+  ACCEPTED: 'is claimed',
+  REPEATED: 'was already claimed by this host',
+  CONFLICT: 'was already claimed by another host',
+  EXPIRED: 'has expired, so the claim is ignored',
+  NO_SIGN: 'is gone, so the claim is ignored',
+};
+
+export function describeSummon(
+  m: SummonMessage,
+  status: number | undefined,
+  nameOf: (user: number | undefined) => string,
+): string {
+  const who = m.sign?.online_id_at_0x44 || m.sign?.online_id || nameOf(m.user_id);
+  const flowOffset = `${m.map ? ` in ${m.map}` : ''}${m.level === undefined ? '' : `, level ${m.level}`}${m.has_word ? ', with a password' : ''}`;
+  if (status !== undefined && (status >= 400 || m.res_kind))
+    return `${m.route} refused with ${status}${m.error ? `: ${m.error}` : ''}`;
+  switch (m.type) {
+    case 'ADVERTISE':
+      return `${who} offers ${m.summon_type_name === 'INVASION' ? 'an invasion' : 'help'}${flowOffset}`;
+    case 'ADVERTISE_REPLY':
+      if (m.delivered)
+        return `${who} is summoned by ${nameOf(m.host_user_id)}${m.stale ? ', again, by an old claim' : ''}`;
+      return m.placement_text
+        ? `${who} is to go to ${m.placement?.map ?? 'an unreadable place'}`
+        : `the sign of ${who} is up`;
+    case 'SEARCH':
+      return `${who} searches for signs${flowOffset}`;
+    case 'SEARCH_REPLY': {
+      const names = m.results?.map(({ sign, user_id }) => sign?.online_id || nameOf(user_id)) ?? [];
+      return names.length > 0
+        ? `found ${counted(names.length, 'sign')}: ${listed(names)}`
+        : m.results
+          ? 'found no sign'
+          : 'search reply';
+    }
+    case 'CLAIM':
+      return `${who} claims the sign of ${nameOf(m.target_user_id)}`;
+    case 'CLAIM_REPLY':
+      return m.claim ? `the sign of ${nameOf(m.target_user_id)} ${CLAIMS[m.claim]}` : 'claim received';
+    case 'REMOVE':
+      return `${who} removes the sign${m.force ? ', by force' : ''}`;
+    case 'REMOVE_REPLY':
+      return m.placement_text ? `the sign of ${who} is kept for the summon` : `${who} has no sign now`;
+    default:
+      return `unknown route ${m.route}`;
+  }
+}

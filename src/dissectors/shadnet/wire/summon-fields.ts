@@ -1,0 +1,79 @@
+import type { Value } from '../../../core/field.js';
+import { derived, record } from '../../../schema/layout.js';
+import { hex } from '../../../schema/traits.js';
+import { CLAIM_OUTCOMES, type ClaimOutcome, SIGN_STATES, type SignState } from './broker.js';
+import type { Placement } from './placement.js';
+import { type Sign, signLayout } from './sign.js';
+
+export const ROUTES = { create: 'ADVERTISE', get: 'SEARCH', request: 'CLAIM', delete: 'REMOVE' } as const;
+export type Route = keyof typeof ROUTES;
+type Type = (typeof ROUTES)[Route];
+
+/** Worked out, or copied from HTTP's fields after they were masked. */
+const text = derived<string>('text', { privacy: 'harmless' });
+const integer = derived<number>('integer');
+const float = derived<number>('float');
+const boolean = derived<boolean>('boolean');
+const id = derived<string>('int64');
+const state = derived<SignState>('text', { choices: SIGN_STATES });
+
+const advertisement = {
+  user_id: integer,
+  chara_id: id,
+  map_id: hex(integer),
+  map: text,
+  region_id: integer,
+  level: integer,
+  summon_type: derived<number>('integer', { nameKey: 'summon_type_name' }),
+  summon_type_name: derived<string>('text', { choices: ['COOP', 'INVASION', 'UNKNOWN'] }),
+  data_length: derived<number>('integer', { unit: 'bytes' }),
+  sign: derived<Sign>('object', { members: signLayout }),
+};
+const result = record(advertisement);
+const unmatched = record({
+  user_id: integer,
+  state,
+  failed_tests: derived<string[]>('text', { isList: true, privacy: 'harmless' }),
+});
+
+export const summonFields = record({
+  type: derived<Type | `${Type}_REPLY` | 'UNKNOWN'>('text', {
+    choices: [...Object.values(ROUTES).flatMap((type) => [type, `${type}_REPLY`]), 'UNKNOWN'],
+  }),
+  route: text,
+  message_id: text,
+  ...advertisement,
+  res_kind: integer,
+  error: text,
+  has_word: boolean,
+  summon_types: derived<number[]>('integer', { isList: true }),
+  count: integer,
+  results: derived<Value<typeof result>[]>('object', { isList: true, members: result }),
+  unmatched: derived<Value<typeof unmatched>[]>('object', { isList: true, members: unmatched }),
+  target_user_id: integer,
+  target_chara_id: id,
+  claim: derived<ClaimOutcome>('text', { choices: CLAIM_OUTCOMES }),
+  force: boolean,
+  delivered: boolean,
+  stale: boolean,
+  host_user_id: integer,
+  host_chara_id: id,
+  state,
+  placement_text: text,
+  placement_ok: boolean,
+  placement: derived<Placement>('object', {
+    members: record({
+      version: integer,
+      map_id: hex(integer),
+      map: text,
+      x: float,
+      y: float,
+      z: float,
+      heading: float,
+      area: integer,
+    }),
+  }),
+});
+
+export type SummonMessage = Value<typeof summonFields>;
+export type Advertisement = Value<typeof result>;

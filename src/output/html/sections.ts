@@ -1,0 +1,81 @@
+import type { Diagnosis, Summary } from '../../analysis/analysis.js';
+import type { Finding } from '../../analysis/findings.js';
+import { CAVEAT, type Result } from '../../analysis/questions/inquiry.js';
+import { counted, grouped } from '../../core/text.js';
+import { cellText, type Table } from '../table.js';
+import { headline } from '../text/diagnosis.js';
+import { byVerdict } from '../text/questions.js';
+import { abridge, repeatsOf, summaryTables } from '../text/summary.js';
+import { type Content, frameLinks, html, type Markup } from './markup.js';
+
+const LIMITS = { players: 100, events: 150, counts: 30 };
+const FRAMES_OF_A_VERDICT = 3;
+
+const isSettled = ({ verdict }: Result): boolean => verdict !== 'inconclusive';
+
+/** Every frame that these sections link to. */
+export const linkedFrames = (
+  summary: Summary,
+  { findings, working }: Diagnosis,
+  results: readonly Result[],
+): number[] => [
+  ...findings.flatMap(({ frames }) => frames),
+  ...working.map(({ frame }) => frame),
+  ...abridge(summary, LIMITS.events).events.flatMap((event) => event?.frame ?? []),
+  ...results.filter(isSettled).flatMap(({ frames }) => frames.slice(0, FRAMES_OF_A_VERDICT)),
+];
+
+const leftOut = (count: number | undefined, noun: string): Content =>
+  Boolean(count) && html`<p class="faint">Left out: ${counted(count ?? 0, `more ${noun}`)}.</p>`;
+
+function table([title, { head, rows, omitted }]: [string, Table]): Content {
+  const kind = (column: number): string => (typeof rows[0]?.[column] === 'number' ? 'number' : '');
+  const body = rows.map(
+    (row) => html`<tr>${row.map((cell, column) => html`<td class="${kind(column)}">${cellText(cell)}</td>`)}</tr>`,
+  );
+  return (
+    rows.length > 0 &&
+    html`<h3>${title}</h3><div class="scrolls"><table><tr>${head.map((name, column) => html`<th class="${kind(column)}">${name}</th>`)}</tr>${body}</table></div>${leftOut(omitted, 'row')}`
+  );
+}
+
+const finding = ({ id, severity, message, advice, frames, to_be_sure }: Finding): Markup =>
+  html`<div class="finding ${severity}"><span class="badge">${severity}</span> <code>${id}</code><p>${message}</p>
+${advice && html`<p><b>What to do:</b> ${advice}</p>`}
+${to_be_sure && html`<p class="faint">This capture only suggests the cause. ${to_be_sure}</p>`}
+${frames.length > 0 && html`<p class="faint">Evidence: ${frames.length === 1 ? 'frame' : 'frames'} ${frameLinks(frames)}</p>`}</div>`;
+
+export function findingsSection(diagnosis: Diagnosis): Markup {
+  const { findings, omitted, working, view } = diagnosis;
+  const steps = working.map(
+    ({ step, frame }) => html`<li>${step} <span class="faint">(frame ${frameLinks([frame])})</span></li>`,
+  );
+  return html`<p>${headline(diagnosis)}</p>${findings.map(finding)}
+${Object.entries(omitted).map(([id, count]) => leftOut(count, `${id} finding`))}
+${steps.length > 0 && html`<h3>Seen to work</h3><ul class="steps">${steps}</ul>`}<p class="faint">${view}</p>`;
+}
+
+export function summarySection(summary: Summary): Markup {
+  const [players, sessions, ...counts] = Object.entries(summaryTables(summary, LIMITS)).map(table);
+  const { events, hidden } = abridge(summary, LIMITS.events);
+  const rows = events.map((event) =>
+    event
+      ? html`<tr><td class="number faint">${event.time.toFixed(3)}</td><td class="number">${frameLinks([event.frame])}</td><td>${event.text} <span class="faint">${repeatsOf(event)}</span></td></tr>`
+      : html`<tr><td colspan="3">…</td></tr>`,
+  );
+  return html`${[players, sessions]}
+${rows.length > 0 && html`<h3>Timeline</h3><table><tr><th class="number">seconds</th><th class="number">frame</th><th></th></tr>${rows}</table>`}
+${leftOut(hidden, 'event')}<details><summary>Counts by protocol, type and conversation</summary>${counts}</details>`;
+}
+
+export function verdictsSection(results: readonly Result[]): Markup {
+  const rows = results
+    .filter(isSettled)
+    .sort(byVerdict)
+    .map(
+      ({ id, claim, verdict, answer, cases, frames }) =>
+        html`<tr class="${verdict}"><td><span class="badge">${verdict}</span></td><td><code>${id}</code> ${claim}<p class="faint">${answer}</p></td>
+<td class="number faint">${counted(cases, 'case')}<p>${frameLinks([...new Set(frames.slice(0, FRAMES_OF_A_VERDICT))])}</p></td></tr>`,
+    );
+  return html`<p>This capture bears on ${grouped(rows.length)} of the open protocol questions.</p><table>${rows}</table><p class="faint">${CAVEAT}</p>`;
+}

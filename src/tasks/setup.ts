@@ -1,0 +1,83 @@
+import { isUtf8 } from 'node:buffer';
+import { createReadStream } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
+import { systemReason, UsageError } from '../core/errors.js';
+import { LIMITS } from '../core/limits.js';
+import type { Message } from '../core/message.js';
+import type { Protocol } from '../core/protocol.js';
+import { grouped } from '../core/text.js';
+import { PROTOCOLS } from '../dissectors/index.js';
+import type { DecodeAs } from '../engine/catalog.js';
+import type { Listener } from '../engine/context.js';
+import { Engine, type EngineOptions } from '../engine/engine.js';
+import type { Filter } from '../filter/filter.js';
+import type { UserLayout } from '../layout-files/layout-file.js';
+import { Registry } from '../schema/registry.js';
+
+export interface SetupOptions {
+  /** Ports to decode as a given protocol, as with `-d`. */
+  readonly decodeAs?: readonly DecodeAs[];
+  /** Paths of layout files. */
+  readonly layout?: readonly string[];
+  readonly showSecrets?: boolean;
+}
+
+async function layoutText(path: string): Promise<string> {
+  const bytes = await buffer(createReadStream(path, { end: LIMITS.layoutFileBytes })).catch((error: unknown) => {
+    throw new UsageError(`${path} cannot be read: ${systemReason(error)}`);
+  });
+  if (bytes.length > LIMITS.layoutFileBytes)
+    throw new UsageError(`${path} is past the limit of ${grouped(LIMITS.layoutFileBytes)} bytes for a layout file`);
+  // UTF-16 without its mark would pass for UTF-8, but for the NULs.
+  if (!isUtf8(bytes) || bytes.includes(0))
+    throw new UsageError(`${path} is not UTF-8 text; save the layout file as UTF-8`);
+  return new TextDecoder().decode(bytes);
+}
+
+const protocolsWith = (layouts: readonly UserLayout[]): Protocol[] => [
+  ...PROTOCOLS,
+  ...layouts.map(({ protocol }) => protocol),
+];
+
+/** The protocols, the registry and the decoding options of a run. */
+export class Setup {
+  readonly registry: Registry;
+  private needsTrace: boolean;
+
+  private constructor(
+    private readonly layouts: readonly UserLayout[],
+    readonly options: SetupOptions,
+  ) {
+    this.registry = new Registry(protocolsWith(layouts));
+    this.needsTrace = layouts.some(({ filter }) => filter.needsTrace);
+  }
+
+  static async from(options: SetupOptions): Promise<Setup> {
+    const layouts: UserLayout[] = [];
+    for (const path of new Set(options.layout)) {
+      const { loadLayouts } = await import('../layout-files/layout-file.js');
+      layouts.push(...loadLayouts(path, await layoutText(path), protocolsWith(layouts), options.showSecrets === true));
+    }
+    return new Setup(layouts, options);
+  }
+
+  async filter(text: string, label = '-Y'): Promise<Filter> {
+    const { compileFilter } = await import('../filter/filter.js');
+    const filter = compileFilter(text, this.registry, { showSecrets: this.options.showSecrets, label });
+    this.needsTrace ||= filter.needsTrace;
+    return filter;
+  }
+
+  engine(plan: EngineOptions, listener: Listener): Engine {
+    const { decodeAs, showSecrets } = this.options;
+    const withLayouts = (message: Message): void => {
+      for (const layout of this.layouts) layout.apply(message);
+      listener.message(message);
+    };
+    return new Engine(
+      PROTOCOLS,
+      { decodeAs, showSecrets, ...plan, trace: plan.trace || this.needsTrace },
+      this.layouts.length === 0 ? listener : { ...listener, message: withLayouts },
+    );
+  }
+}
