@@ -1,6 +1,6 @@
-import { expertOf } from '../../../analysis/layers.js';
 import type { Frame } from '../../../core/flow.js';
 import { duration, hexNumber, listed } from '../../../core/text.js';
+import { LOTR2 } from '../games/lotr2/wire/lotr2.js';
 import { type Game, JOIN_STEPS, type JoinStep } from '../model/game.js';
 import type { DirectPlayModel } from '../model/model.js';
 import type { DirectPlayFindings } from './kinds.js';
@@ -67,7 +67,7 @@ export function examineDirectPlay(model: DirectPlayModel, findings: DirectPlayFi
   model.on('message', (m, game, message) => {
     const { frame, direction } = message;
     const [sender, receiver] = [game.machine(direction.src), game.machine(direction.dst)];
-    const badChecksum = message.expert && expertOf(message, 'lotr2.bad_checksum');
+    const badChecksum = message.expertOf(LOTR2.experts.bad_checksum);
     if (badChecksum) {
       findings.raise({
         id: 'lotr2.bad_checksum',

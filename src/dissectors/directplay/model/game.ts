@@ -1,5 +1,6 @@
 import type { Frame } from '../../../core/flow.js';
-import type { Layers } from '../../types.js';
+import type { Lotr2Message } from '../games/lotr2/wire/lotr2.js';
+import type { DplayMessage } from '../wire/layers.js';
 import type { Description } from './model.js';
 
 /** In the order of a join. The last two are Lords of the Realm 2's own. */
@@ -88,7 +89,7 @@ export class Game {
     Object.assign(this, { name, host, instanceGuid: instance_guid, applicationGuid: application_guid });
   }
 
-  learn(m: Layers['dplay'], sender: Machine): void {
+  learn(m: DplayMessage, sender: Machine): void {
     const announced =
       'players' in m ? m.players : 'player' in m && m.player && m.type !== 'CREATE_GROUP' ? [m.player] : [];
     this.hasPlayerList ||= 'players' in m;
@@ -106,7 +107,7 @@ export class Game {
     if (m.type === 'PLAYER_MESSAGE') sender.playerId ??= m.from_player;
   }
 
-  follow(order: Layers['lotr2'], sender: Machine, to: number, frame: Frame): void {
+  follow(order: Lotr2Message, sender: Machine, to: number, frame: Frame): void {
     if (order.type === 'JOIN' || order.type === 'WELCOME' || order.type === 'CHOOSE_SHIELD')
       sender.name = order.name.trim() || sender.name;
     if (order.type === 'WELCOME') this.machineOf(to)?.reach('welcomed', frame);

@@ -2,15 +2,16 @@ import type { Clock, Tables } from '../../../analysis/clock.js';
 import type { Connections } from '../../../analysis/connections.js';
 import { Emitter } from '../../../analysis/emitter.js';
 import type { AnalysisContext } from '../../../analysis/family.js';
-import { layerOf, partOf } from '../../../analysis/layers.js';
 import type { BoundedMap } from '../../../core/bounded-map.js';
 import { type Direction, type FlowEvent, type Frame, flowKey } from '../../../core/flow.js';
 import type { Message } from '../../../core/message.js';
-import type { Layers } from '../../types.js';
+import { LOTR2, type Lotr2Message } from '../games/lotr2/wire/lotr2.js';
 import { DIRECTPLAY_PEER } from '../services.js';
+import { IPXWRAPPER } from '../wire/ipxwrapper.js';
+import { DPLAY, type DplayMessage } from '../wire/layers.js';
 import { Game, type JoinStep, type Machine } from './game.js';
 
-type Dplay = Layers['dplay'];
+type Dplay = DplayMessage;
 export type Description = Extract<Dplay, { type: 'ENUM_SESSIONS_REPLY' }>['session'];
 
 /** A player message of Lords of the Realm 2 as raw bytes, so that claims are not tested on our own decoding. */
@@ -35,7 +36,7 @@ interface DirectPlayEvents {
   description: [Description, Game, Message];
   rawMessage: [RawMessage];
   /** Each of the game's messages once, without its copies. */
-  order: [Layers['lotr2'], Game, Machine, Frame];
+  order: [Lotr2Message, Game, Machine, Frame];
   ended: [Game];
 }
 
@@ -73,12 +74,12 @@ export class DirectPlayModel extends Emitter<DirectPlayEvents> {
   private gap(direction: Direction): void {
     const stream = this.streams.get(streamKey(direction));
     if (stream) stream.isContinuous = false;
-    const game = direction.flow.protocol === 'dplay' ? this.byAddress.get(direction.src) : undefined;
+    const game = direction.flow.protocol === DPLAY.key ? this.byAddress.get(direction.src) : undefined;
     if (game) game.hasGap = true;
   }
 
   message(message: Message): void {
-    const m = layerOf(message, 'dplay');
+    const m = message.fieldsOf(DPLAY);
     const { direction, frame } = message;
     if (message.missing > 0) this.gap(direction);
     if (!m || m.type === 'ENUM_SESSIONS') return;
@@ -87,13 +88,13 @@ export class DirectPlayModel extends Emitter<DirectPlayEvents> {
     const game = this.gameOf(direction, frame, description);
     const [sender, receiver] = [game.machine(direction.src), game.machine(direction.dst)];
     game.last = frame;
-    game.isOverIpx ||= message.layers[0]?.key === 'ipxwrapper';
+    game.isOverIpx ||= message.layers[0]?.key === IPXWRAPPER.key;
     if (direction.flow.transport === 'tcp') this.connections.of(message, DIRECTPLAY_PEER, true).owner = sender.label;
     if (description) this.emit('description', description, game, message);
     const step = joinStep(m);
     if (step) (TO_THE_JOINER.includes(step) ? receiver : sender).reach(step, frame);
     game.learn(m, sender);
-    if (message.layer('lotr2')) this.gameFrame(message, m, game, sender);
+    if (message.partOf(LOTR2)) this.gameFrame(message, m, game, sender);
     this.emit('message', m, game, message);
   }
 
@@ -131,7 +132,7 @@ export class DirectPlayModel extends Emitter<DirectPlayEvents> {
     const start = payload
       ? payload.start - FRAME_HEADER
       : source.bytes.length -
-        Object.keys(partOf(message, 'lotr2') ?? {}).filter((name) => HEADER_BYTES.includes(name)).length;
+        Object.keys(message.partOf(LOTR2) ?? {}).filter((name) => HEADER_BYTES.includes(name)).length;
     const isSelfSelected = game.instanceGuid === undefined && ++stream.frames <= FRAMES_THAT_SELECT;
     const isOnTcp = direction.flow.transport === 'tcp';
     sender.reach('first frame', frame);
@@ -148,7 +149,7 @@ export class DirectPlayModel extends Emitter<DirectPlayEvents> {
       isSelfSelected,
     });
     stream.isContinuous = true;
-    const order = layerOf(message, 'lotr2');
+    const order = message.fieldsOf(LOTR2);
     if (!order?.checksum_ok || order.first_copy_frame !== undefined) return;
     game.follow(order, sender, to, frame);
     this.emit('order', order, game, sender, frame);

@@ -11,6 +11,7 @@ import { describeSystemMessage } from './describe.js';
 import { envelopeSize, startsWithPlay, wholeEnvelopeSize } from './envelope.js';
 import { Fragments } from './fragments.js';
 import { GAMES } from './games.js';
+import { DPLAY } from './layers.js';
 import { ReliableStream } from './reliable.js';
 import { type Link, type Session, Sessions } from './sessions.js';
 import { setTextForm } from './strings.js';
@@ -54,9 +55,8 @@ class Decoder {
     }
     message.read(cursor, replyAddress);
     if (size !== cursor.end - start) {
-      message.flag(
-        'warning',
-        'dplay.size_mismatch',
+      message.addExpert(
+        DPLAY.experts.size_mismatch,
         `the envelope says ${size} bytes, but the message has ${cursor.end - start}`,
         'size',
       );
@@ -86,7 +86,7 @@ class Decoder {
   /** Reads a datagram's payload, which may have an envelope, the reliable protocol's header, or neither. */
   datagram(message: Message, cursor: Cursor): void {
     const { bytes, at } = cursor;
-    message.begin('dplay');
+    message.begin(DPLAY);
     if (bytes.length - at >= ENVELOPE_SIZE && wholeEnvelopeSize(bytes, at) !== undefined)
       this.enveloped(message, cursor);
     else if (this.session.flags & DIRECTPLAY_PROTOCOL && !startsWithPlay(bytes, at, bytes.length)) {
@@ -107,7 +107,7 @@ class Decoder {
   /** Emits a message that came inside `outer`, starting its layer with `fields`. */
   private inner(outer: Message, parts: readonly Slice[], fields: Fields, depth: number): void {
     this.context.emitInner(outer, parts, (message, cursor) => {
-      message.begin('dplay', fields);
+      message.begin(DPLAY, fields);
       if (depth > DEEPEST_WRAPPING)
         throw new Malformed(`it is wrapped more than the limit of ${DEEPEST_WRAPPING} times`);
       if (fields.carried_in === 'PLAYER_WRAPPER') this.player(message, cursor);
@@ -125,7 +125,11 @@ class Decoder {
     const notification = isKnown ? undefined : NOTIFICATIONS[read.type];
     if (notification) read.notification = notification;
     if (read.type === 'UNKNOWN')
-      message.flag('note', 'dplay.unknown_command', `command ${read.command} is not in the specification`, 'command');
+      message.addExpert(
+        DPLAY.experts.unknown_command,
+        `command ${read.command} is not in the specification`,
+        'command',
+      );
     this.sessions.learn(read, this.link, this.direction);
     if (message.packetParts && ('session' in read || 'player' in read))
       this.session.requiredPackets = [...this.session.requiredPackets, ...message.requiredPackets].slice(
@@ -140,7 +144,7 @@ class Decoder {
     if (!range || read.type === 'UNKNOWN') return;
     message.payload = undefined;
     if (read.type === 'SIGNED' && read.flags & ENCRYPTED) {
-      message.flag('note', 'dplay.encrypted', 'the message inside is encrypted and cannot be decoded', 'flags');
+      message.addExpert(DPLAY.experts.encrypted, 'the message inside is encrypted and cannot be decoded', 'flags');
       return;
     }
     const slice = message.slice(range.start, range.end);

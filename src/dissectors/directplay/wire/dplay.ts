@@ -1,4 +1,3 @@
-import type { Value } from '../../../core/field.js';
 import type { Datagram, Direction, Flow } from '../../../core/flow.js';
 import {
   type Boundary,
@@ -10,21 +9,17 @@ import {
   type Unframed,
   type Window,
 } from '../../../core/protocol.js';
-import { contextFields, opaqueBody, playerIds, type SystemMessage, systemMessage } from './commands.js';
+import { contextFields, opaqueBody, playerIds, systemMessage } from './commands.js';
 import { Decoders } from './decoder.js';
 import { envelopeSize, holdsSystemMessage, startsWithPlay, wholeEnvelopeSize } from './envelope.js';
+import { DPLAY } from './layers.js';
 import { MEANINGS } from './meanings.js';
 import { reliableFrame } from './reliable.js';
 import { Sessions } from './sessions.js';
 import { terminatorOf } from './strings.js';
 import { ENVELOPE_SIZE, replyAddress, sizeAndToken } from './structures.js';
 
-export type DplayMessage = Partial<Value<typeof sizeAndToken> & Omit<Value<typeof contextFields>, 'type'>> &
-  (
-    | SystemMessage
-    | { type: 'RELIABLE_ACK' | 'RELIABLE_FRAGMENT' }
-    | ({ type: 'PLAYER_MESSAGE'; data?: string } & Partial<Value<typeof playerIds>>)
-  );
+export type { DplayMessage } from './layers.js';
 
 const CHAT = 45;
 const CHAT_HEADER = 24;
@@ -58,7 +53,7 @@ function connectStream(_: Direction, context: DissectionContext): StreamDecoder 
       );
     },
     decode(message, cursor) {
-      message.begin('dplay');
+      message.begin(DPLAY);
       const decoder = decoders.of(message.direction);
       if (startsWithPlay(cursor.bytes, 0, cursor.bytes.length)) decoder.bare(message, cursor);
       else decoder.enveloped(message, cursor);
@@ -82,8 +77,8 @@ function connectDatagrams(_: Flow, context: DissectionContext): DatagramDecoder 
 const PORTS = [47624, ...Array.from({ length: 101 }, (_, index) => 2300 + index)];
 
 /** The envelope is distinctive, so content alone decides, on any port. */
-export const dplay: Protocol = {
-  key: 'dplay',
+export const dplay = {
+  ...DPLAY,
   title: 'DirectPlay',
   holdsSecrets: true,
   layouts: () => [sizeAndToken, replyAddress, systemMessage, playerIds, opaqueBody, contextFields, reliableFrame],
@@ -105,4 +100,4 @@ export const dplay: Protocol = {
     isAnnounced: ({ direction, bytes }, context) => context.shared(Sessions).expectsDatagram(direction, bytes),
     connect: connectDatagrams,
   },
-};
+} satisfies Protocol;

@@ -3,6 +3,7 @@ import { Malformed } from '../../../core/cursor.js';
 import type { Message, Slice } from '../../../core/message.js';
 import type { DissectionContext } from '../../../core/protocol.js';
 import { Reassembly } from '../../common/reassembly.js';
+import { DPLAY } from './layers.js';
 
 interface FragmentHeader {
   readonly message_guid: string;
@@ -28,15 +29,14 @@ export class Fragments {
     const key = `${src} ${dst} ${message_guid} ${packet_count}`;
     const reassembly = this.messages.obtain(key, () => new Reassembly(this.context, message.frame));
     if (!reassembly.add(packet_index, part)) {
-      message.flag('note', 'dplay.repeated_fragment', 'this fragment was already seen');
+      message.addExpert(DPLAY.experts.repeated_fragment, 'this fragment was already seen');
       return undefined;
     }
     const parts = reassembly.take(packet_count, (nth) => nth);
     const size = parts?.reduce((sum, { bytes }) => sum + bytes.length, 0) ?? message_size;
     if (size !== message_size) {
-      message.flag(
-        'warning',
-        'dplay.size_mismatch',
+      message.addExpert(
+        DPLAY.experts.size_mismatch,
         `the fragments add up to ${size} bytes, not ${message_size}`,
         'message_size',
       );

@@ -1,4 +1,6 @@
+import type { Value } from '../../../core/field.js';
 import type { Datagram } from '../../../core/flow.js';
+import { layerKind } from '../../../core/layer-kind.js';
 import type { Decode, Protocol } from '../../../core/protocol.js';
 import { counted } from '../../../core/text.js';
 import { record } from '../../../schema/layout.js';
@@ -25,6 +27,10 @@ const header = record({
 });
 const opaque = record({ data: payload() });
 
+export const IPXWRAPPER = layerKind<Value<typeof header> & Partial<Value<typeof opaque>>>()('ipxwrapper', {
+  bad_length: ['warning', 'The length in the header is not that of the payload'],
+});
+
 const hasHeader = ({ bytes, missing }: Datagram): boolean =>
   bytes.length > HEADER_SIZE && bytes.readUInt16BE(HEADER_SIZE - 2) === bytes.length + missing - HEADER_SIZE;
 
@@ -39,8 +45,8 @@ const hasAddresses = (bytes: Buffer): boolean =>
   !isZero(bytes, 17, 23) &&
   bytes.readUInt16BE(23) !== 0;
 
-export const ipxwrapper: Protocol = {
-  key: 'ipxwrapper',
+export const ipxwrapper = {
+  ...IPXWRAPPER,
   title: 'IPX in UDP, by IPXWrapper',
   holdsSecrets: false,
   wraps: dplay,
@@ -71,12 +77,11 @@ export const ipxwrapper: Protocol = {
     connect(_, context) {
       const decoders = new Decoders(context);
       const decode: Decode = (message, cursor) => {
-        const { length, src_socket, dst_socket } = message.readLayer('ipxwrapper', cursor, header);
+        const { length, src_socket, dst_socket } = message.readLayer(IPXWRAPPER, cursor, header);
         message.remark("this layout is from IPXWrapper's source; it has not been seen on the wire");
         if (length !== cursor.remaining)
-          message.flag(
-            'warning',
-            'ipxwrapper.bad_length',
+          message.addExpert(
+            IPXWRAPPER.experts.bad_length,
             `${counted(cursor.remaining, 'byte')} follow the header`,
             'length',
           );
@@ -88,4 +93,4 @@ export const ipxwrapper: Protocol = {
       return { receive: (datagram) => context.emit(datagram.direction, datagram, decode) };
     },
   },
-};
+} satisfies Protocol;

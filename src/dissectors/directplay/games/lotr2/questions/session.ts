@@ -5,6 +5,7 @@ import type { Frame } from '../../../../../core/flow.js';
 import { hexNumber, listed } from '../../../../../core/text.js';
 import type { Game, JoinStep, Machine } from '../../../model/game.js';
 import type { Description, DirectPlayModel } from '../../../model/model.js';
+import { IPXWRAPPER } from '../../../wire/ipxwrapper.js';
 import { onCopyGroup } from './copy-groups.js';
 import { PLAY_A_GAME } from './messages.js';
 
@@ -166,7 +167,7 @@ export const LOTR2_SESSION_QUESTIONS: readonly Question<DirectPlayModel>[] = [
     columns: ['provider', 'its GUID'],
     watch: (model, evidence) =>
       model.on('message', (m, game, message) => {
-        const provider = message.layer('ipxwrapper') ? 'IPX' : m.token ? 'TCP/IP' : undefined;
+        const provider = message.partOf(IPXWRAPPER) ? 'IPX' : m.token ? 'TCP/IP' : undefined;
         if (!game.isLotr2 || !provider) return;
         evidence.count(message.frame, provider, PROVIDERS[provider]);
         evidence.check(true, message.frame);

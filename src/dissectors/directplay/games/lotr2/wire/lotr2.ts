@@ -1,5 +1,6 @@
 import type { Cursor } from '../../../../../core/cursor.js';
 import type { Field, Value } from '../../../../../core/field.js';
+import { layerKind } from '../../../../../core/layer-kind.js';
 import type { Message } from '../../../../../core/message.js';
 import type { Protocol } from '../../../../../core/protocol.js';
 import { bits, computed, derived, record, tag } from '../../../../../schema/layout.js';
@@ -44,6 +45,17 @@ const excess = record({ excess: gameBytes(remaining()) });
 
 export type Lotr2Message = Value<typeof header> & Value<typeof body>;
 
+export const LOTR2 = layerKind<Lotr2Message>()('lotr2', {
+  bad_checksum: ['warning', 'The checksum is not the sum of the payload, so the game discards the message'],
+  bad_length: ['error', 'The length in the header is not that of the payload'],
+  unexpected_length: [
+    'warning',
+    'The opcode always has another length; a note, if its layout has not been seen on the wire',
+  ],
+  undefined_opcode: ['warning', 'The game has no such opcode, and discards the message'],
+  bad_sequence: ['warning', 'The sequence or copy number is higher than any that the game sends'],
+});
+
 /** The test for a capture that starts after the join. Random bytes pass about 3 times in a million. */
 export function looksLikeMessage({ bytes: buffer, at, end }: Cursor): boolean {
   if (buffer.length - at < HEADER_SIZE || buffer[at + 1] !== end - at - HEADER_SIZE) return false;
@@ -81,7 +93,7 @@ export class Lotr2Stream {
   }
 
   decode(message: Message, cursor: Cursor, session: Session, from: number, to: number): void {
-    const head = message.readLayer('lotr2', cursor, header);
+    const head = message.readLayer(LOTR2, cursor, header);
     message.markPayload(cursor.source, cursor.at, cursor.end);
     this.check(message, head, cursor);
     this.linkCopies(message, head, from);
@@ -103,17 +115,15 @@ export class Lotr2Stream {
     const { opcode, length } = head;
     if (head.checksum_ok === false) {
       const actual = sum(cursor.bytes, cursor.at, cursor.end);
-      message.flag(
-        'warning',
-        'lotr2.bad_checksum',
+      message.addExpert(
+        LOTR2.experts.bad_checksum,
         `the checksum is ${head.checksum}, but the payload sums to ${actual}; the game discards the frame`,
         'checksum',
       );
     }
     if (length !== cursor.remaining) {
-      message.flag(
-        'error',
-        'lotr2.bad_length',
+      message.addExpert(
+        LOTR2.experts.bad_length,
         `the length says ${length}, but the payload has ${cursor.remaining} bytes`,
         'length',
       );
@@ -121,26 +131,24 @@ export class Lotr2Stream {
     const expected = body.sizeOf(opcode) ?? length;
     if (length !== expected) {
       const isSure = WIRE_OPCODES.has(opcode);
-      const requiredPackets = isSure ? 'always has' : 'should have, by a layout not yet seen on the wire,';
-      message.flag(
-        isSure ? 'warning' : 'note',
-        'lotr2.unexpected_length',
-        `opcode ${opcode} ${requiredPackets} ${expected} bytes`,
+      const verb = isSure ? 'always has' : 'should have, by a layout not yet seen on the wire,';
+      const kind = LOTR2.experts.unexpected_length;
+      message.addExpert(
+        isSure ? kind : { ...kind, severity: 'note' },
+        `opcode ${opcode} ${verb} ${expected} bytes`,
         'length',
       );
     }
     if (opcode === 0 || opcode > HIGHEST_OPCODE) {
-      message.flag(
-        'warning',
-        'lotr2.undefined_opcode',
+      message.addExpert(
+        LOTR2.experts.undefined_opcode,
         `opcode ${opcode} is undefined; the game discards the frame`,
         'opcode',
       );
     }
     if (head.copy > 3 || head.seq > HIGHEST_SEQ) {
-      message.flag(
-        'warning',
-        'lotr2.bad_sequence',
+      message.addExpert(
+        LOTR2.experts.bad_sequence,
         `the game numbers frames up to ${HIGHEST_SEQ} and copies up to 3`,
         'seq',
       );
@@ -156,11 +164,11 @@ export class Lotr2Stream {
   }
 }
 
-export const lotr2: Protocol = {
-  key: 'lotr2',
+export const lotr2 = {
+  ...LOTR2,
   title: 'Lords of the Realm 2',
   holdsSecrets: false,
   carriers: { tcp: 'dplay', udp: 'dplay' },
   layouts: () => [header, body, excess],
   meanings: LOTR2_MEANINGS,
-};
+} satisfies Protocol;
