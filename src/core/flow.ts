@@ -1,4 +1,6 @@
+import type { ExpertKind } from './layer-kind.js';
 import type { Layer, PacketPart } from './message.js';
+import type { NoticeKind } from './notice.js';
 import { sixDigits, threeDigits } from './text.js';
 
 export interface Frame {
@@ -100,7 +102,15 @@ export interface Datagram extends Chunk {
   readonly direction: Direction;
 }
 
+/** How a carrier's lost data is reported: once for the capture, and on the message that follows it. */
+export interface GapKind {
+  readonly notice: NoticeKind;
+  readonly expert: ExpertKind;
+}
+
 export interface Gap {
+  /** Given by every carrier but TCP. */
+  readonly kind?: GapKind;
   /** Undefined where the carrier counts packets rather than bytes. */
   readonly length: number | undefined;
   readonly cause: 'lost' | 'snapped' | 'limit';

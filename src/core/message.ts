@@ -1,7 +1,7 @@
 import { Cursor, Malformed, type Source } from './cursor.js';
 import { type Fields, isUndeclared, type Layout, type Privacy, REDACTED, type Traits } from './field.js';
 import { type Direction, type FlowOffset, type Frame, NO_PACKETS, packetsOf } from './flow.js';
-import type { ExpertKind, LayerKind, Severity } from './layer-kind.js';
+import { type ExpertKind, type LayerKind, layerKind, type Severity } from './layer-kind.js';
 import { LIMITS } from './limits.js';
 import { counted, grouped } from './text.js';
 
@@ -28,6 +28,7 @@ export interface Span extends Range {
 }
 
 export interface Layer {
+  readonly kind: LayerKind;
   readonly key: string;
   readonly fields: Fields;
   /** False when reading stopped early: `fields` then does not fit its type. */
@@ -81,10 +82,13 @@ export interface DecodeOptions {
   readonly trace: boolean;
   /** Record which packets carried each message. */
   readonly provenance: boolean;
+  /** Gets whatever a dissector throws by mistake. */
+  readonly onBug?: ((error: unknown) => void) | undefined;
   /** The keys of the protocols that declare that they hold no secrets. */
   readonly secretFree: ReadonlySet<string>;
 }
 
+const KINDS: Record<string, LayerKind> = Object.create(null);
 const NO_SPANS: Span[] = [];
 const SYNTAX: Traits = { kind: 'object', privacy: 'harmless' };
 
@@ -99,6 +103,8 @@ export class Message {
   dependencies = NO_PACKETS;
   /** The game's own bytes, if the message carries any. */
   payload: Range | undefined = undefined;
+  /** An expert note says why its last bytes are missing. */
+  isCutExplained = false;
   /** It has a secret, or a value that could be one. */
   holdsSecrets = false;
   /** An acknowledgement or the like, which the one-line view leaves out. */
@@ -175,6 +181,12 @@ export class Message {
     return this.layer(key)?.fields as Partial<T> | undefined;
   }
 
+  /** Adds one of the notes that any layer can have to the innermost. */
+  addLayerExpert(name: keyof LayerKind['experts'], text: string, severity?: Severity): void {
+    const kind = (this.current as Layer).kind.experts[name];
+    this.addExpert(severity ? { ...kind, severity } : kind, text);
+  }
+
   /** The text of its expert note of this kind, if it has one. */
   expertOf({ id }: ExpertKind): string | undefined {
     return this.expert?.find((each) => each.id === id)?.message;
@@ -188,8 +200,18 @@ export class Message {
 
   /** Starts a layer. */
   begin(kind: LayerKind | string, fields: Fields = {}): Fields {
-    const key = typeof kind === 'string' ? kind : kind.key;
-    this.layers.push({ key, fields, isComplete: true, spans: this.isTraced ? [] : NO_SPANS, notes: undefined });
+    if (typeof kind === 'string') {
+      KINDS[kind] ??= layerKind()(kind, {});
+      return this.begin(KINDS[kind], fields);
+    }
+    this.layers.push({
+      kind,
+      key: kind.key,
+      fields,
+      isComplete: true,
+      spans: this.isTraced ? [] : NO_SPANS,
+      notes: undefined,
+    });
     return fields;
   }
 
@@ -217,11 +239,7 @@ export class Message {
   noteTrailingBytes(cursor: Cursor): void {
     if (cursor.remaining === 0) return;
     if (this.mayHoldSecrets) this.mask('_trailing', cursor.source, cursor.at, cursor.end);
-    this.flag(
-      'note',
-      `${this.protocol}.trailing_bytes`,
-      `${counted(cursor.remaining, 'byte')} after the last known field`,
-    );
+    this.addLayerExpert('trailing_bytes', `${counted(cursor.remaining, 'byte')} after the last known field`);
   }
 
   cursorOver(source: Source, start = 0, end = source.bytes.length): Cursor {

@@ -4,13 +4,16 @@ import type { Cursor } from './cursor.js';
 import type { DatagramEvidence, StreamEvidence } from './evidence.js';
 import type { Layout } from './field.js';
 import type { Chunk, Datagram, Direction, Flow, FlowEvent, FlowOffset, Frame, StreamSink, Transport } from './flow.js';
+import type { LayerKind } from './layer-kind.js';
 import type { DecodeOptions, Message, Slice } from './message.js';
 import type { NoticeKind } from './notice.js';
+import type { PayloadFacts } from './payload-facts.js';
 
 /** All that the engine knows of a protocol. */
 export interface Protocol {
   /** Its key in records, and its name in filters. */
   readonly key: string;
+  readonly experts?: LayerKind['experts'];
   readonly title: string;
   /** Several families may list it as a carrier, so its messages alone show none of them. */
   readonly isCommon?: boolean;
@@ -27,6 +30,7 @@ export interface Protocol {
   readonly carriers?: Readonly<Partial<Record<Transport, string>>>;
   /** The protocol whose messages it holds, and hands on to be decoded and masked. */
   readonly wraps?: Protocol;
+  payloadFacts?(message: Message): PayloadFacts;
   readonly stream?: StreamDissector;
   readonly datagram?: DatagramDissector;
 }
@@ -80,8 +84,8 @@ export interface StreamDissector extends StreamEvidence {
   readonly speaksFirst?: 'client' | 'server';
   /** Whether these are the first bytes of such a connection. */
   opens?(window: Window): Verdict;
-  /** The messages that could start here, likeliest first. Without it, every segment starts one. */
-  recognise?(window: Window): readonly Boundary[] | 'more';
+  /** The messages that could start here, likeliest first. It finds the framing mid-stream, and again after a gap. */
+  readonly recognise?: ((window: Window) => readonly Boundary[] | 'more') | 'each segment';
   /** Whether another protocol has announced this flow. */
   isAnnounced?(direction: Direction, frame: Frame, context: DissectionContext): boolean;
   connect(client: Direction, context: DissectionContext): StreamDecoder;
@@ -100,6 +104,14 @@ export interface StreamDecoder {
   /** Bytes were lost in this direction. */
   interrupt?(fromClient: boolean): void;
 }
+
+/** For a stream that has no framing: each segment that adds bytes is one message. */
+export const bySegment = (
+  decoderFor: (context: DissectionContext) => Decode,
+): Pick<StreamDissector, 'recognise' | 'connect'> => ({
+  recognise: 'each segment',
+  connect: (_, context) => ({ measure: () => NEED_MORE, decode: decoderFor(context) }),
+});
 
 export interface DatagramDissector extends DatagramEvidence {
   readonly ports?: readonly number[];

@@ -9,8 +9,9 @@ import { SHADNET } from './shadnet/index.js';
 /** The one list of families. Their protocols are tried on a flow in this order, so the surest come first. */
 export const FAMILIES = [DIRECTPLAY, SHADNET, PSP] as const satisfies readonly Family[];
 
+/** Those that only name traffic and make no records are tried last, so that they never take a game's flow. */
 export const PROTOCOLS: readonly Protocol[] = [
   ...new Set(FAMILIES.flatMap(({ protocols }): readonly Protocol[] => protocols)),
   data,
   ...UNDECODABLE,
-];
+].sort((a, b) => Number(!a.meanings) - Number(!b.meanings));

@@ -69,7 +69,8 @@ export class BoundaryFinder implements Window {
   }
 
   private candidates(at: number, isAligned: boolean): readonly Boundary[] | 'more' {
-    const found = this.dissector.recognise?.(this.moveTo(at, isAligned)) ?? NONE;
+    const { recognise } = this.dissector;
+    const found = typeof recognise === 'function' ? recognise(this.moveTo(at, isAligned)) : NONE;
     return found === 'more' || found.length === 0 || !this.allows ? found : found.filter(this.allows);
   }
 

@@ -1,6 +1,7 @@
 import { BoundedMap } from '../core/bounded-map.js';
 import { Budget } from '../core/budget.js';
 import { Cursor, Malformed, NOT_CAPTURED } from '../core/cursor.js';
+import { OWN_EXPERTS } from '../core/experts.js';
 import type { Chunk, Direction, Flow, FlowEvent, FlowOffset, Frame } from '../core/flow.js';
 import { type DecodeOptions, joinSlices, Message, type Slice } from '../core/message.js';
 import { type NoticeKind, Notices } from '../core/notice.js';
@@ -114,12 +115,8 @@ export class Context implements DissectionContext {
 
   publish(message: Message): void {
     if (message.layers.length === 0) return;
-    if (message.missing > 0 && !message.expert?.some(({ id }) => id.endsWith('.incomplete') || id.endsWith('.gap'))) {
-      message.flag(
-        'warning',
-        `${message.protocol}.incomplete`,
-        `the capture cut off its last ${counted(message.missing, 'byte')}`,
-      );
+    if (message.missing > 0 && !message.isCutExplained) {
+      message.addLayerExpert('incomplete', `the capture cut off its last ${counted(message.missing, 'byte')}`);
     }
     this.messageCount++;
     this.listener.message(message);
@@ -137,12 +134,13 @@ function explainFailure(message: Message, problem: unknown): void {
   const name = message.info || (typeof layer.fields.type === 'string' ? layer.fields.type : 'message');
   message.info = `${name} (${problem === NOT_CAPTURED ? 'incomplete' : 'malformed'})`;
   if (problem === NOT_CAPTURED) return;
-  if (problem instanceof Malformed) message.flag('error', `${layer.key}.malformed`, problem.reason);
-  // An unforeseen error's text could quote captured bytes, so only its kind is shown.
-  else
-    message.flag(
-      'error',
-      'playshark.bug',
+  if (problem instanceof Malformed) message.addLayerExpert('malformed', problem.reason);
+  else {
+    message.options.onBug?.(problem);
+    // An unforeseen error's text could quote captured bytes, so only its kind is shown.
+    message.addExpert(
+      OWN_EXPERTS.bug,
       `playshark failed on this message (${(problem as Error).name}); please report it`,
     );
+  }
 }

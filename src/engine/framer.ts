@@ -1,5 +1,6 @@
 import type { BufferOwner } from '../core/budget.js';
-import { type Chunk, type Direction, type Frame, type Gap, NO_PACKETS } from '../core/flow.js';
+import { STREAM_EXPERTS, TCP_EXPERTS } from '../core/experts.js';
+import { type Chunk, type Direction, type Frame, type Gap, type GapKind, NO_PACKETS } from '../core/flow.js';
 import { LIMITS } from '../core/limits.js';
 import type { Message } from '../core/message.js';
 import {
@@ -18,10 +19,23 @@ import { StreamBuffer } from './stream-buffer.js';
 
 const LONGEST_RUN = 64;
 
+const GAP_IN_TCP: GapKind = { notice: TCP_GAP, expert: TCP_EXPERTS.gap };
+
+/** Why a message is shown without its end. */
+const CUTS = {
+  snapped: 'the snapshot length cut it',
+  closed: 'the connection closed first',
+  ended: 'the capture ends first',
+  limit: 'holding it would pass the buffer limit',
+  overlong: 'another message starts there, so its length is wrong',
+} as const;
+type Cut = keyof typeof CUTS;
+
 /** The one framing loop, and the one recovery after a gap, for a direction of any stream protocol. */
 export class Framer implements BufferOwner {
   private readonly buffer = new StreamBuffer();
   private readonly decode: Decode;
+  private readonly isFramed: boolean;
   private finder: BoundaryFinder | undefined = undefined;
   /** The length of the message at the front of the buffer. */
   private expected = NEED_MORE;
@@ -41,11 +55,12 @@ export class Framer implements BufferOwner {
     private readonly fromClient: boolean,
     private isSynchronised: boolean,
   ) {
+    this.isFramed = typeof dissector.recognise === 'function';
     this.decode = (message, cursor) => session.decode(message, cursor, fromClient);
   }
 
   data(chunk: Chunk): void {
-    if (!this.dissector.recognise) {
+    if (!this.isFramed) {
       this.publish(this.context.decode(this.direction, chunk, this.decode));
       return;
     }
@@ -64,9 +79,9 @@ export class Framer implements BufferOwner {
 
   gap(gap: Gap): void {
     if (gap.cause !== 'snapped') this.reportGap(gap);
-    if (!this.dissector.recognise) return;
+    if (!this.isFramed) return;
     this.frameMessages(gap.length ?? 0);
-    if (this.buffer.length > 0) this.abandonMessage(gap.cause === 'snapped' ? 'the snapshot length cut it' : undefined);
+    if (this.buffer.length > 0) this.abandonMessage(gap.cause === 'snapped' ? 'snapped' : undefined);
     // A hole of known size inside a message of known length leaves the next boundary known.
     if (gap.length !== undefined && gap.length <= this.toDiscard) this.toDiscard -= gap.length;
     else this.loseBoundary();
@@ -77,8 +92,7 @@ export class Framer implements BufferOwner {
     this.frameMessages(0);
     while (this.buffer.length > 0) {
       if (this.expected === UNTIL_CLOSE && isClosed) this.emit(this.buffer.length, 0);
-      else if (!this.cutAtLaterMessage())
-        this.abandonMessage(isClosed ? 'the connection closed first' : 'the capture ends first');
+      else if (!this.cutAtLaterMessage()) this.abandonMessage(isClosed ? 'closed' : 'ended');
       this.frameMessages(0);
     }
     this.settle(true);
@@ -87,7 +101,7 @@ export class Framer implements BufferOwner {
   flush(): void {
     if (this.buffer.length > 0) this.context.notice(BUFFER_LIMIT, this.frontFrame);
     this.frameMessages(0);
-    if (this.buffer.length > 0) this.abandonMessage('holding it would pass the buffer limit');
+    if (this.buffer.length > 0) this.abandonMessage('limit');
     this.settle(true);
   }
 
@@ -154,11 +168,7 @@ export class Framer implements BufferOwner {
     for (let at = buffer.segmentEnd(buffer.at); at < buffer.end; at = buffer.segmentEnd(at)) {
       const found = this.search.confirm(at, true, buffer.end);
       if (!found || found === 'more' || found.evidence === 'weak') continue;
-      this.emit(
-        at - buffer.at,
-        this.expected - (at - buffer.at),
-        'another message starts there, so its length is wrong',
-      );
+      this.emit(at - buffer.at, this.expected - (at - buffer.at), 'overlong');
       this.loseBoundary();
       return true;
     }
@@ -166,12 +176,12 @@ export class Framer implements BufferOwner {
   }
 
   /** Shows what there is of the message at the front, if its length was known. */
-  private abandonMessage(reason: string | undefined): void {
+  private abandonMessage(cut: Cut | undefined): void {
     const { length } = this.buffer;
     const { expected } = this;
     const isLengthKnown = expected !== NEED_MORE && expected < UNFINISHED;
     if (expected === NEED_MORE) this.skip(length);
-    else this.emit(length, isLengthKnown ? expected - length : 1, reason);
+    else this.emit(length, isLengthKnown ? expected - length : 1, cut);
     if (isLengthKnown) this.toDiscard = expected - length;
     else this.loseBoundary();
   }
@@ -189,17 +199,18 @@ export class Framer implements BufferOwner {
     this.buffer.consume(count);
   }
 
-  private emit(length: number, missing: number, reason?: string): void {
+  private emit(length: number, missing: number, cut?: Cut): void {
     const { buffer, context } = this;
     const { frame, packet, carrier } = buffer.markAt(buffer.at + length - 1);
     const bytes = length === buffer.bytes.length ? buffer.bytes : buffer.bytes.subarray(buffer.at, buffer.at + length);
     const packetParts = context.options.provenance ? buffer.packetParts(length) : undefined;
     const chunk = { bytes, missing, frame, packet, flowOffset: undefined, packetParts, carrier };
     const message = context.decode(this.direction, chunk, this.decode);
-    if (reason) {
+    if (cut) {
       const size = this.expected >= UNFINISHED ? ' bytes' : ` of its ${counted(length + missing, 'byte')}`;
-      const severity = reason.startsWith('the snapshot') ? 'warning' : 'error';
-      message.flag(severity, `${message.protocol}.incomplete`, `the message stops after ${length}${size}: ${reason}`);
+      const text = `the message stops after ${length}${size}: ${CUTS[cut]}`;
+      message.addLayerExpert('incomplete', text, cut === 'snapped' ? 'warning' : 'error');
+      message.isCutExplained = true;
     }
     if (packetParts) this.traceRun(message);
     buffer.consume(length);
@@ -224,11 +235,11 @@ export class Framer implements BufferOwner {
       const lost = gap.length === undefined ? 'some reliable packets' : counted(gap.length, 'byte');
       const where = message.missing > 0 ? 'from this message on' : 'before this message';
       const also = this.skipped > 0 ? `, and ${counted(this.skipped, 'byte')} around them had to be skipped` : '';
-      message.flag('warning', this.gapNotice.id, `the capture lacks ${lost} ${where}${also}`);
+      message.addExpert(this.kindOf(gap).expert, `the capture lacks ${lost} ${where}${also}`);
+      message.isCutExplained = true;
     } else if (this.skipped > 0) {
-      message.flag(
-        'note',
-        SKIPPED.id,
+      message.addExpert(
+        STREAM_EXPERTS.skipped,
         `${counted(this.skipped, 'byte')} before this message belonged to no whole message`,
       );
     }
@@ -237,16 +248,17 @@ export class Framer implements BufferOwner {
     this.context.publish(message);
   }
 
-  private get gapNotice(): typeof TCP_GAP {
-    return this.direction.flow.transport === 'tcp' ? TCP_GAP : ENET_GAP;
+  private kindOf({ kind }: Gap): GapKind {
+    const expert = { ...TCP_EXPERTS.gap, id: ENET_GAP.id };
+    return kind ?? (this.direction.flow.transport === 'tcp' ? GAP_IN_TCP : { notice: ENET_GAP, expert });
   }
 
   private reportGap(gap: Gap): void {
     // Whole messages that were only waiting for confirmation lie before the gap.
-    if (this.dissector.recognise) this.frameMessages(gap.length ?? 0);
+    if (this.isFramed) this.frameMessages(gap.length ?? 0);
     const earlier = this.unreportedGap?.length ?? 0;
     this.unreportedGap = { ...gap, length: gap.length === undefined ? undefined : gap.length + earlier };
-    this.context.notice(gap.cause === 'limit' ? BUFFER_LIMIT : this.gapNotice, gap.frame, gap.length);
+    this.context.notice(gap.cause === 'limit' ? BUFFER_LIMIT : this.kindOf(gap).notice, gap.frame, gap.length);
     this.context.report({ kind: 'gap', direction: this.direction, frame: gap.frame });
   }
 

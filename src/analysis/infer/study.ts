@@ -1,6 +1,7 @@
 import { BoundedMap } from '../../core/bounded-map.js';
 import { destinationOf, sourceOf } from '../../core/flow.js';
 import type { Message } from '../../core/message.js';
+import type { Protocol } from '../../core/protocol.js';
 import { partOf } from '../layers.js';
 import { type Group, inferStructure } from './infer.js';
 import { Sampler } from './samples.js';
@@ -61,6 +62,8 @@ export class Study {
   private readonly players = new BoundedMap<string, Player>();
   private readonly lastSent = new BoundedMap<string, { hash: number; time: number }[]>();
   private readonly sentToRelay = new BoundedMap<string, true>();
+
+  constructor(readonly protocols: readonly Protocol[] = []) {}
 
   /** Every message may tell a player's id. */
   learn(message: Message): void {

@@ -1,4 +1,6 @@
-import { type Decode, NEED_MORE, type Protocol } from '../../core/protocol.js';
+import type { Value } from '../../core/field.js';
+import { layerKind } from '../../core/layer-kind.js';
+import { bySegment, type Decode, type Protocol } from '../../core/protocol.js';
 import { counted } from '../../core/text.js';
 import { computed, record } from '../../schema/layout.js';
 import { payload } from '../../schema/scalars.js';
@@ -13,19 +15,21 @@ const layout = record({
   data: payload(),
 });
 
+const DATA = layerKind<Value<typeof layout>>()('data', {});
+
 const decode: Decode = (message, cursor) => {
-  const { length, data } = message.readLayer('data', cursor, layout);
+  const { length, data } = message.readLayer(DATA, cursor, layout);
   message.info = `${counted(length, 'byte')}${preview(data)}`;
 };
 
-export const data: Protocol = {
-  key: 'data',
+export const data = {
+  ...DATA,
   title: 'Raw payload',
   holdsSecrets: false,
   layouts: () => [layout],
-  meanings: { length: 'payload bytes', data: 'a UDP datagram or TCP segment on a port named with -d …,data' },
-  stream: { connect: () => ({ measure: () => NEED_MORE, decode }) },
+  meanings: { length: 'the size of the payload', data: 'a UDP datagram or TCP segment on a port named with -d …,data' },
+  stream: bySegment(() => decode),
   datagram: {
     connect: (_, context) => ({ receive: (datagram) => context.emit(datagram.direction, datagram, decode) }),
   },
-};
+} satisfies Protocol;

@@ -1,0 +1,13 @@
+/** What a protocol knows about the game's bytes in one of its messages, for `infer`. */
+export interface PayloadFacts {
+  /** The layer's fields that tell kinds of payload apart. The first that is present is used. */
+  readonly seriesFields?: readonly string[];
+  readonly senderMac?: string | undefined;
+  readonly receiverMac?: string | undefined;
+  /** Numbers that a payload may use to name its sender or its receiver. */
+  readonly ids?: readonly { readonly of: 'sender' | 'receiver'; readonly id: unknown; readonly meaning: string }[];
+  /** Given by a protocol that numbers its own repeated copies. */
+  readonly isCopy?: boolean;
+  /** A capture at a server that forwards payloads has each twice. */
+  readonly hop?: 'to server' | 'from server' | undefined;
+}
