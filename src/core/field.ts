@@ -23,6 +23,8 @@ export interface Traits {
   /** Undefined when it varies. */
   readonly size?: number;
   readonly isList?: boolean;
+  /** Of a whole number: whether it can be negative. */
+  readonly isSigned?: boolean;
   readonly unit?: string;
   readonly hex?: boolean;
   /** Names for the numbers. They go in the sibling `nameKey`, by default `x_name`. */

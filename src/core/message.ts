@@ -96,7 +96,10 @@ const SYNTAX: Traits = { kind: 'object', privacy: 'harmless' };
 export class Message {
   readonly layers: Layer[] = [];
   readonly isTraced: boolean;
-  info = '';
+  /** The one-line description, without its preview. */
+  headline = '';
+  /** The start of an undecoded payload, which ends `info`. A layout file's fields take its place. */
+  preview = '';
   expert: Expert[] | undefined = undefined;
   packetParts: readonly PacketPart[] | undefined = undefined;
   /** With provenance: other packets without which it would not decode so, such as those of its request. */
@@ -126,6 +129,15 @@ export class Message {
     readonly options: DecodeOptions,
   ) {
     this.isTraced = options.trace;
+  }
+
+  get info(): string {
+    return this.headline + this.preview;
+  }
+
+  set info(text: string) {
+    this.headline = text;
+    this.preview = '';
   }
 
   /** The innermost layer's key. */

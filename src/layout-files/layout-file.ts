@@ -2,6 +2,7 @@ import { Malformed, NOT_CAPTURED } from '../core/cursor.js';
 import { UsageError } from '../core/errors.js';
 import { type Fields, type Layout, REDACTED } from '../core/field.js';
 import { LAYOUT_FORMAT } from '../core/formats.js';
+import { type LayerKind, layerKind } from '../core/layer-kind.js';
 import type { Layer, Message, Range } from '../core/message.js';
 import type { Protocol } from '../core/protocol.js';
 import { counted, shortened } from '../core/text.js';
@@ -51,8 +52,14 @@ function describe({ type, ...fields }: Fields): string {
   return [...head, ...shown.slice(0, FIELDS_IN_INFO), ...(shown.length > FIELDS_IN_INFO ? ['…'] : [])].join(' ');
 }
 
+const EXPERTS = {
+  partial_fit: ['warning', 'The payload fits the layout file only in part; the rest is in `unread`'],
+} as const;
+
+type UserProtocol = Protocol & LayerKind<string, Fields, keyof typeof EXPERTS>;
+
 interface Definition {
-  readonly protocol: Protocol;
+  readonly protocol: UserProtocol;
   readonly layout: Layout<unknown>;
   readonly payloadSize: number | undefined;
   readonly appliesTo: Entry;
@@ -76,8 +83,8 @@ function define(document: Entry, taken: Set<string>, total: { fields: number; ch
   const scope = new Scope();
   scope.declare(document, 'unread', false);
   const layout = record(compiler.shape(document.at('fields'), scope));
-  const protocol: Protocol = {
-    key,
+  const protocol: UserProtocol = {
+    ...layerKind<Fields>()(key, EXPERTS),
     title: document.at('title').optionalLabel() ?? 'From a layout file',
     layouts: () => [layout, unread],
     meanings: { unread: 'the bytes after the point where the layout stopped', ...compiler.meanings },
@@ -87,7 +94,7 @@ function define(document: Entry, taken: Set<string>, total: { fields: number; ch
 
 /** One layout of a `--layout` file: a protocol on top of the payloads that its filter selects. */
 export class UserLayout {
-  readonly protocol: Protocol;
+  readonly protocol: UserProtocol;
   private readonly layout: Layout<unknown>;
   private readonly payloadSize: number | undefined;
   private readonly hasSecret: boolean;
@@ -112,7 +119,7 @@ export class UserLayout {
     const size = payload.end - payload.start;
     if (this.payloadSize === undefined ? size === 0 : this.payloadSize !== size) return;
     if (!this.filter.matches(message)) return;
-    const fields = message.begin(this.protocol.key);
+    const fields = message.begin(this.protocol);
     (message.current as Layer).isFromLayoutFile = true;
     const isWhole = this.read(message, payload);
     if (message.payloadHoldsSecrets && !message.options.showSecrets) maskCarriers(message, payload);
@@ -122,7 +129,7 @@ export class UserLayout {
   }
 
   private read(message: Message, { source, start, end }: Range): boolean {
-    const { key } = this.protocol;
+    const { experts } = this.protocol;
     const cursor = message.cursorOver(source, start, end);
     const heldSecrets = message.holdsSecrets;
     message.holdsSecrets = false;
@@ -143,14 +150,9 @@ export class UserLayout {
     if (at < end && end <= source.bytes.length)
       message.read(message.cursorOver(source, at, end), message.payloadHoldsSecrets ? maskedUnread : unread);
     if (stop)
-      message.flag(
-        'warning',
-        `${key}.partial_fit`,
-        `stopped at byte ${at - start} of the payload: ${stop.reason}`,
-        'unread',
-      );
+      message.addExpert(experts.partial_fit, `stopped at byte ${at - start} of the payload: ${stop.reason}`, 'unread');
     else if (at < end)
-      message.flag('note', `${key}.trailing_bytes`, `${counted(end - at, 'byte')} after the last field`, 'unread');
+      message.addExpert(experts.trailing_bytes, `${counted(end - at, 'byte')} after the last field`, 'unread');
     return stop === undefined;
   }
 }

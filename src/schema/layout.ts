@@ -1,5 +1,14 @@
 import { type Cursor, Malformed } from '../core/cursor.js';
-import { type Field, type Fields, type Kind, type Layout, type Names, Slot, type Traits } from '../core/field.js';
+import {
+  type Declare,
+  type Field,
+  type Fields,
+  type Kind,
+  type Layout,
+  type Names,
+  Slot,
+  type Traits,
+} from '../core/field.js';
 import { LIMITS } from '../core/limits.js';
 import { type Count, payload, resolve } from './scalars.js';
 import { sequenceOf } from './specialise.js';
@@ -132,13 +141,14 @@ function overlay<T>(size: number | undefined, slots: readonly Slot[]): Layout<T>
 export type Condition = (fields: Fields, cursor: Cursor) => unknown;
 
 /** Fields that are there only sometimes. */
-export function when<S extends Shape>(condition: Condition, shape: S): Layout<Partial<ValueOf<S>>> {
+export function when<S extends Shape>(condition: Condition | string, shape: S): Layout<Partial<ValueOf<S>>> {
   const layout = record(shape);
   return {
     size: undefined,
     declare: layout.declare,
     fill(cursor, into) {
-      if (condition(into, cursor)) layout.fill(cursor, into);
+      if (typeof condition === 'string' ? resolve(condition, cursor, into) !== 0 : condition(into, cursor))
+        layout.fill(cursor, into);
     },
   };
 }
@@ -164,10 +174,10 @@ export const pointedAt = <T>(offset: Count, field: Field<T>): Field<T | undefine
   },
 });
 
-export const mapped = <T, U>(field: Field<T>, kind: Kind, convert: (value: T) => U): Field<U> => ({
+export const mapped = <T, U>(field: Field<T>, kind: Kind, convert: (value: T, cursor: Cursor) => U): Field<U> => ({
   ...field,
   kind,
-  read: (cursor, into, name) => convert(field.read(cursor, into, name)),
+  read: (cursor, into, name) => convert(field.read(cursor, into, name), cursor),
 });
 
 export type Table = Record<string, readonly [number: number, shape: Shape, ...more: unknown[]]>;
@@ -225,4 +235,53 @@ export function messages<H extends Shape, const T extends Table>(
 /** Guards a recursive reader against input that nests without end. */
 export function checkDepth(depth: number): void {
   if (depth > LIMITS.nesting) throw new Malformed(`it nests deeper than the limit of ${LIMITS.nesting} levels`);
+}
+
+export const custom = <T>(kind: Kind, read: Field<T>['read'], traits: Partial<Traits> = {}): Field<T> => ({
+  kind,
+  read,
+  ...traits,
+});
+
+export const declaredBy = (declare: (declare: Declare) => void): Layout<unknown> => ({
+  size: undefined,
+  fill() {},
+  declare,
+});
+
+export const inMessage = <T>(type: string, layout: Layout<T>): Layout<T> => ({
+  ...layout,
+  declare: (declare) => layout.declare((name, traits) => declare(name, traits, type)),
+});
+
+export const jumpTo = (offset: string): Layout<unknown> => ({
+  size: undefined,
+  declare(): void {},
+  fill(cursor, fields): void {
+    const target = resolve(offset, cursor, fields);
+    cursor.reading = offset;
+    if (target === 0) throw new Malformed(`${offset.slice(1)} is 0, though something must be there`);
+    cursor.seek(cursor.base + target);
+  },
+});
+
+export function columns<const I extends string, S extends Record<string, Field<unknown>>>(
+  count: number,
+  indexName: I,
+  shape: S,
+): Field<(ValueOf<S> & { [K in I]?: number })[]> {
+  const row = record({ [indexName]: derived<number>('integer'), ...shape });
+  const slots = Object.entries(shape).map(([key, field]) => new Slot(key, field));
+  return {
+    kind: 'object',
+    isList: true,
+    members: row as Layout<unknown>,
+    size: count * (row.size ?? 0),
+    read(cursor, into, key) {
+      const rows: Fields[] = Array.from({ length: count }, (_, index) => ({ [indexName]: index + 1 }));
+      into[key] = rows;
+      for (const slot of slots) for (const each of rows) slot.fill(cursor, each);
+      return rows as never;
+    },
+  };
 }

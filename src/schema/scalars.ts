@@ -1,3 +1,4 @@
+import { formatIpv4, formatMac, hexAt, isZero } from '../core/bytes.js';
 import { type Cursor, Malformed } from '../core/cursor.js';
 import type { Field, Fields, Kind } from '../core/field.js';
 
@@ -47,12 +48,7 @@ export const f32 = scalar('float', 4, (bytes, at) => jsonFloat(bytes.readFloatLE
 export const u16be = scalar('integer', 2, (bytes, at) => bytes.readUInt16BE(at));
 export const u32be = scalar('integer', 4, (bytes, at) => bytes.readUInt32BE(at));
 
-const HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'));
-const hexAt = (bytes: Buffer, at: number): string => HEX[bytes[at] as number] as string;
-
-export const formatMac = (b: Buffer, at: number): string =>
-  `${hexAt(b, at)}:${hexAt(b, at + 1)}:${hexAt(b, at + 2)}:${hexAt(b, at + 3)}:${hexAt(b, at + 4)}:${hexAt(b, at + 5)}`;
-export const formatIpv4 = (b: Buffer, at: number): string => `${b[at]}.${b[at + 1]}.${b[at + 2]}.${b[at + 3]}`;
+export { formatIpv4, formatMac, isZero };
 
 export const mac = scalar('mac', 6, formatMac);
 export const ipv4 = scalar('ip', 4, formatIpv4);
@@ -95,11 +91,6 @@ function nulAt(buffer: Buffer, start: number, end: number): number {
   let at = start;
   while (at < end && buffer[at] !== 0) at++;
   return at;
-}
-
-export function isZero(buffer: Buffer, start: number, end: number): boolean {
-  for (let at = start; at < end; at++) if (buffer[at] !== 0) return false;
-  return true;
 }
 
 /** UTF-8, cut at the first NUL. */
