@@ -1,4 +1,6 @@
 import type { Service } from '../../analysis/connections.js';
+import { ADHOCCTL_PORT } from './wire/adhocctl-layouts.js';
+import { RELAY_PORT } from './wire/relay-layouts.js';
 
-export const ADHOC_SERVER: Service = { title: 'the adhoc server', port: 27312, use: 'login' };
-export const RELAY_SERVER: Service = { title: 'the relay', port: 27313, use: 'socket' };
+export const ADHOC_SERVER: Service = { title: 'the adhoc server', port: ADHOCCTL_PORT, use: 'login' };
+export const RELAY_SERVER: Service = { title: 'the relay', port: RELAY_PORT, use: 'socket' };

@@ -1,6 +1,8 @@
 import type { Story, StoryPlayer } from '../../analysis/story.js';
-import { isRelayId, type Player, PTP_CONNECT, PTP_LISTEN } from './model/entities.js';
+import type { Player } from './model/entities.js';
 import type { PspModel } from './model/model.js';
+import { isRelayId } from './wire/adhocctl-layouts.js';
+import { OPEN } from './wire/relay-layouts.js';
 
 /** A server's capture shows one line of chat once on its way in, and again for each member. */
 const ECHO = { echoesFor: 2 };
@@ -60,10 +62,14 @@ export function narratePsp(psp: PspModel, story: Story): void {
     if (!socket) return;
     const { owner, port, peer, peerPort, type } = socket;
     if (m.type === 'OPEN' && !peer)
-      story.tell(frame, `${meet(owner).name} opens ${type === PTP_LISTEN ? 'PTP' : 'PDP'} port ${port} on the relay`, {
-        routine: true,
-      });
-    else if (m.type === 'OPEN' && type === PTP_CONNECT)
+      story.tell(
+        frame,
+        `${meet(owner).name} opens ${type === OPEN.PTP_LISTEN ? 'PTP' : 'PDP'} port ${port} on the relay`,
+        {
+          routine: true,
+        },
+      );
+    else if (m.type === 'OPEN' && type === OPEN.PTP_CONNECT)
       story.tell(frame, `${owner.label} connects to PTP port ${peerPort} of ${peer?.label}`);
     else if (m.type === 'PTP_ESTABLISHED') story.worked('PSP: a stream through the relay', frame);
   });

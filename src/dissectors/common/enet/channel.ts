@@ -1,6 +1,18 @@
-import type { Chunk, Direction, Frame } from '../../../core/flow.js';
+import type { Chunk, Direction, Frame, GapKind } from '../../../core/flow.js';
 import type { CarriedStream, DissectionContext } from '../../../core/protocol.js';
 import { type Arrival, type Sequenced, type SequenceListener, Sequencer } from '../../../core/sequencer.js';
+import { counted } from '../../../core/text.js';
+import { ENET } from './layouts.js';
+
+const GAP: GapKind = {
+  expert: ENET.experts.gap,
+  notice: {
+    id: 'enet.gap',
+    severity: 'warning',
+    describe: (count) => `the capture lacks reliable ENet data, in ${counted(count, 'gap')}`,
+    advice: 'If the capture tool reported drops, give it a larger buffer or a narrower filter.',
+  },
+};
 
 interface Command extends Sequenced {
   readonly chunk: Omit<Chunk, 'bytes'>;
@@ -60,13 +72,13 @@ export class ReliableChannel implements SequenceListener<Command> {
     const { missing, packet, flowOffset, carrier } = chunk;
     this.missed.delete(position);
     if (bytes.length > 0) this.stream.data(this.direction, { bytes, missing, frame, packet, flowOffset, carrier });
-    if (missing > 0) this.stream.gap(this.direction, { length: missing, cause: 'snapped', frame });
+    if (missing > 0) this.stream.gap(this.direction, { kind: GAP, length: missing, cause: 'snapped', frame });
   }
 
   skip(span: number, following: Command | undefined, cause: 'lost' | 'limit'): void {
     for (let back = 1; back <= span && this.missed.size > 0; back++) this.missed.delete(this.sequencer.next - back);
     const frame = following?.chunk.packet ?? this.frame;
-    if (frame) this.stream.gap(this.direction, { length: undefined, cause, frame });
+    if (frame) this.stream.gap(this.direction, { kind: GAP, length: undefined, cause, frame });
   }
 
   private positionOf(seq: number): number {

@@ -4,9 +4,8 @@ import { joinSlices, type Message } from '../../../core/message.js';
 import type { CarriedStream, DissectionContext } from '../../../core/protocol.js';
 import { Reassembly } from '../reassembly.js';
 import { distance, ReliableChannel } from './channel.js';
-import type { EnetMessage } from './layouts.js';
+import { ENET, type EnetMessage } from './layouts.js';
 
-const CARRIED = ['adhocctl', 'relay'];
 /** ENet's own window for unsequenced packets. */
 const GROUPS_REMEMBERED = 1024;
 const MOST_UNRELIABLE_REASSEMBLIES = 16;
@@ -32,7 +31,10 @@ export class EnetConnection {
     readonly connectId: number | undefined,
     private readonly firstFrame: Frame,
   ) {
-    this.stream = context.openStream(flow, CARRIED);
+    this.stream = context.openStream(
+      flow,
+      context.carriedBy(ENET.key).map(({ key }) => key),
+    );
     if (connectId !== undefined) for (const direction of flow.directions) this.channel(direction, 1);
   }
 

@@ -7,7 +7,7 @@ import { counted, spoken } from '../../../core/text.js';
 import { derived, record } from '../../../schema/layout.js';
 import { preview } from '../preview.js';
 import { EnetConnection } from './connection.js';
-import { command, datagramHeader, type EnetMessage, headerSize, isCompressed } from './layouts.js';
+import { command, datagramHeader, ENET, type EnetMessage, headerSize, isCompressed } from './layouts.js';
 import { probe } from './probe.js';
 
 const COMPRESSED: NoticeKind = {
@@ -18,7 +18,8 @@ const COMPRESSED: NoticeKind = {
   advice: 'aemu_postoffice never compresses; turn compression off, or use the relay over TCP.',
 };
 
-class Session implements DatagramDecoder {
+/** One UDP flow, which may hold several connections in turn. */
+class EnetDecoder implements DatagramDecoder {
   private connection: EnetConnection | undefined = undefined;
 
   constructor(
@@ -86,7 +87,7 @@ class Session implements DatagramDecoder {
 
   private describe(message: Message, m: EnetMessage, { start, end }: { start: number; end: number }): void {
     // Data is shown here only when no protocol on top takes it.
-    if ('length' in m && (this.flow.protocol === 'enet' || m.channel !== 0) && end <= message.source.bytes.length) {
+    if ('length' in m && (this.flow.protocol === ENET.key || m.channel !== 0) && end <= message.source.bytes.length) {
       m.data = message.source.bytes.toString('hex', start, end);
       message.trace(m, 'data', { kind: 'bytes', privacy: 'payload' }, message.source, start, end, m.data);
       message.markPayload(message.source, start, end);
@@ -98,7 +99,7 @@ class Session implements DatagramDecoder {
 
 function readCommand(message: Message, cursor: Cursor, at: number): { start: number; end: number } {
   message.sharesItsBytes = true;
-  message.readLayer('enet', cursor, datagramHeader);
+  message.readLayer(ENET, cursor, datagramHeader);
   cursor.at = at;
   const m = message.read(cursor, command);
   if (m.type === 'UNKNOWN')
@@ -121,8 +122,8 @@ function describeCommand(m: EnetMessage): string {
     : spoken(m.type);
 }
 
-export const enet: Protocol = {
-  key: 'enet',
+export const enet = {
+  ...ENET,
   isCommon: true,
   title: 'ENet',
   holdsSecrets: false,
@@ -132,13 +133,22 @@ export const enet: Protocol = {
     session_id: 'changes when a peer slot is reused',
     peer_id: "the receiver's slot; 4095 before one is assigned",
     sent_time: 'a wrapping millisecond clock',
-    command: 'the kind of command',
+    command: "the low four bits of a command's first byte, which give its type",
     channel: '255 is the connection itself',
     seq: 'the reliable sequence number, for each direction and channel',
     ack_seq: 'the one number that is acknowledged',
     ack_time: 'the sent_time of that command',
     length: 'bytes of data in this command',
     mtu: 'the largest datagram; the lower of the two ends wins',
+    outgoing_peer_id: "the sender's slot, which the other end must put in its headers as peer_id",
+    incoming_session_id: 'the session_id proposed for one direction; 255 leaves the choice to the server',
+    outgoing_session_id: 'the same for the other direction',
+    window_size: 'reliable bytes that may be unacknowledged at one time',
+    incoming_bandwidth: 'bytes a second that the sender can receive; 0 for no limit',
+    outgoing_bandwidth: 'bytes a second that the sender can send; 0 for no limit',
+    throttle_interval: 'milliseconds over which round trips are measured, to throttle unreliable packets',
+    throttle_acceleration: 'how far the throttle opens after a quick round trip, in 32nds',
+    throttle_deceleration: 'how far the throttle closes after a slow round trip, in 32nds',
     channel_count: 'channels asked for',
     connect_id: 'tells a new connection from a retransmitted CONNECT',
     user_data: "a number for the application's use",
@@ -156,6 +166,6 @@ export const enet: Protocol = {
   datagram: {
     ports: [27312, 27313],
     probe,
-    connect: (flow, context) => new Session(flow, context),
+    connect: (flow, context): DatagramDecoder => new EnetDecoder(flow, context),
   },
-};
+} satisfies Protocol;

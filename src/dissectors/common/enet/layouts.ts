@@ -1,4 +1,5 @@
 import type { Value } from '../../../core/field.js';
+import { layerKind } from '../../../core/layer-kind.js';
 import { bits, computed, derived, mapped, record, tag, variants, views, when } from '../../../schema/layout.js';
 import { u8, u16be, u32be } from '../../../schema/scalars.js';
 import { explained, flags, hex, measured } from '../../../schema/traits.js';
@@ -78,6 +79,10 @@ export const command = record({
 });
 
 export type EnetMessage = Value<typeof datagramHeader> & Value<typeof command> & { data?: string };
+
+export const ENET = layerKind<EnetMessage>()('enet', {
+  gap: ['warning', 'The capture lacks reliable data, before this message or in it'],
+});
 
 const COMMAND_HEADER = 4;
 /** Where each command that carries data has its length. */

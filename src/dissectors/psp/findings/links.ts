@@ -2,8 +2,9 @@ import { extended, type Run } from '../../../analysis/clock.js';
 import type { Observation } from '../../../analysis/findings.js';
 import type { Frame } from '../../../core/flow.js';
 import { counted, duration, listed } from '../../../core/text.js';
-import { isRelayId, type Link, type Player } from '../model/entities.js';
+import type { Link, Player } from '../model/entities.js';
 import type { Datagram, PspModel } from '../model/model.js';
+import { isRelayId } from '../wire/adhocctl-layouts.js';
 import type { PspFindingId, PspFindings } from './kinds.js';
 
 /** A few datagrams go astray while players open and close their sockets. */

@@ -1,8 +1,9 @@
 import type { Frame } from '../../../core/flow.js';
 import { duration } from '../../../core/text.js';
-import { type Client, isRelayId, type Membership, type Player } from '../model/entities.js';
+import type { Client, Membership, Player } from '../model/entities.js';
 import type { PspModel } from '../model/model.js';
 import { ADHOC_SERVER } from '../services.js';
+import { isRelayId } from '../wire/adhocctl-layouts.js';
 import type { PspFindings } from './kinds.js';
 
 const PROMPT_SECONDS = 1;

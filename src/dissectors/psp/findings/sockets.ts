@@ -1,6 +1,8 @@
 import { duration } from '../../../core/text.js';
-import { PDP, PDP_UNRELIABLE, PTP_CONNECT, type Socket } from '../model/entities.js';
+import type { Socket } from '../model/entities.js';
 import type { PspModel } from '../model/model.js';
+import { ADHOCCTL_PORT } from '../wire/adhocctl-layouts.js';
+import { isKnownOpenType, OPEN } from '../wire/relay-layouts.js';
 import type { PspFindings } from './kinds.js';
 
 /** The relay's time-outs are 5 s. */
@@ -46,21 +48,21 @@ export function examineRelaySockets(model: PspModel, findings: PspFindings): voi
     const { type, owner, port, opened, connection, wasInGroup } = socket;
     const waited = connection.lastFromServer || connection.hasGap ? undefined : connection.closedByServerAfter(opened);
     const frames = [opened, connection.close?.frame];
-    if (
-      type < PDP ||
-      type > PDP_UNRELIABLE ||
-      (type === PDP_UNRELIABLE && waited !== undefined && waited < PROMPT_SECONDS)
-    ) {
+    if (!isKnownOpenType(type) || (type === OPEN.PDP_UNRELIABLE && waited !== undefined && waited < PROMPT_SECONDS)) {
       findings.raise({
         id: 'relay.unknown_open_type',
         severity: 'error',
         players: [owner.label],
-        message: `${owner.label} asked the relay for a socket of type ${type}${type === PDP_UNRELIABLE ? ' (unreliable PDP), and the relay closed it at once' : ', which does not exist'}.`,
+        message: `${owner.label} asked the relay for a socket of type ${type}${type === OPEN.PDP_UNRELIABLE ? ' (unreliable PDP), and the relay closed it at once' : ', which does not exist'}.`,
         advice: 'The client is newer than the relay. Update the relay, or turn off unreliable PDP in the client.',
         frames,
       });
     } else if (waited === undefined || waited < TIMED_OUT_SECONDS) return;
-    else if (wasInGroup !== true && waited < 2 * TIMED_OUT_SECONDS && (wasInGroup === false || type !== PTP_CONNECT)) {
+    else if (
+      wasInGroup !== true &&
+      waited < 2 * TIMED_OUT_SECONDS &&
+      (wasInGroup === false || type !== OPEN.PTP_CONNECT)
+    ) {
       findings.raise({
         id: 'relay.opened_before_join',
         players: [owner.label],
@@ -71,8 +73,8 @@ export function examineRelaySockets(model: PspModel, findings: PspFindings): voi
         toBeSure:
           wasInGroup === false
             ? undefined
-            : 'Capture port 27312 too, from before the login, to see whether the player was in a group.',
+            : `Capture port ${ADHOCCTL_PORT} too, from before the login, to see whether the player was in a group.`,
       });
-    } else if (type === PTP_CONNECT) examineConnect(socket, waited, findings);
+    } else if (type === OPEN.PTP_CONNECT) examineConnect(socket, waited, findings);
   });
 }

@@ -60,8 +60,6 @@ export class Client {
   }
 }
 
-export const [PDP, PTP_LISTEN, PTP_CONNECT, PTP_ACCEPT, PDP_UNRELIABLE] = [0, 1, 2, 3, 4];
-
 /** One connection to the relay, whose opening was captured. */
 export interface Socket {
   readonly connection: Connection;
@@ -92,5 +90,3 @@ export class Link {
     readonly to: Player,
   ) {}
 }
-
-export const isRelayId = (ip: string | undefined): boolean => ip?.endsWith('.0') === true;

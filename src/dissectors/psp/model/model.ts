@@ -3,49 +3,40 @@ import { type Clock, extended } from '../../../analysis/clock.js';
 import type { Connection, Connections } from '../../../analysis/connections.js';
 import { Emitter } from '../../../analysis/emitter.js';
 import type { AnalysisContext } from '../../../analysis/family.js';
-import { layerOf, partOf } from '../../../analysis/layers.js';
 import type { BoundedMap } from '../../../core/bounded-map.js';
 import type { Frame } from '../../../core/flow.js';
 import type { Message } from '../../../core/message.js';
-import type { Layers } from '../../types.js';
+import { ENET, type EnetMessage } from '../../common/enet/layouts.js';
 import { ADHOC_SERVER, RELAY_SERVER } from '../services.js';
-import {
-  Client,
-  Link,
-  type Membership,
-  PDP,
-  PDP_UNRELIABLE,
-  Player,
-  PTP_CONNECT,
-  PTP_LISTEN,
-  remember,
-  type Socket,
-} from './entities.js';
-
-type Adhocctl = Layers['adhocctl'];
+import { ADHOCCTL, type AdhocctlMessage } from '../wire/adhocctl-layouts.js';
+import { ADHOCSTATUS, type StatusMessage } from '../wire/adhocstatus.js';
+import { MATCHING, type MatchingMessage } from '../wire/matching-layouts.js';
+import { isPdp, OPEN, RELAY, type RelayMessage } from '../wire/relay-layouts.js';
+import { PDP, type PeerMessage, PTP } from '../wire/route-layouts.js';
+import { Client, Link, type Membership, Player, remember, type Socket } from './entities.js';
 
 /** A PDP datagram, through the relay or peer to peer. Through the relay, a server's capture has each twice. */
 export interface Datagram {
   readonly path: 'to relay' | 'from relay' | 'direct';
   readonly from: Player;
   readonly to: Player;
-  readonly route: Partial<Layers['pdp']>;
-  readonly matching: Layers['matching'] | undefined;
+  readonly route: Partial<PeerMessage>;
+  readonly matching: MatchingMessage | undefined;
   readonly socket: Socket | undefined;
   readonly message: Message;
 }
 
 interface PspEvents {
   /** Before the model takes it in, so the client is still as the message found it. */
-  adhocctl: [Adhocctl, Client, Frame];
+  adhocctl: [AdhocctlMessage, Client, Frame];
   /** Every message on a connection to the adhoc server or the relay, malformed ones too. */
   framed: [Message, Connection];
   left: [Client, Membership];
-  relay: [Layers['relay'], Socket | undefined, Frame];
+  relay: [RelayMessage, Socket | undefined, Frame];
   datagram: [Datagram];
-  stream: [Layers['ptp'], Frame];
-  enet: [Layers['enet'], Message];
-  status: [Layers['adhocstatus'], Message];
+  stream: [PeerMessage, Frame];
+  enet: [EnetMessage, Message];
+  status: [StatusMessage, Message];
   clientEnded: [Client];
   socketEnded: [Socket];
   linkEnded: [Link];
@@ -96,12 +87,12 @@ export class PspModel extends Emitter<PspEvents> {
   }
 
   message(message: Message): void {
-    const [adhocctl, relay] = [partOf(message, 'adhocctl'), partOf(message, 'relay')];
+    const [adhocctl, relay] = [message.partOf(ADHOCCTL), message.partOf(RELAY)];
     const [enet, pdp, ptp, status] = [
-      layerOf(message, 'enet'),
-      layerOf(message, 'pdp'),
-      layerOf(message, 'ptp'),
-      layerOf(message, 'adhocstatus'),
+      message.fieldsOf(ENET),
+      message.fieldsOf(PDP),
+      message.fieldsOf(PTP),
+      message.fieldsOf(ADHOCSTATUS),
     ];
     if (enet) this.emit('enet', enet, message);
     if (adhocctl ?? relay) {
@@ -130,7 +121,7 @@ export class PspModel extends Emitter<PspEvents> {
   }
 
   private adhocctl(message: Message, client: Client): void {
-    const m = layerOf(message, 'adhocctl');
+    const m = message.fieldsOf(ADHOCCTL);
     const { frame } = message;
     if (!m) return;
     this.emit('adhocctl', m, client, frame);
@@ -148,7 +139,7 @@ export class PspModel extends Emitter<PspEvents> {
     }
   }
 
-  private request(m: Adhocctl & { direction: 'c2s' }, client: Client, frame: Frame): void {
+  private request(m: AdhocctlMessage & { direction: 'c2s' }, client: Client, frame: Frame): void {
     const { connection } = client;
     if (connection.hasGap && client.state !== 'in a group') client.state = 'unknown';
     const what = breachOf(m, client);
@@ -205,7 +196,7 @@ export class PspModel extends Emitter<PspEvents> {
   }
 
   private relay(message: Message, connection: Connection): void {
-    const m = layerOf(message, 'relay');
+    const m = message.fieldsOf(RELAY);
     const { frame } = message;
     if (!m) return;
     const socket = m.type === 'OPEN' ? this.open(m, connection, frame) : this.sockets.get(connection.key);
@@ -220,14 +211,14 @@ export class PspModel extends Emitter<PspEvents> {
     this.datagram(message, m.direction === 'c2s' ? 'to relay' : 'from relay', { ...m, src_mac, dst_mac }, socket);
   }
 
-  private open(m: Layers['relay'] & { type: 'OPEN' }, connection: Connection, opened: Frame): Socket {
+  private open(m: RelayMessage & { type: 'OPEN' }, connection: Connection, opened: Frame): Socket {
     const owner = this.player(m.src_mac);
     const { open_type: type, src_port: port } = m;
     owner.hasUsedRelay = true;
     owner.address ??= connection.address;
     connection.owner = owner.label;
-    if (type === PDP || type === PDP_UNRELIABLE) remember(owner.relayPorts, port);
-    if (type === PTP_LISTEN) remember(owner.listeningPorts, port);
+    if (isPdp(type)) remember(owner.relayPorts, port);
+    if (type === OPEN.PTP_LISTEN) remember(owner.listeningPorts, port);
     const peer = m.dst_mac === undefined ? undefined : this.player(m.dst_mac);
     const wasInGroup =
       owner.client && owner.client.state !== 'unknown' ? owner.client.membership !== undefined : undefined;
@@ -246,7 +237,7 @@ export class PspModel extends Emitter<PspEvents> {
     const earlier = this.sockets.get(connection.key);
     if (earlier) this.emit('socketEnded', earlier);
     this.sockets.set(connection.key, socket);
-    if (type === PTP_CONNECT) this.connects.set(`${owner.mac} ${port}`, socket);
+    if (type === OPEN.PTP_CONNECT) this.connects.set(`${owner.mac} ${port}`, socket);
     return socket;
   }
 
@@ -262,18 +253,18 @@ export class PspModel extends Emitter<PspEvents> {
     link[run] = extended(link[run], message.frame);
     if (route.dst_port !== undefined) remember(link.ports, route.dst_port);
     link.isPortSymmetric &&= route.src_port === route.dst_port;
-    this.emit('datagram', { path, from, to, route, matching: layerOf(message, 'matching'), socket, message });
+    this.emit('datagram', { path, from, to, route, matching: message.fieldsOf(MATCHING), socket, message });
   }
 }
 
-function loginFault({ mac, nickname, product_code }: Adhocctl & { type: 'LOGIN' }): string | undefined {
+function loginFault({ mac, nickname, product_code }: AdhocctlMessage & { type: 'LOGIN' }): string | undefined {
   if (!/^[A-Z0-9]{9}$/.test(product_code)) return `the product code "${product_code}" is not nine capitals or digits`;
   if (/^..(:00){5}$|^ff(:ff){5}$/.test(mac)) return `the MAC ${mac} is not a valid one`;
   if (nickname === '') return 'the nickname is empty';
   return Buffer.byteLength(nickname) >= 128 ? 'the nickname has no terminator' : undefined;
 }
 
-function breachOf(m: Adhocctl & { direction: 'c2s' }, { state }: Client): string | undefined {
+function breachOf(m: AdhocctlMessage & { direction: 'c2s' }, { state }: Client): string | undefined {
   if (state === 'unknown' || m.type === 'LOGIN' || m.type === 'PING') return undefined;
   if (state === 'connected') return 'made a request before logging in';
   if (state === 'in a group')

@@ -13,9 +13,10 @@ import {
 import type { Question } from '../../../analysis/questions/question.js';
 import type { Frame } from '../../../core/flow.js';
 import { counted, duration, listed } from '../../../core/text.js';
-import { type Client, isRelayId } from '../model/entities.js';
+import type { Client } from '../model/entities.js';
 import type { PspModel } from '../model/model.js';
 import { ADHOC_SERVER } from '../services.js';
+import { ADHOCCTL, ADHOCCTL_PORT, isRelayId } from '../wire/adhocctl-layouts.js';
 
 const LOG_IN_AND_PLAY =
   'Start recording before the game goes online, then join a group with a second player and play for a minute.';
@@ -41,7 +42,7 @@ function checkClosedAfter(
 
 /** Whether each connection, seen from its start, parses message by message with a login first. */
 function watchFraming(model: PspModel, evidence: Evidence, transport?: string): void {
-  model.on('framed', ({ current, frame }, connection) => {
+  model.on('framed', (message, connection) => {
     if (
       connection.service !== ADHOC_SERVER ||
       !connection.isFromStart ||
@@ -49,10 +50,10 @@ function watchFraming(model: PspModel, evidence: Evidence, transport?: string): 
       (transport ?? connection.transport) !== connection.transport
     )
       return;
-    const type = current?.fields.type;
+    const { type, opcode } = message.partOf(ADHOCCTL) ?? {};
     const isFirst = connection.messages === 1;
-    evidence.check(type !== 'UNKNOWN' && (!isFirst || type === 'LOGIN'), frame, () =>
-      type === 'UNKNOWN' ? `opcode ${current?.fields.opcode} has no size` : `a connection starts with ${type}`,
+    evidence.check(type !== 'UNKNOWN' && (!isFirst || type === 'LOGIN'), message.frame, () =>
+      type === 'UNKNOWN' ? `opcode ${opcode} has no size` : `a connection starts with ${type}`,
     );
   });
 }
@@ -74,7 +75,7 @@ export const ADHOCCTL_QUESTIONS: readonly Question<PspModel>[] = [
     watch(model, evidence) {
       watchFraming(model, evidence, 'udp');
       model.on('enet', (m, { frame, direction }) => {
-        if (m.type === 'CONNECT' && direction.dstport === 27312)
+        if (m.type === 'CONNECT' && direction.dstport === ADHOCCTL_PORT)
           evidence.check(m.channel_count === 1, frame, `the connect asks for ${m.channel_count} channels`);
       });
     },

@@ -12,12 +12,9 @@ import {
 import type { Question } from '../../../analysis/questions/question.js';
 import type { Frame } from '../../../core/flow.js';
 import { counted, listed } from '../../../core/text.js';
-import type { Layers } from '../../types.js';
-import { PDP_UNRELIABLE } from '../model/entities.js';
 import type { Datagram, PspModel } from '../model/model.js';
-
-type Matching = Layers['matching'];
-type Dialect = Matching['dialect'];
+import type { Dialect, MatchingMessage } from '../wire/matching-layouts.js';
+import { OPEN } from '../wire/relay-layouts.js';
 
 const OPEN_A_LOBBY =
   "Record from before the game's lobby opens, while one player hosts and two others join, for half a minute.";
@@ -34,7 +31,7 @@ export interface Between {
 export function onMatching<D extends Dialect>(
   model: PspModel,
   dialect: D | undefined,
-  handler: (m: Matching & { dialect: D }, between: Between) => unknown,
+  handler: (m: MatchingMessage & { dialect: D }, between: Between) => unknown,
 ): void {
   model.on('datagram', (datagram) => {
     const { matching, from, to, path, message } = datagram;
@@ -44,7 +41,7 @@ export function onMatching<D extends Dialect>(
       (path === 'from relay' && model.link(from, to)?.toRelay)
     )
       return;
-    handler(matching as Matching & { dialect: D }, {
+    handler(matching as MatchingMessage & { dialect: D }, {
       key: `${from.mac} ${to.mac}`,
       back: `${to.mac} ${from.mac}`,
       frame: message.frame,
@@ -199,7 +196,7 @@ export const MATCHING_QUESTIONS: readonly Question<PspModel>[] = [
     watch: (model, evidence) =>
       onMatching(model, undefined, (_, { frame, datagram: { socket } }) => {
         if (socket?.connection.transport === 'udp')
-          evidence.check(socket.type !== PDP_UNRELIABLE, frame, 'its socket was opened as unreliable');
+          evidence.check(socket.type !== OPEN.PDP_UNRELIABLE, frame, 'its socket was opened as unreliable');
       }),
     judge: everyCase(),
   },

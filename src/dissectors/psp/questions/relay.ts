@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto';
 import { extended, type Run } from '../../../analysis/clock.js';
-import { layerOf, partOf } from '../../../analysis/layers.js';
 import type { Evidence } from '../../../analysis/questions/evidence.js';
 import {
   checkLimit,
@@ -16,9 +15,11 @@ import {
 import type { Question } from '../../../analysis/questions/question.js';
 import type { Frame } from '../../../core/flow.js';
 import { counted, duration } from '../../../core/text.js';
-import { PDP, PDP_UNRELIABLE, PTP_CONNECT, type Socket } from '../model/entities.js';
+import { ENET } from '../../common/enet/layouts.js';
+import type { Socket } from '../model/entities.js';
 import type { Datagram, PspModel } from '../model/model.js';
 import { RELAY_SERVER } from '../services.js';
+import { isKnownOpenType, isPdp, OPEN, RELAY, RELAY_PORT } from '../wire/relay-layouts.js';
 
 const THROUGH_THE_RELAY =
   'Start recording before the game goes online, then play through the relay with a second player.';
@@ -82,7 +83,7 @@ function watchPump(model: PspModel, evidence: Evidence): void {
     },
   );
   model.on('enet', (_, { direction, frame }) => {
-    if (direction !== direction.flow.opener || direction.flow.protocol !== 'relay') return;
+    if (direction !== direction.flow.opener || direction.flow.protocol !== RELAY.key) return;
     const sender = senders.obtain(direction.flow.stream, () => ({ last: frame, gaps: 0, onTheBeat: 0 }));
     const beats = (frame.time - sender.last.time) / PUMP_SECONDS;
     sender.last = frame;
@@ -101,16 +102,12 @@ export const RELAY_QUESTIONS: readonly Question<PspModel>[] = [
     watch: (model, evidence) =>
       model.on('framed', (message, { service, isFromStart, hasGap }) => {
         if (service !== RELAY_SERVER || !isFromStart || hasGap) return;
-        const { open_type_name } = message.layer('relay')?.fields ?? {};
-        const objection =
-          open_type_name === 'UNKNOWN'
-            ? 'a connection opens with an unknown type'
-            : 'a message does not parse as its connection says';
-        evidence.check(
-          layerOf(message, 'relay') !== undefined && open_type_name !== 'UNKNOWN',
-          message.frame,
-          objection,
-        );
+        const m = message.fieldsOf(RELAY);
+        const isUnknown = m?.type === 'OPEN' && !isKnownOpenType(m.open_type);
+        const objection = isUnknown
+          ? 'a connection opens with an unknown type'
+          : 'a message does not parse as its connection says';
+        evidence.check(m !== undefined && !isUnknown, message.frame, objection);
       }),
     judge: everyCase(),
   },
@@ -122,10 +119,7 @@ export const RELAY_QUESTIONS: readonly Question<PspModel>[] = [
     watch: (model, evidence) =>
       model.on('socketEnded', ({ type, opened, connection }) => {
         const isClosed = connection.close?.by === 'server';
-        if (
-          (type < PDP || type > PDP_UNRELIABLE) &&
-          (isClosed || (!connection.close && model.clock.since(opened) > latestFor(5)))
-        )
+        if (!isKnownOpenType(type) && (isClosed || (!connection.close && model.clock.since(opened) > latestFor(5))))
           evidence.check(isClosed, opened, 'it stayed open');
       }),
     judge: everyCase(),
@@ -180,7 +174,7 @@ export const RELAY_QUESTIONS: readonly Question<PspModel>[] = [
     columns: ['ENet command'],
     watch: (model, evidence) =>
       model.on('datagram', ({ socket, route, message }) => {
-        const command = socket?.type === PDP_UNRELIABLE ? partOf(message, 'enet')?.type : undefined;
+        const command = socket?.type === OPEN.PDP_UNRELIABLE ? message.partOf(ENET)?.type : undefined;
         if (!command) return;
         evidence.count(message.frame, command);
         evidence.check(
@@ -228,7 +222,7 @@ export const RELAY_QUESTIONS: readonly Question<PspModel>[] = [
         // At a client, a listener that never accepts looks the same.
         const hasNoListener =
           socket.peer?.address !== undefined && !socket.peer.listeningPorts.has(socket.peerPort ?? 0);
-        if (socket.type === PTP_CONNECT && hasNoListener && !socket.requested)
+        if (socket.type === OPEN.PTP_CONNECT && hasNoListener && !socket.requested)
           checkTimeout(evidence, waited(socket, socket.opened), [5], socket.opened);
       }),
     judge: timed,
@@ -261,7 +255,7 @@ export const RELAY_QUESTIONS: readonly Question<PspModel>[] = [
     needs: 'On a strict relay, record a game that opens a socket before it joins a group.',
     watch: (model, evidence) =>
       model.on('socketEnded', (socket) => {
-        if ((socket.type === PDP || socket.type === PDP_UNRELIABLE) && socket.wasInGroup === false)
+        if (isPdp(socket.type) && socket.wasInGroup === false)
           checkTimeout(evidence, waited(socket, socket.opened), [5], socket.opened);
       }),
     judge: timed,
@@ -270,7 +264,7 @@ export const RELAY_QUESTIONS: readonly Question<PspModel>[] = [
     id: 'relay.give_up',
     status: 'stated',
     claim: 'PPSSPP stops trying the relay after failing to reach it for 15 s.',
-    needs: 'Block port 27313, go online in PPSSPP, and record for a minute.',
+    needs: `Block port ${RELAY_PORT}, go online in PPSSPP, and record for a minute.`,
     watch: watchGivingUp,
     judge: timed,
   },

@@ -1,7 +1,10 @@
 import type { Value } from '../../../core/field.js';
+import { layerKind } from '../../../core/layer-kind.js';
 import { constant, messages, views } from '../../../schema/layout.js';
 import { ipv4, mac, text, u8, u32 } from '../../../schema/scalars.js';
 import { chat, harmless, playerName } from '../../../schema/traits.js';
+
+export const ADHOCCTL_PORT = 27312;
 
 const nickname = playerName(text(128));
 const group = harmless(text(8));
@@ -43,3 +46,11 @@ export const toClient = messages(
 
 export type Request = Value<typeof toServer>;
 export type Announcement = Value<typeof toClient>;
+export type AdhocctlMessage = Request | Announcement;
+
+export const ADHOCCTL = layerKind<AdhocctlMessage>()('adhocctl', {
+  unknown_opcode: ['error', 'That side never sends this opcode, so the size of the message is unknown'],
+});
+
+/** Whether an announced `ip` is a relay-only server's counter, which reads like `1.0.0.0`. */
+export const isRelayId = (ip: string | undefined): boolean => ip?.endsWith('.0') === true;

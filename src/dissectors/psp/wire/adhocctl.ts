@@ -2,12 +2,20 @@ import type { Cursor } from '../../../core/cursor.js';
 import type { Direction } from '../../../core/flow.js';
 import type { Message } from '../../../core/message.js';
 import type { DissectionContext, Protocol, StreamDecoder, Unframed } from '../../../core/protocol.js';
+import { ENET } from '../../common/enet/layouts.js';
 import { opens, recognise, weigh } from './adhocctl-boundaries.js';
-import { type Announcement, type Request, toClient, toServer } from './adhocctl-layouts.js';
+import {
+  ADHOCCTL,
+  ADHOCCTL_PORT,
+  type AdhocctlMessage,
+  type Announcement,
+  isRelayId,
+  type Request,
+  toClient,
+  toServer,
+} from './adhocctl-layouts.js';
 import { Directory } from './directory.js';
 import { Groups, GroupView } from './groups.js';
-
-export type AdhocctlMessage = Request | Announcement;
 
 class AdhocctlDecoder implements StreamDecoder {
   private readonly directory: Directory;
@@ -27,15 +35,14 @@ class AdhocctlDecoder implements StreamDecoder {
   }
 
   decode(message: Message, cursor: Cursor, fromClient: boolean): void {
-    const read = message.readLayer<AdhocctlMessage>('adhocctl', cursor, fromClient ? toServer : toClient);
+    const read = message.readLayer<AdhocctlMessage>(ADHOCCTL, cursor, fromClient ? toServer : toClient);
     message.info =
       read.direction === 'c2s' ? this.request(read, message.frame.time) : this.announcement(read, message.frame.time);
     if (read.type === 'LOGIN' || !fromClient) this.view.restOn(message, read.type === 'CONNECT');
     if (read.type === 'UNKNOWN') {
       const sender = fromClient ? 'a client' : 'a server';
-      message.flag(
-        'error',
-        'adhocctl.unknown_opcode',
+      message.addExpert(
+        ADHOCCTL.experts.unknown_opcode,
         `${sender} never sends opcode ${read.opcode}, so its size is unknown`,
         'opcode',
       );
@@ -90,31 +97,31 @@ class AdhocctlDecoder implements StreamDecoder {
 }
 
 const whereIs = ({ ip, peer_id }: { ip: string; peer_id: number }): string =>
-  ip.endsWith('.0') ? `with id ${peer_id}` : `at ${ip}`;
+  isRelayId(ip) ? `with id ${peer_id}` : `at ${ip}`;
 
-export const adhocctl: Protocol = {
-  key: 'adhocctl',
+export const adhocctl = {
+  ...ADHOCCTL,
   title: 'PSP adhoc server',
   holdsSecrets: false,
-  carriers: { udp: 'enet' },
+  carriers: { udp: ENET.key },
   layouts: () => [toServer, toClient],
   meanings: {
-    opcode: 'with the direction, it fixes the size',
+    opcode: 'the first byte; with the direction, it fixes the size',
     direction: 'c2s from a client, s2c from the server',
     mac: "a player's MAC; in SCAN and CONNECT_BSSID, the group's leader",
     nickname: "a player's name; empty in the server's own chat",
     product_code: 'names the game, such as ULUS10391',
-    group: "a group's name",
+    group: 'the room that the game chose, in up to eight characters',
     message: 'a line of chat',
     ip: "a member's address, or a counter on a relay-only server",
     peer_id: 'the bytes of ip as a little-endian number',
   },
   stream: {
-    ports: [27312],
+    ports: [ADHOCCTL_PORT],
     speaksFirst: 'client',
     opens,
     recognise,
     weigh,
-    connect: (client, context) => new AdhocctlDecoder(client, context),
+    connect: (client, context): StreamDecoder => new AdhocctlDecoder(client, context),
   },
-};
+} satisfies Protocol;

@@ -1,6 +1,7 @@
 import type { XmlElement } from '@rgrove/parse-xml';
 import { Malformed } from '../../../core/cursor.js';
 import type { Fields, Traits, Value } from '../../../core/field.js';
+import { layerKind } from '../../../core/layer-kind.js';
 import { lazyLibrary } from '../../../core/lazy.js';
 import type { Message, Range } from '../../../core/message.js';
 import { counted } from '../../../core/text.js';
@@ -20,6 +21,8 @@ const fields = record({
 });
 
 export type StatusMessage = Value<typeof fields>;
+
+export const ADHOCSTATUS = layerKind<StatusMessage>()('adhocstatus', {});
 
 const STATUS_ROOT = /^\s*(<\?[^>]*>\s*){0,4}<prometheus[\s>/]/;
 const PROLOGUE_BYTES = 512;
@@ -115,7 +118,7 @@ function decode({ message, http, body: { range } }: HttpEvent): boolean {
     servers.length > 0 &&
     asObjects(servers)?.filter((server) => 'host' in server).length === servers.length
   ) {
-    message.begin('adhocstatus', { type: 'SERVER_LIST', server_count: servers.length, servers });
+    message.begin(ADHOCSTATUS, { type: 'SERVER_LIST', server_count: servers.length, servers });
     message.info = `server list: ${counted(servers.length, 'server')}`;
     return true;
   }
@@ -123,7 +126,7 @@ function decode({ message, http, body: { range } }: HttpEvent): boolean {
     range.source.bytes.toString('latin1', range.start, Math.min(range.end, range.start + PROLOGUE_BYTES)),
   );
   if (!isXml && !Array.isArray(games)) return false;
-  const status: StatusMessage = message.begin('adhocstatus', { type: isXml ? 'STATUS_XML' : 'DATA_JSON' });
+  const status: StatusMessage = message.begin(ADHOCSTATUS, { type: isXml ? 'STATUS_XML' : 'DATA_JSON' });
   if (Array.isArray(games)) {
     const user_count = asObjects(games)?.reduce((sum, { usercount }) => sum + count(usercount), 0);
     Object.assign(status, { user_count, game_count: games.length, games });
@@ -132,8 +135,8 @@ function decode({ message, http, body: { range } }: HttpEvent): boolean {
   return true;
 }
 
-export const adhocstatus: HttpApplication = {
-  key: 'adhocstatus',
+export const adhocstatus = {
+  ...ADHOCSTATUS,
   carriers: { tcp: 'http' },
   title: 'PSP adhoc status page',
   layouts: () => [fields],
@@ -145,4 +148,4 @@ export const adhocstatus: HttpApplication = {
     servers: 'each as sent, as in adhocstatus.servers.host',
   },
   decode,
-};
+} satisfies HttpApplication;

@@ -1,4 +1,5 @@
 import type { Value } from '../../../core/field.js';
+import { layerKind } from '../../../core/layer-kind.js';
 import { constant, list, messages, views } from '../../../schema/layout.js';
 import { type Count, i32, mac, payload, remaining, u8, u16be, u32be } from '../../../schema/scalars.js';
 import { hex, measured } from '../../../schema/traits.js';
@@ -58,6 +59,8 @@ export const sony = messages(
 );
 
 export type MatchingMessage = Value<typeof aemu> | Value<typeof sony>;
+
+export const MATCHING = layerKind<MatchingMessage>()('matching', {});
 
 /** `opens` is a HELLO, JOIN or ACCEPT whose sizes add up exactly: the only proof of a matching port. */
 export type Fit = 'opens' | 'fits' | 'no';

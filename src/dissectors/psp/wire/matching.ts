@@ -6,8 +6,9 @@ import type { DissectionContext, Protocol } from '../../../core/protocol.js';
 import { counted } from '../../../core/text.js';
 import { previewText } from '../../common/preview.js';
 import { Directory } from './directory.js';
-import { aemu, DIALECTS, type Dialect, fit, type MatchingMessage, sony } from './matching-layouts.js';
-import type { Route } from './route.js';
+import { aemu, DIALECTS, type Dialect, fit, MATCHING, type MatchingMessage, sony } from './matching-layouts.js';
+import { RELAY } from './relay-layouts.js';
+import { PDP, type Route } from './route-layouts.js';
 
 const MISFITS_TO_FORGET = 8;
 const MOST_GAMES_ON_A_PORT = 64;
@@ -43,7 +44,7 @@ export class MatchingPorts {
   decode(message: Message, cursor: Cursor, route: Route, isForced: boolean): string | undefined {
     const dialect = this.dialectOf(message, cursor, route, isForced);
     if (!dialect) return undefined;
-    const read = message.readLayer<MatchingMessage>('matching', cursor, dialect === 'aemu' ? aemu : sony);
+    const read = message.readLayer<MatchingMessage>(MATCHING, cursor, dialect === 'aemu' ? aemu : sony);
     message.noteTrailingBytes(cursor);
     if (dialect === 'sony') message.remark("this dialect's layout has not been seen on the wire from a PSP");
     return describe(read, this.directory);
@@ -128,12 +129,13 @@ function describe(m: MatchingMessage, directory: Directory): string {
   return `${head}${'seq' in m ? ` ${m.seq}` : ''}${'data' in m ? previewText(m.data) : ''}`;
 }
 
-export const matching: Protocol = {
-  key: 'matching',
+export const matching = {
+  ...MATCHING,
   title: 'sceNetAdhocMatching',
   holdsSecrets: false,
-  carriers: { udp: 'pdp', tcp: 'relay' },
+  carriers: { udp: PDP.key, tcp: RELAY.key },
   layouts: () => [aemu, sony],
+  payloadFacts: () => ({ seriesFields: ['type'] }),
   meanings: {
     dialect: "aemu for the plugin and PPSSPP, sony for the firmware's module",
     opcode: 'the kind of packet; the dialects number them differently',
@@ -141,7 +143,7 @@ export const matching: Protocol = {
     length: 'aemu: bytes of data; sony: bytes after the header, with or without the trailer',
     data: "the game's own bytes",
     sibling_count: 'other clients in the lobby',
-    siblings: 'their MACs',
+    siblings: "the MACs of the lobby's other clients",
     mac: 'the client that came or went',
     members: "the lobby's MACs, the host's first",
     hello_interval: 'microseconds between HELLOs',
@@ -150,4 +152,4 @@ export const matching: Protocol = {
     seq: 'numbers DATA; a repeat is a retransmission',
     trailer: 'the last 16 bytes of HELLO, JOIN and ACCEPT',
   },
-};
+} satisfies Protocol;

@@ -1,14 +1,15 @@
 import type { Cursor } from '../../../core/cursor.js';
 import type { Datagram, Direction, Frame } from '../../../core/flow.js';
+import type { LayerKind } from '../../../core/layer-kind.js';
 import type { Message } from '../../../core/message.js';
-import { type DissectionContext, NEED_MORE, type Protocol, type Verdict } from '../../../core/protocol.js';
+import type { PayloadFacts } from '../../../core/payload-facts.js';
+import { bySegment, type DissectionContext, type Protocol, type Verdict } from '../../../core/protocol.js';
 import { derived, record } from '../../../schema/layout.js';
 import { Groups, type Mates } from './groups.js';
 import { MatchingPorts } from './matching.js';
 import { DIALECTS, type Dialect, type Fit, fit } from './matching-layouts.js';
-import { gameData, ROUTE_MEANINGS, type Route, Routes, routeFields } from './route.js';
-
-export type PeerMessage = Route & { src_port: number; dst_port: number; length: number; data?: string };
+import { Routes } from './route.js';
+import { gameData, PDP, PTP, ROUTE_MEANINGS, type Route, routeFields } from './route-layouts.js';
 
 const layouts = [routeFields, record({ length: derived('integer', { unit: 'bytes' }) }), gameData];
 
@@ -41,18 +42,18 @@ class PeerFlow {
   }
 
   readonly datagram = (message: Message, cursor: Cursor): void =>
-    this.routes.datagram(message, cursor, this.begin('pdp', message, cursor));
+    this.routes.datagram(message, cursor, this.begin(PDP, message, cursor));
   readonly segment = (message: Message, cursor: Cursor): void =>
-    this.routes.stream(message, cursor, this.begin('ptp', message, cursor));
+    this.routes.stream(message, cursor, this.begin(PTP, message, cursor));
 
-  private begin(key: string, message: Message, cursor: Cursor): Route {
+  private begin(kind: LayerKind, message: Message, cursor: Cursor): Route {
     const { src, dst, srcport, dstport, index } = message.direction;
     const mates = this.groups.mates(src, dst, message.frame.time) ?? this.lastKnown[index];
     // One player's view names both ends, so the other's connection is not needed.
     if (mates && message.packetParts && !this.lastKnown.some((known) => known && areSamePair(known, mates)))
       message.direction.flow.dependencies = mates.view.requiredPackets;
     this.lastKnown[index] = mates;
-    const route = message.begin(key);
+    const route = message.begin(kind);
     if (mates?.src_mac) route.src_mac = mates.src_mac;
     route.src_port = srcport;
     if (mates?.dst_mac) route.dst_mac = mates.dst_mac;
@@ -105,12 +106,15 @@ function isMatching(datagram: Datagram, context: DissectionContext): boolean {
   return (ports.has(dstport) || ports.has(srcport)) && opensMatching(datagram);
 }
 
-export const pdp: Protocol = {
-  key: 'pdp',
+const macsOf = (route: Route | undefined): PayloadFacts => ({ senderMac: route?.src_mac, receiverMac: route?.dst_mac });
+
+export const pdp = {
+  ...PDP,
   title: 'PSP datagram, peer to peer',
   holdsSecrets: false,
   layouts: () => layouts,
   meanings: ROUTE_MEANINGS,
+  payloadFacts: (message) => ({ seriesFields: ['dst_port'], ...macsOf(message.partOf(PDP)) }),
   datagram: {
     probe,
     isAnnounced: (datagram, context) =>
@@ -120,17 +124,18 @@ export const pdp: Protocol = {
       return { receive: (datagram) => context.emit(datagram.direction, datagram, flow.datagram) };
     },
   },
-};
+} satisfies Protocol;
 
 /** The stream has no messages, so each segment that adds bytes is a record. */
-export const ptp: Protocol = {
-  key: 'ptp',
+export const ptp = {
+  ...PTP,
   title: 'PSP stream, peer to peer',
   holdsSecrets: false,
   layouts: () => layouts,
   meanings: ROUTE_MEANINGS,
+  payloadFacts: (message) => macsOf(message.partOf(PTP)),
   stream: {
     isAnnounced: areMates,
-    connect: (_, context) => ({ measure: () => NEED_MORE, decode: new PeerFlow(context).segment }),
+    ...bySegment((context) => new PeerFlow(context).segment),
   },
-};
+} satisfies Protocol;

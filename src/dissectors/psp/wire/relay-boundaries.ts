@@ -3,7 +3,7 @@ import { destinationOf } from '../../../core/flow.js';
 import type { Boundary, Verdict, Window } from '../../../core/protocol.js';
 import { formatMac, isZero } from '../../../schema/scalars.js';
 import { Directory } from './directory.js';
-import { isPtpPair, LARGEST, PDP_UNRELIABLE, SIZE } from './relay-layouts.js';
+import { isPtpPair, LARGEST, OPEN, SIZE } from './relay-layouts.js';
 
 /** Nothing after the opening has an opcode, so joining mid-stream means finding out which of these it is. */
 export type Framing = 'open' | 'pdp' | 'ptp' | 'notice';
@@ -24,7 +24,8 @@ function looksLikeMac(bytes: Buffer, at: number): boolean {
 export function opens({ bytes, at, end, isExpected, direction, context }: Window): Verdict {
   const directory = context.shared(Directory);
   const isRelay = isExpected || directory.isRelay(destinationOf(direction));
-  if (!isZero(bytes, at + 1, Math.min(end, at + 4)) || (!isRelay && bytes.readUInt8(at) > PDP_UNRELIABLE)) return 'no';
+  if (!isZero(bytes, at + 1, Math.min(end, at + 4)) || (!isRelay && bytes.readUInt8(at) > OPEN.PDP_UNRELIABLE))
+    return 'no';
   if (end - at < SIZE.open) return 'more';
   if (!hasSocket(bytes, at + 4)) return 'no';
   const isVouchedFor = isRelay || directory.knows(formatMac(bytes, at + 4));
@@ -89,7 +90,7 @@ export function weigh(window: Window, boundary: Boundary | undefined): number {
     const signs = [
       looksLikeMac(bytes, mac),
       end - at === SIZE.open,
-      bytes.readUInt8(at) <= PDP_UNRELIABLE &&
+      bytes.readUInt8(at) <= OPEN.PDP_UNRELIABLE &&
         bytes[mac] !== 0 &&
         bytes[mac + 5] !== 0 &&
         hasPaddedSocket(bytes, mac) &&

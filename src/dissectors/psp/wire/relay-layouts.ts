@@ -1,12 +1,18 @@
 import type { Value } from '../../../core/field.js';
+import { layerKind } from '../../../core/layer-kind.js';
 import { derived, record, when } from '../../../schema/layout.js';
 import { i32, mac, padding, u16, u32 } from '../../../schema/scalars.js';
 import { measured, named } from '../../../schema/traits.js';
-import type { Route } from './route.js';
+import type { Route } from './route-layouts.js';
 
-export const [PDP, PTP_LISTEN, PTP_CONNECT, PTP_ACCEPT, PDP_UNRELIABLE] = [0, 1, 2, 3, 4];
-const OPEN_TYPES = { 0: 'PDP', 1: 'PTP_LISTEN', 2: 'PTP_CONNECT', 3: 'PTP_ACCEPT', 4: 'PDP_UNRELIABLE' };
-export const isPtpPair = (openType: unknown): boolean => openType === PTP_CONNECT || openType === PTP_ACCEPT;
+export const RELAY_PORT = 27313;
+
+/** What a connection is for, as its opening says. */
+export const OPEN = { PDP: 0, PTP_LISTEN: 1, PTP_CONNECT: 2, PTP_ACCEPT: 3, PDP_UNRELIABLE: 4 } as const;
+const OPEN_TYPES = Object.fromEntries(Object.entries(OPEN).map(([name, type]) => [type, name]));
+export const isKnownOpenType = (openType: number): boolean => openType in OPEN_TYPES;
+export const isPdp = (openType: number): boolean => openType === OPEN.PDP || openType === OPEN.PDP_UNRELIABLE;
+export const isPtpPair = (openType: unknown): boolean => openType === OPEN.PTP_CONNECT || openType === OPEN.PTP_ACCEPT;
 
 export const SIZE = { open: 24, pdpHeader: 14, notice: 10, ptpHeader: 4 };
 /** The relay's own limits, which are twice the client library's. */
@@ -39,3 +45,7 @@ export type RelayMessage = Route & { direction: 'c2s' | 's2c' } & (
     | { type: 'PTP_REQUEST' | 'PTP_ESTABLISHED' }
     | { type: 'PDP_DATA' | 'PTP_DATA'; length: number; data?: string }
   );
+
+export const RELAY = layerKind<RelayMessage>()('relay', {
+  unknown_open_type: ['warning', 'The opening asks for a type of socket that does not exist'],
+});

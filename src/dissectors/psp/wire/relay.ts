@@ -1,6 +1,7 @@
 import { type Cursor, Malformed } from '../../../core/cursor.js';
-import { type Direction, destinationOf } from '../../../core/flow.js';
+import { destinationOf } from '../../../core/flow.js';
 import type { Message } from '../../../core/message.js';
+import type { PayloadFacts } from '../../../core/payload-facts.js';
 import {
   type Boundary,
   type DissectionContext,
@@ -10,6 +11,7 @@ import {
   type Unframed,
 } from '../../../core/protocol.js';
 import { grouped } from '../../../core/text.js';
+import { ENET } from '../../common/enet/layouts.js';
 import { Directory } from './directory.js';
 import { type Framing, opens, recognise, weigh } from './relay-boundaries.js';
 import {
@@ -17,19 +19,18 @@ import {
   datagramFromRelay,
   datagramToRelay,
   identity,
+  isPdp,
   isPtpPair,
   LARGEST,
   notice,
+  OPEN,
   opening,
-  PDP,
-  PDP_UNRELIABLE,
-  PTP_CONNECT,
-  PTP_LISTEN,
+  RELAY,
+  RELAY_PORT,
   SIZE,
 } from './relay-layouts.js';
-import { gameData, ROUTE_MEANINGS, type Route, Routes, routeFields } from './route.js';
-
-const PORT = 27313;
+import { Routes } from './route.js';
+import { gameData, ROUTE_MEANINGS, type Route, routeFields } from './route-layouts.js';
 
 interface Socket {
   readonly mac: string;
@@ -88,7 +89,7 @@ class RelayDecoder implements StreamDecoder {
   }
 
   private dataHeader(message: Message, cursor: Cursor, framing: 'pdp' | 'ptp', fromClient: boolean): Route {
-    message.begin('relay', {
+    message.begin(RELAY, {
       type: framing === 'pdp' ? 'PDP_DATA' : 'PTP_DATA',
       direction: fromClient ? 'c2s' : 's2c',
     });
@@ -107,33 +108,38 @@ class RelayDecoder implements StreamDecoder {
   }
 
   private open(message: Message, cursor: Cursor): void {
-    message.begin('relay', { type: 'OPEN', direction: 'c2s' });
+    message.begin(RELAY, { type: 'OPEN', direction: 'c2s' });
     this.fromClient = undefined;
     const read = message.read(cursor, opening);
     const { open_type, src_mac, src_port, dst_mac, dst_port = 0 } = read;
-    const isPdp = open_type === PDP || open_type === PDP_UNRELIABLE;
     this.own = { mac: src_mac, port: src_port };
     this.peer = dst_mac === undefined ? undefined : { mac: dst_mac, port: dst_port };
-    this.kind = isPdp ? 'pdp' : isPtpPair(open_type) ? 'ptp' : open_type === PTP_LISTEN ? 'listen' : 'unknown';
+    this.kind = isPdp(open_type)
+      ? 'pdp'
+      : isPtpPair(open_type)
+        ? 'ptp'
+        : open_type === OPEN.PTP_LISTEN
+          ? 'listen'
+          : 'unknown';
     if (this.kind === 'pdp' || this.kind === 'ptp') this.fromClient = this.kind;
-    this.fromRelay = this.kind === 'unknown' ? undefined : isPdp ? 'pdp' : 'notice';
+    this.fromRelay = this.kind === 'unknown' ? undefined : isPdp(open_type) ? 'pdp' : 'notice';
     const relay = destinationOf(message.direction);
     // On another port, a pair's opening is too weak a sign by itself.
-    if (this.kind === 'ptp' && message.direction.dstport !== PORT)
+    if (this.kind === 'ptp' && message.direction.dstport !== RELAY_PORT)
       message.dependOn(this.directory.basisOfRelay(relay, src_mac));
     message.anchorFlow();
     this.directory.meet(src_mac);
     this.directory.addRelay(relay, src_mac, message.requiredPackets);
     const ends = this.routes.describe(read);
     const owner = this.directory.label(src_mac);
-    if (isPdp) message.info = `${owner} opens ${open_type === PDP ? '' : 'unreliable '}PDP port ${src_port}`;
+    if (this.kind === 'pdp')
+      message.info = `${owner} opens ${open_type === OPEN.PDP ? '' : 'unreliable '}PDP port ${src_port}`;
     else if (this.kind === 'listen') message.info = `${owner} listens on PTP port ${src_port}`;
-    else if (this.kind === 'ptp') message.info = `${ends} PTP ${open_type === PTP_CONNECT ? 'connect' : 'accept'}`;
+    else if (this.kind === 'ptp') message.info = `${ends} PTP ${open_type === OPEN.PTP_CONNECT ? 'connect' : 'accept'}`;
     else {
       message.info = `${owner} opens port ${src_port} with unknown type ${open_type}`;
-      message.flag(
-        'warning',
-        'relay.unknown_open_type',
+      message.addExpert(
+        RELAY.experts.unknown_open_type,
         `type ${open_type} does not exist, so the relay closes the connection`,
         'open_type',
       );
@@ -142,7 +148,7 @@ class RelayDecoder implements StreamDecoder {
 
   private notice(message: Message, cursor: Cursor): void {
     const isEstablished = this.kind === 'ptp';
-    message.begin('relay', { type: isEstablished ? 'PTP_ESTABLISHED' : 'PTP_REQUEST', direction: 's2c' });
+    message.begin(RELAY, { type: isEstablished ? 'PTP_ESTABLISHED' : 'PTP_REQUEST', direction: 's2c' });
     this.kind ??= 'listen';
     if (isEstablished) {
       this.fromRelay = 'ptp';
@@ -161,23 +167,34 @@ function checkLength(length: number, cursor: Cursor, largest: number): void {
     throw new Malformed(`the length says ${length}, but ${cursor.remaining} bytes follow`);
 }
 
-export const relay: Protocol = {
-  key: 'relay',
+function payloadFacts(message: Message): PayloadFacts {
+  const { type, direction, src_mac, dst_mac } = message.partOf(RELAY) ?? {};
+  return {
+    seriesFields: type === 'PDP_DATA' ? ['dst_port', 'src_port'] : ['type'],
+    senderMac: src_mac,
+    receiverMac: dst_mac,
+    hop: direction === 'c2s' ? 'to server' : 'from server',
+  };
+}
+
+export const relay = {
+  ...RELAY,
   title: 'aemu_postoffice relay',
   holdsSecrets: false,
-  carriers: { udp: 'enet' },
+  carriers: { udp: ENET.key },
   layouts: () => [identity, opening, datagramToRelay, routeFields, gameData],
   meanings: {
     ...ROUTE_MEANINGS,
     direction: 'c2s from a player, s2c from the relay',
     open_type: 'what the connection is for',
   },
+  payloadFacts,
   stream: {
-    ports: [PORT],
+    ports: [RELAY_PORT],
     speaksFirst: 'client',
     opens,
     recognise,
     weigh,
-    connect: (_: Direction, context) => new RelayDecoder(context),
+    connect: (_, context): StreamDecoder => new RelayDecoder(context),
   },
-};
+} satisfies Protocol;

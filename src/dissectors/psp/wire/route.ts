@@ -1,41 +1,12 @@
 import type { Cursor } from '../../../core/cursor.js';
-import type { Value } from '../../../core/field.js';
 import type { Message } from '../../../core/message.js';
 import type { DissectionContext } from '../../../core/protocol.js';
 import { counted } from '../../../core/text.js';
-import { derived, record } from '../../../schema/layout.js';
-import { payload } from '../../../schema/scalars.js';
 import { preview } from '../../common/preview.js';
 import { Directory } from './directory.js';
 import { MatchingPorts } from './matching.js';
-
-/** The two game sockets that a datagram or stream runs between, whether or not through a relay. */
-export const routeFields = record({
-  src_mac: derived<string>('mac'),
-  src_port: derived<number>('integer'),
-  dst_mac: derived<string>('mac'),
-  dst_port: derived<number>('integer'),
-  src_nickname: derived<string>('text', { privacy: 'name' }),
-  dst_nickname: derived<string>('text', { privacy: 'name' }),
-  game_mode: derived<boolean>('boolean'),
-  resembles_matching: derived<boolean>('boolean'),
-});
-export type Route = Value<typeof routeFields>;
-
-export const gameData = record({ data: payload() });
-
-export const ROUTE_MEANINGS = {
-  src_mac: 'the player who sent it',
-  src_port: "the sender's game port, port offset included",
-  dst_mac: 'the player who receives it',
-  dst_port: "the receiver's game port, port offset included",
-  src_nickname: "the sender's name, once a login or CONNECT has given it",
-  dst_nickname: "the receiver's name",
-  game_mode: "true for a datagram on game mode's port",
-  resembles_matching: 'the payload is an exact HELLO, JOIN or ACCEPT, but the two ports differ, so it stays data',
-  length: 'payload bytes',
-  data: "the game's own bytes, unless they are matching",
-};
+import { MATCHING } from './matching-layouts.js';
+import { gameData, type Route } from './route-layouts.js';
 
 /** Game mode's port, with no offset and with the default one. */
 const GAME_MODE_PORTS = [31000, 41000];
@@ -59,7 +30,7 @@ export class Routes {
   }
 
   datagram(message: Message, cursor: Cursor, route: Route): void {
-    const isForcedMatching = this.context.decodedAs(message.direction.flow) === 'matching';
+    const isForcedMatching = this.context.decodedAs(message.direction.flow) === MATCHING.key;
     const ends = this.describe(route);
     const isGameMode = GAME_MODE_PORTS.includes(route.dst_port ?? route.src_port ?? 0);
     if (isGameMode) route.game_mode = true;
