@@ -25,6 +25,8 @@ export const FIRST_UNPRIVILEGED_PORT = 1024;
 export class Catalog {
   readonly streams: readonly StreamProtocol[];
   readonly datagrams: readonly DatagramProtocol[];
+  /** By key. A carrier of streams, such as ENet, is also expected on the ports of the streams that it carries. */
+  private readonly datagramPorts = new Map<string, readonly number[]>();
 
   constructor(
     readonly protocols: readonly Protocol[],
@@ -32,6 +34,10 @@ export class Catalog {
   ) {
     this.streams = protocols.filter((each): each is StreamProtocol => each.stream !== undefined);
     this.datagrams = protocols.filter((each): each is DatagramProtocol => each.datagram !== undefined);
+    for (const { key, datagram } of this.datagrams) {
+      const carried = this.streams.filter(({ carriers }) => carriers?.udp === key);
+      this.datagramPorts.set(key, [...(datagram.ports ?? []), ...carried.flatMap(({ stream }) => stream.ports ?? [])]);
+    }
     for (const { transport, protocol } of rules) {
       if (this.entryPoint(protocol, transport)) continue;
       const choices = protocols
@@ -78,7 +84,9 @@ export class Catalog {
         ? [Math.min(srcport, dstport)]
         : [dstport, srcport];
     for (const serverPort of candidates) {
-      const protocol = among.find((each) => each[kind]?.ports?.includes(serverPort));
+      const protocol = among.find((each) =>
+        (kind === 'stream' ? each.stream?.ports : this.datagramPorts.get(each.key))?.includes(serverPort),
+      );
       if (protocol) return { protocol, serverPort };
     }
     return undefined;

@@ -164,7 +164,6 @@ export const enet = {
     data: 'data that no protocol on top takes',
   },
   datagram: {
-    ports: [27312, 27313],
     probe,
     connect: (flow, context): DatagramDecoder => new EnetDecoder(flow, context),
   },
