@@ -1,6 +1,7 @@
 import type { Story } from '../../analysis/story.js';
 import { duration, spoken } from '../../core/text.js';
 import type { ShadnetModel } from './model/model.js';
+import { SUMMON } from './wire/summon-fields.js';
 
 const POLLED = { recurring: true, routine: true };
 const ROUTINE_ERRORS = ['SCORE_NOT_BEST'];
@@ -67,7 +68,7 @@ function narratePeers({ peers }: ShadnetModel, story: Story): void {
 
 function narrateSummons({ summons }: ShadnetModel, story: Story): void {
   summons.on('http', ({ service, api, status, path, method }, { frame, info, direction, protocol }) => {
-    if (status === undefined || status < 200 || protocol === 'summon') return;
+    if (status === undefined || status < 200 || protocol === SUMMON.key) return;
     if (status < 300)
       story.worked(
         service === 'bbsc'

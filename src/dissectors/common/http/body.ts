@@ -8,6 +8,7 @@ import { type JsonBody, readJson } from '../json.js';
 import { readChunkFraming } from './chunks.js';
 import { dechunk, type Inflater, isInflatable } from './encodings.js';
 import type { HttpMessage } from './fields.js';
+import { HTTP } from './fields.js';
 import { isForm, readForm } from './form.js';
 import { readStatusMarkup } from './markup.js';
 import { bodyPrivacy } from './members.js';
@@ -63,9 +64,8 @@ function readContent(message: Message, range: Range, http: HttpMessage, contentT
   // Parsing can take forty times a text's size.
   if (bytes.length > LIMITS.httpParsedBytes) {
     readOpaque(message, range, http, isGameData ? 'payload' : 'unknown');
-    message.flag(
-      'note',
-      'http.large_body',
+    message.addExpert(
+      HTTP.experts.large_body,
       `a body over the limit of ${grouped(LIMITS.httpParsedBytes)} bytes is not parsed`,
       'body_length',
     );

@@ -1,4 +1,5 @@
 import type { Fields, Value } from '../../../core/field.js';
+import { layerKind } from '../../../core/layer-kind.js';
 import { derived, record } from '../../../schema/layout.js';
 import type { Service } from './services.js';
 import type { SsInfo } from './ss-info.js';
@@ -35,6 +36,11 @@ export const httpFields = record({
 });
 
 export type HttpMessage = Value<typeof httpFields>;
+
+export const HTTP = layerKind<HttpMessage>()('http', {
+  stray_line: ['warning', 'The head has a line that is not a header'],
+  large_body: ['note', 'The body is too large to parse, and is kept as text or bytes'],
+});
 
 export const HTTP_MEANINGS = {
   version: 'HTTP/1.1 or HTTP/1.0',

@@ -2,6 +2,7 @@ import { REDACTED, type Traits } from '../../../core/field.js';
 import { lazy, lazyLibrary } from '../../../core/lazy.js';
 import type { Message } from '../../../core/message.js';
 import type { HttpMessage } from './fields.js';
+import { HTTP } from './fields.js';
 import { readForm } from './form.js';
 import { headerPrivacy } from './headers.js';
 import { queryPrivacy } from './members.js';
@@ -74,6 +75,6 @@ export function readHeaders(
   });
   for (const [start, end] of strayLines) message.mask('_stray_line', source, start, end);
   if (strayLines.length > 0)
-    message.flag('warning', 'http.stray_line', 'the head has a line that is no header', 'headers');
+    message.addExpert(HTTP.experts.stray_line, 'the head has a line that is no header', 'headers');
   return sent;
 }

@@ -10,7 +10,7 @@ import { audition } from './audition.js';
 import { type Body, readBody } from './body.js';
 import { opens, recognise } from './boundaries.js';
 import { Inflater } from './encodings.js';
-import { HTTP_MEANINGS, type HttpMessage, httpFields } from './fields.js';
+import { HTTP, HTTP_MEANINGS, type HttpMessage, httpFields } from './fields.js';
 import { readHeaders, readStartLine } from './head.js';
 import { MessageParser } from './parser.js';
 import { shownPath } from './path.js';
@@ -87,7 +87,7 @@ class HttpDecoder implements StreamDecoder {
   decode(message: Message, _: unknown, fromClient: boolean): void {
     const parser = (fromClient ? this.request : this.response) as MessageParser;
     this.dropParser(fromClient);
-    const http: HttpMessage = message.begin('http', { type: fromClient ? 'REQUEST' : 'RESPONSE' });
+    const http: HttpMessage = message.begin(HTTP, { type: fromClient ? 'REQUEST' : 'RESPONSE' });
     const isInterim = !fromClient && (parser.head.statusCode ?? 0) < 200;
     const exchange = fromClient
       ? this.completeRequest(parser, message)
@@ -124,7 +124,7 @@ class HttpDecoder implements StreamDecoder {
     } catch (problem) {
       if (!(problem instanceof Malformed)) throw problem;
       (message.current as Layer).isComplete = false;
-      if (message.missing === 0) message.flag('error', 'http.malformed', problem.reason);
+      if (message.missing === 0) message.addExpert(HTTP.experts.malformed, problem.reason);
       return {};
     }
   }
@@ -163,8 +163,8 @@ function describe({ type, method, path = '', api, status, reason, body, body_len
   return `${status} ${reason}${method ? ` to ${method} ${target}` : ''}${detail ? `: ${detail}` : ''}`;
 }
 
-export const http: Protocol = {
-  key: 'http',
+export const http = {
+  ...HTTP,
   title: 'Hypertext Transfer Protocol',
   isCommon: true,
   layouts: () => [httpFields],
@@ -176,4 +176,4 @@ export const http: Protocol = {
     audition,
     connect: (client, context) => new HttpDecoder(client, context, context.carriedBy('http') as HttpApplication[]),
   },
-};
+} satisfies Protocol;

@@ -1,9 +1,10 @@
-import { expertOf, partOf } from '../../../analysis/layers.js';
 import type { Frame } from '../../../core/flow.js';
 import { duration } from '../../../core/text.js';
-import type { Layers } from '../../types.js';
+import { HTTP } from '../../common/http/fields.js';
 import type { ShadnetModel } from '../model/model.js';
 import type { Hunter } from '../model/summons.js';
+import { BBSC } from '../wire/bbsc.js';
+import { SUMMON, type SummonMessage } from '../wire/summon-fields.js';
 import type { ShadnetFindingId, ShadnetFindings } from './kinds.js';
 
 /** One re-send of a sign, which comes every 30 s, and a margin. */
@@ -23,7 +24,7 @@ const ADVICE_BY_TEST: Readonly<Record<string, string>> = {
 
 function examineSearches(model: ShadnetModel, findings: ShadnetFindings): void {
   const empties = new WeakMap<Hunter, Frame[]>();
-  model.summons.on('summon', ({ type, count, unmatched = [] }: Layers['summon'], host, { frame }) => {
+  model.summons.on('summon', ({ type, count, unmatched = [] }: SummonMessage, host, { frame }) => {
     if (type !== 'SEARCH_REPLY' || !host || count === undefined) return;
     const waiting = unmatched.filter(({ state }) => state === 'ADVERTISED');
     const guests = waiting.map(({ user_id = 0 }) => model.summons.hunter(user_id));
@@ -85,7 +86,7 @@ export function examineSummons(model: ShadnetModel, findings: ShadnetFindings): 
   examineStates(model, findings);
   model.summons.on('summon', (m, hunter, message) => {
     const { frame, direction } = message;
-    const status = partOf(message, 'http')?.status;
+    const status = message.partOf(HTTP)?.status;
     const who = hunter?.label ?? (status === undefined ? direction.src : direction.dst);
     const raise = (
       id: ShadnetFindingId,
@@ -103,7 +104,9 @@ export function examineSummons(model: ShadnetModel, findings: ShadnetFindings): 
         detail: id === 'summon.bad_placement' ? text : '',
       });
     const guest = m.target_user_id === undefined ? undefined : model.summons.hunter(m.target_user_id);
-    const [badPlacement, badSign] = ['bad_placement', 'bad_sign'].map((id) => expertOf(message, `summon.${id}`));
+    const [badPlacement, badSign] = [SUMMON.experts.bad_placement, SUMMON.experts.bad_sign].map((kind) =>
+      message.expertOf(kind),
+    );
     if (badPlacement)
       raise(
         'summon.bad_placement',
@@ -154,7 +157,7 @@ export function examineSummons(model: ShadnetModel, findings: ShadnetFindings): 
   });
   model.summons.on('http', ({ status = 0, reason, method, path, service }, message) => {
     if (status < 400 || service === 'summon') return;
-    const who = partOf(message, 'bbsc')?.username ?? message.direction.dst;
+    const who = message.partOf(BBSC)?.username ?? message.direction.dst;
     const id = service === 'bbsc' ? 'bbsc.refused' : status === 401 ? 'http.unauthorized' : 'http.error_status';
     const advice = {
       'bbsc.refused':

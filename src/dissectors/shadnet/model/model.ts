@@ -2,6 +2,8 @@ import type { Clock, Tables } from '../../../analysis/clock.js';
 import type { Connections } from '../../../analysis/connections.js';
 import type { AnalysisContext, FamilyModel } from '../../../analysis/family.js';
 import type { Message } from '../../../core/message.js';
+import { HTTP } from '../../common/http/fields.js';
+import { SHADNET } from '../wire/messages.js';
 import { PeerModel } from './peers.js';
 import { ServerModel } from './server.js';
 import { SummonModel } from './summons.js';
@@ -24,6 +26,6 @@ export class ShadnetModel implements FamilyModel {
 
   message(message: Message): void {
     const outermost = message.layers[0]?.key;
-    (outermost === 'shadnet' ? this.server : outermost === 'http' ? this.summons : this.peers).message(message);
+    (outermost === SHADNET.key ? this.server : outermost === HTTP.key ? this.summons : this.peers).message(message);
   }
 }

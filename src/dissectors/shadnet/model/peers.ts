@@ -1,11 +1,12 @@
 import { extended, type Run } from '../../../analysis/clock.js';
 import { Emitter } from '../../../analysis/emitter.js';
 import type { AnalysisContext } from '../../../analysis/family.js';
-import { layerOf } from '../../../analysis/layers.js';
 import type { BoundedMap } from '../../../core/bounded-map.js';
 import { destinationOf, type Frame, sourceOf } from '../../../core/flow.js';
 import type { Message } from '../../../core/message.js';
-import type { Layers } from '../../types.js';
+import { type P2pMessage, SHADP2P } from '../wire/framings.js';
+import { SHADSIG, type SignalingMessage } from '../wire/shadsig.js';
+import { SHADSTUN, type StunMessage } from '../wire/shadstun.js';
 import type { ServerModel } from './server.js';
 
 /** An emulator's one UDP socket. */
@@ -53,11 +54,11 @@ export type Outcome = 'answered' | 'parted' | 'capture ended';
 
 interface PeerEvents {
   /** Every datagram whose header could be read. */
-  header: [Layers['shadp2p'], Message];
-  stun: [Layers['shadstun'], Endpoint, Message];
+  header: [P2pMessage, Message];
+  stun: [StunMessage, Endpoint, Message];
   /** Before the model takes it in. */
-  signal: [Layers['shadsig'], Path, Message];
-  game: [Layers['shadp2p'], Path, Message];
+  signal: [SignalingMessage, Path, Message];
+  game: [P2pMessage, Path, Message];
   established: [Path, number | undefined, Frame];
   attemptsEnded: [Path, Run, Outcome];
   /** One end went on sending, and the other, heard before, said nothing. */
@@ -83,10 +84,10 @@ export class PeerModel extends Emitter<PeerEvents> {
   }
 
   message(message: Message): void {
-    const header = layerOf(message, 'shadp2p');
+    const header = message.fieldsOf(SHADP2P);
     if (!header) return;
     const [source, destination] = [sourceOf(message.direction), destinationOf(message.direction)];
-    const [stun, signal] = [layerOf(message, 'shadstun'), layerOf(message, 'shadsig')];
+    const [stun, signal] = [message.fieldsOf(SHADSTUN), message.fieldsOf(SHADSIG)];
     const { frame } = message;
     this.emit('header', header, message);
     if (stun?.type === 'PING' || stun?.type === 'REPLY') {
@@ -100,7 +101,7 @@ export class PeerModel extends Emitter<PeerEvents> {
           stunServer: destination,
         });
       this.emit('stun', stun, endpoint, message);
-    } else if (signal || message.builtIn?.key === 'shadp2p') {
+    } else if (signal || message.builtIn?.key === SHADP2P.key) {
       const from = this.endpoint(source, signal?.online_id_from ?? header.src_online_id);
       const path = this.path(from, this.endpoint(destination, signal?.online_id_to ?? header.dst_online_id));
       if (this.hasParted(path)) for (const each of [path, path.back]) this.settle(each, 'parted');
@@ -131,7 +132,7 @@ export class PeerModel extends Emitter<PeerEvents> {
     });
   }
 
-  private signal(m: Layers['shadsig'], path: Path, message: Message): void {
+  private signal(m: SignalingMessage, path: Path, message: Message): void {
     const { frame } = message;
     this.emit('signal', m, path, message);
     if (m.type === 'CHECK_ACK') {

@@ -1,14 +1,13 @@
 import type { Close, Connection, Connections } from '../../../analysis/connections.js';
 import { Emitter } from '../../../analysis/emitter.js';
 import type { AnalysisContext } from '../../../analysis/family.js';
-import { layerOf, partOf } from '../../../analysis/layers.js';
 import { BoundedMap } from '../../../core/bounded-map.js';
 import type { Frame } from '../../../core/flow.js';
 import type { Message } from '../../../core/message.js';
-import type { Layers } from '../../types.js';
 import { SHADNET_SERVER } from '../services.js';
+import { SHADNET, type ShadnetMessage } from '../wire/messages.js';
 
-type Shadnet = Layers['shadnet'];
+type Shadnet = ShadnetMessage;
 type Body = NonNullable<Shadnet['body']>;
 
 export const [REQUEST, REPLY, NOTIFICATION] = [0, 1, 2];
@@ -86,15 +85,11 @@ export class ServerModel extends Emitter<ShadnetEvents> {
   }
 
   message(message: Message): void {
-    const connection = this.connections.of(
-      message,
-      SHADNET_SERVER,
-      partOf(message, 'shadnet')?.packet_type === REQUEST,
-    );
+    const connection = this.connections.of(message, SHADNET_SERVER, message.partOf(SHADNET)?.packet_type === REQUEST);
     const account = this.accounts.obtain(connection.key, () => new Account(connection));
     if (connection.messages === 1) this.byAddress.set(connection.address, account);
     this.emit('framed', message, account);
-    const m = layerOf(message, 'shadnet');
+    const m = message.fieldsOf(SHADNET);
     if (m?.packet_type === REQUEST) this.request(m, account);
     else if (m?.packet_type === REPLY) this.reply(m, account, message.frame);
     else if (m?.packet_type === NOTIFICATION) this.notification(m, account, message.frame);

@@ -1,14 +1,14 @@
 import type { Connections } from '../../../analysis/connections.js';
 import { Emitter } from '../../../analysis/emitter.js';
 import type { AnalysisContext } from '../../../analysis/family.js';
-import { partOf } from '../../../analysis/layers.js';
 import type { BoundedMap } from '../../../core/bounded-map.js';
 import type { Frame } from '../../../core/flow.js';
 import type { Message } from '../../../core/message.js';
-import type { Layers } from '../../types.js';
+import { HTTP, type HttpMessage } from '../../common/http/fields.js';
 import { ACCOUNT_SERVICE, SUMMON_BROKER, WEB_SERVICE } from '../services.js';
+import { SUMMON, type SummonMessage } from '../wire/summon-fields.js';
 
-type Summon = Layers['summon'];
+type Summon = SummonMessage;
 export type SignState = NonNullable<Summon['state']>;
 
 /** A player at the summon broker, as a host or as a guest. */
@@ -31,7 +31,7 @@ export class Hunter {
 
 interface SummonEvents {
   /** Every HTTP message of a game's service. */
-  http: [Partial<Layers['http']>, Message];
+  http: [Partial<HttpMessage>, Message];
   /** With the player whose request it is or answers. */
   summon: [Summon, Hunter | undefined, Message];
   /** The hunter still has the state that is ending. `next` is undefined at the end of the capture. */
@@ -53,8 +53,8 @@ export class SummonModel extends Emitter<SummonEvents> {
   }
 
   message(message: Message): void {
-    const http = partOf(message, 'http');
-    const m = partOf(message, 'summon');
+    const http = message.partOf(HTTP);
+    const m = message.partOf(SUMMON);
     if (!http || !(http.service ?? m)) return;
     const isRequest = http.type === 'REQUEST';
     const service = m ? SUMMON_BROKER : http.service === 'bbsc' ? ACCOUNT_SERVICE : WEB_SERVICE;

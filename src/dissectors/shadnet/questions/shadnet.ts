@@ -1,4 +1,3 @@
-import { layerOf, partOf } from '../../../analysis/layers.js';
 import type { Evidence } from '../../../analysis/questions/evidence.js';
 import {
   checkLimit,
@@ -18,6 +17,9 @@ import { destinationOf, endpoint, type Frame, sourceOf } from '../../../core/flo
 import { counted, duration, hexNumber, listed } from '../../../core/text.js';
 import type { ShadnetModel } from '../model/model.js';
 import type { Path } from '../model/peers.js';
+import { SHADNET } from '../wire/messages.js';
+import { SHADSIG } from '../wire/shadsig.js';
+import { SHADSTUN } from '../wire/shadstun.js';
 
 export const PLAY_CO_OP =
   'Start recording before the emulator starts, with all UDP and TCP 31313 to 31316, then summon a friend and play for a minute.';
@@ -72,7 +74,7 @@ export const SHADNET_QUESTIONS: readonly Question<ShadnetModel>[] = [
     needs: PLAY_CO_OP,
     watch: (model, evidence) =>
       model.server.on('framed', (message) => {
-        const m = layerOf(message, 'shadnet');
+        const m = message.fieldsOf(SHADNET);
         if (m?.type === 'LOGIN' && m.body?.npid) evidence.check(true, message.frame);
       }),
     judge: everyCase(({ cases }) => `${counted(cases, 'login')} can be read`),
@@ -84,7 +86,7 @@ export const SHADNET_QUESTIONS: readonly Question<ShadnetModel>[] = [
     needs: PLAY_CO_OP,
     watch: (model, evidence) =>
       model.peers.on('header', ({ length }, message) => {
-        const stun = partOf(message, 'shadstun');
+        const stun = message.partOf(SHADSTUN);
         if (message.direction.dstport !== 31314 && stun?.type !== 'PING') return;
         evidence.check(
           length === 21 && stun?.type === 'PING',
@@ -180,7 +182,7 @@ export const SHADNET_QUESTIONS: readonly Question<ShadnetModel>[] = [
         if (dst_vport !== SIGNALING_VPORT) evidence.count(message.frame, dst_vport);
         else
           evidence.check(
-            partOf(message, 'shadstun')?.type !== 'UNKNOWN',
+            message.partOf(SHADSTUN)?.type !== 'UNKNOWN',
             message.frame,
             'something else was sent on 65535',
           );
@@ -217,7 +219,7 @@ export const SHADNET_QUESTIONS: readonly Question<ShadnetModel>[] = [
     columns: ['packet type', 'bytes'],
     watch: (model, evidence) =>
       model.peers.on('header', ({ length }, message) => {
-        const { packet_type, type } = partOf(message, 'shadsig') ?? {};
+        const { packet_type, type } = message.partOf(SHADSIG) ?? {};
         if (packet_type === undefined) return;
         evidence.count(message.frame, hexNumber(packet_type), length);
         evidence.check(length === 50 && packet_type === ROOM_PACKET && type !== 'UNKNOWN', message.frame);

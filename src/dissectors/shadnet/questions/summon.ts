@@ -1,12 +1,13 @@
-import { expertOf, partOf } from '../../../analysis/layers.js';
 import type { Evidence } from '../../../analysis/questions/evidence.js';
 import { answered, everyCase, judged, latestFor } from '../../../analysis/questions/measures.js';
 import type { Question } from '../../../analysis/questions/question.js';
 import type { Fields } from '../../../core/field.js';
 import type { Frame } from '../../../core/flow.js';
 import { duration, hexNumber, listed } from '../../../core/text.js';
+import { HTTP } from '../../common/http/fields.js';
 import type { ShadnetModel } from '../model/model.js';
 import type { Hunter } from '../model/summons.js';
+import { SUMMON } from '../wire/summon-fields.js';
 
 const RING_THE_BELLS =
   'Record TCP 31315 while one player rings the Small Resonant Bell and another the Beckoning Bell.';
@@ -75,7 +76,7 @@ export const SUMMON_QUESTIONS: readonly Question<ShadnetModel>[] = [
     needs: RING_THE_BELLS,
     watch: (model, evidence) =>
       model.summons.on('summon', ({ type, sign, data_length }, _, message) => {
-        const body = partOf(message, 'http')?.body;
+        const body = message.partOf(HTTP)?.body;
         if (type !== 'ADVERTISE' || body?.SummonDataVersion !== 3 || body.SummonData === undefined) return;
         const isPlaced = (['x', 'y', 'z'] as const).every(
           (axis) => !(Math.abs(Number(sign?.[axis]) - Number(body[`Pos${axis.toUpperCase()}`])) >= 1),
@@ -101,7 +102,7 @@ export const SUMMON_QUESTIONS: readonly Question<ShadnetModel>[] = [
     columns: ['player', 'route'],
     watch: (model, evidence) =>
       model.summons.on('summon', ({ type, route = '' }, hunter, message) => {
-        const { body, status } = partOf(message, 'http') ?? {};
+        const { body, status } = message.partOf(HTTP) ?? {};
         if (status !== undefined || !body) return;
         const absent = type === 'CLAIM' ? CLAIM_MEMBERS.filter((name) => !(name in body)) : [];
         evidence.count(message.frame, hunter?.label ?? message.direction.src, route);
@@ -124,7 +125,7 @@ export const SUMMON_QUESTIONS: readonly Question<ShadnetModel>[] = [
     watch(model, evidence) {
       const advertised = model.tables.create<unknown, Buffer>();
       model.summons.on('summon', ({ type, sign, user_id }, _, message) => {
-        const body = partOf(message, 'http')?.body;
+        const body = message.partOf(HTTP)?.body;
         if (type === 'ADVERTISE') advertised.delete(user_id);
         if (type === 'ADVERTISE' && sign?.available === 0)
           advertised.set(user_id, signBytes(body).fill(1, AVAILABLE_AT, AVAILABLE_AT + 1));
@@ -147,7 +148,7 @@ export const SUMMON_QUESTIONS: readonly Question<ShadnetModel>[] = [
     watch: (model, evidence) =>
       model.summons.on('summon', ({ placement_ok }, _, message) => {
         if (placement_ok !== undefined)
-          evidence.check(placement_ok, message.frame, expertOf(message, 'summon.bad_placement'));
+          evidence.check(placement_ok, message.frame, message.expertOf(SUMMON.experts.bad_placement));
       }),
     judge: everyCase(),
   },

@@ -1,5 +1,7 @@
 import type { Value } from '../../../core/field.js';
+import { layerKind } from '../../../core/layer-kind.js';
 import { derived, record } from '../../../schema/layout.js';
+import { HTTP } from '../../common/http/fields.js';
 import type { HttpApplication, HttpEvent } from '../../common/http/http.js';
 import { asText } from '../../common/json.js';
 
@@ -19,6 +21,8 @@ const fields = record({
 
 export type BbscMessage = Value<typeof fields>;
 
+export const BBSC = layerKind<BbscMessage>()('bbsc', {});
+
 /** The service's bodies are unpublished, so nothing depends on them but `username`, which may be missing. */
 function decode({ message, http, body, exchange }: HttpEvent): boolean {
   if (http.service !== 'bbsc' || !exchange) return false;
@@ -31,7 +35,7 @@ function decode({ message, http, body, exchange }: HttpEvent): boolean {
       new URLSearchParams(http.query).get('username') ??
       undefined;
   const username = asText(exchange.memo);
-  const m: BbscMessage = message.begin('bbsc', {
+  const m: BbscMessage = message.begin(BBSC, {
     type: status === undefined ? type : `${type}_REPLY`,
     ...(username !== undefined && { username }),
   });
@@ -46,11 +50,11 @@ function decode({ message, http, body, exchange }: HttpEvent): boolean {
   return true;
 }
 
-export const bbsc: HttpApplication = {
-  key: 'bbsc',
-  carriers: { tcp: 'http' },
+export const bbsc = {
+  ...BBSC,
+  carriers: { tcp: HTTP.key },
   title: 'BBSC account service',
   layouts: () => [fields],
   meanings: { username: "the request's username; a reply copies it", ok: 'whether the status is 2xx' },
   decode,
-};
+} satisfies HttpApplication;

@@ -1,4 +1,5 @@
 import type { Fields, Value } from '../../../core/field.js';
+import { layerKind } from '../../../core/layer-kind.js';
 import { bits, computed, constant, derived, record, when } from '../../../schema/layout.js';
 import { bytes, u8, u16be } from '../../../schema/scalars.js';
 import { explained, harmless, measured } from '../../../schema/traits.js';
@@ -58,6 +59,12 @@ export const HEADERS = {
 };
 
 export type P2pHeader = Value<(typeof HEADERS)[Framing]>;
+
+export type P2pMessage = P2pHeader & { data?: string };
+
+export const SHADP2P = layerKind<P2pMessage>()('shadp2p', {
+  framing_unsure: ['note', 'The datagram fits two framings, and no signaling has shown which is in use'],
+});
 
 export const isEncrypted = (header: P2pHeader): boolean =>
   'kind' in header && (protection(header.kind) & ENCRYPTED) !== 0;

@@ -1,3 +1,4 @@
+import { layerKind } from '../../../core/layer-kind.js';
 import type { Header } from './header.js';
 
 // The members of protobuf bodies that playshark itself reads. Any may be absent: proto3 omits defaults.
@@ -58,3 +59,12 @@ export type ShadnetMessage = Header & {
   body?: Body;
   data?: string;
 };
+
+export const SHADNET = layerKind<ShadnetMessage>()('shadnet', {
+  wrong_direction: ['warning', 'A client sends a packet type that only servers send, or the reverse'],
+  unknown_command: ['note', 'No known server has this command id, so the payload is not decoded'],
+  ambiguous_feature: [
+    'note',
+    'The second feature flag means different things on different forks, and the fork is not known yet',
+  ],
+});

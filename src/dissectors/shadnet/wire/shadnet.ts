@@ -37,6 +37,7 @@ import {
 import { chooseCommand } from './lineage.js';
 import { SHADNET_MEANINGS } from './meanings.js';
 import type { ShadnetMessage } from './messages.js';
+import { SHADNET } from './messages.js';
 import { Peers } from './peers.js';
 
 const unknownPayload = record({ data: unknown(bytes(remaining())) });
@@ -62,7 +63,7 @@ class ShadnetDecoder implements StreamDecoder {
   }
 
   decode(message: Message, cursor: Cursor, fromClient: boolean): void {
-    const m = message.readLayer('shadnet', cursor, headerStart) as ShadnetMessage;
+    const m = message.readLayer(SHADNET, cursor, headerStart) as ShadnetMessage;
     m.type = 'UNKNOWN';
     message.read(cursor, headerEnd);
     const command = this.identify(m, message, cursor);
@@ -72,9 +73,8 @@ class ShadnetDecoder implements StreamDecoder {
       );
     }
     if (fromClient !== (m.packet_type === REQUEST)) {
-      message.flag(
-        'warning',
-        'shadnet.wrong_direction',
+      message.addExpert(
+        SHADNET.experts.wrong_direction,
         `a ${fromClient ? 'client' : 'server'} never sends this packet type`,
         'packet_type',
       );
@@ -122,7 +122,7 @@ class ShadnetDecoder implements StreamDecoder {
 
   private readPayload(message: Message, cursor: Cursor, m: ShadnetMessage, command: Command | undefined): void {
     if (!command) {
-      message.flag('note', 'shadnet.unknown_command', `id ${m.command} is not known`, 'command');
+      message.addExpert(SHADNET.experts.unknown_command, `id ${m.command} is not known`, 'command');
       if (cursor.remaining > 0) message.read(cursor, unknownPayload);
       return;
     }
@@ -152,9 +152,8 @@ class ShadnetDecoder implements StreamDecoder {
     else if (NAMES_ITS_SENDER.has(type) && body.npid) this.name = body.npid;
     if (body.second_feature_enabled) {
       const meanings = 'bloodborne_seamless_control_enabled on the seamless fork, and trophies_enabled upstream';
-      message.flag(
-        'note',
-        'shadnet.ambiguous_feature',
+      message.addExpert(
+        SHADNET.experts.ambiguous_feature,
         `field 2 is ${meanings}; nothing on this connection has shown which yet`,
         'body',
       );
@@ -176,8 +175,8 @@ const typed = (type: string, { layout }: Payload): Layout<unknown> => ({
   declare: (declare) => layout.declare((name, traits) => declare(name, traits, type)),
 });
 
-export const shadnet: Protocol = {
-  key: 'shadnet',
+export const shadnet = {
+  ...SHADNET,
   title: 'shadNet',
   holdsSecrets: true,
   layouts: () => [
@@ -200,4 +199,4 @@ export const shadnet: Protocol = {
     recognise,
     connect: (_, context) => new ShadnetDecoder(context),
   },
-};
+} satisfies Protocol;

@@ -14,6 +14,7 @@ import {
   HEADERS,
   isEncrypted,
   type P2pHeader,
+  SHADP2P,
   SIGNALING_HEADER_SIZE,
   SIGNALING_VPORT,
   signalingFraming,
@@ -24,8 +25,6 @@ import { decodeSignaling, isSignaling } from './shadsig.js';
 import { decodeStun, isExactPing, PING_SIZE, REPLY_SIZE } from './shadstun.js';
 
 const gameData = record({ data: payload() });
-
-export type P2pMessage = P2pHeader & { data?: string };
 
 class Session implements DatagramDecoder {
   private readonly peers: Peers;
@@ -48,12 +47,11 @@ class Session implements DatagramDecoder {
     const [sender, receiver] = [index, 1 - index].map((end) => this.peers.at(this.endpoints[end] as string));
     const known = signalingFraming(cursor.bytes) ?? sender?.framing ?? receiver?.framing ?? this.peers.lastFraming;
     const framing: Framing = known ?? (fitsPs4(cursor.bytes) ? 'ps4' : 'vport');
-    const header = message.readLayer<P2pHeader>('shadp2p', cursor, HEADERS[framing]);
+    const header = message.readLayer<P2pHeader>(SHADP2P, cursor, HEADERS[framing]);
     if (framing !== 'vport') message.remark('this framing comes from source, and has not been seen on the wire');
     if (!known && framing === 'vport' && fitsVport6(cursor.bytes)) {
-      message.flag(
-        'note',
-        'shadp2p.framing_unsure',
+      message.addExpert(
+        SHADP2P.experts.framing_unsure,
         'no signaling has shown the framing, and these bytes also fit the proposed six-byte header',
         'framing',
       );
@@ -110,8 +108,8 @@ function probe({ bytes, direction }: Datagram, isExpected: boolean): Verdict {
     : 'no';
 }
 
-export const shadp2p: Protocol = {
-  key: 'shadp2p',
+export const shadp2p = {
+  ...SHADP2P,
   title: 'shadPS4 virtual ports',
   holdsSecrets: false,
   layouts: () => [...Object.values(HEADERS), gameData, bloodborneRecords],
@@ -125,4 +123,5 @@ export const shadp2p: Protocol = {
     },
     connect: (flow, context) => new Session(flow, context),
   },
-};
+} satisfies Protocol;
+export type { P2pMessage } from './framings.js';

@@ -1,6 +1,7 @@
 import type { Cursor } from '../../../core/cursor.js';
 import type { Value } from '../../../core/field.js';
 import { destinationOf, elapsed, sourceOf } from '../../../core/flow.js';
+import { layerKind } from '../../../core/layer-kind.js';
 import type { Message } from '../../../core/message.js';
 import type { Protocol } from '../../../core/protocol.js';
 import { duration, hexNumber, spoken } from '../../../core/text.js';
@@ -8,6 +9,7 @@ import { computed, derived, record, when } from '../../../schema/layout.js';
 import { ipv4, padding, payload, text, u8, u16, u16be, u32, u64 } from '../../../schema/scalars.js';
 import { harmless, hex, named, playerName } from '../../../schema/traits.js';
 import type { Framing } from './framings.js';
+import { SHADP2P } from './framings.js';
 import { SHADSIG_MEANINGS } from './meanings.js';
 import type { Peers } from './peers.js';
 
@@ -68,9 +70,11 @@ export type SignalingMessage = Value<typeof header> &
     Value<typeof matching2> & Value<typeof handshake> & Value<typeof control> & Value<typeof echo>
   >;
 
+export const SHADSIG = layerKind<SignalingMessage>()('shadsig', {});
+
 export function decodeSignaling(message: Message, cursor: Cursor, peers: Peers, framing: Framing): void {
   const [source, destination] = [sourceOf(message.direction), destinationOf(message.direction)];
-  const m = message.readLayer('shadsig', cursor, header) as SignalingMessage;
+  const m = message.readLayer(SHADSIG, cursor, header) as SignalingMessage;
   message.read<unknown>(cursor, BODIES[m.packet_type] ?? unknown);
   message.noteTrailingBytes(cursor);
   peers.learn(message, source, m.online_id_from, framing);
@@ -93,11 +97,11 @@ export function decodeSignaling(message: Message, cursor: Cursor, peers: Peers, 
   message.info = `${route} ${what}${scope}${m.reason_name ? ` (${spoken(m.reason_name)})` : ''}${m.rtt === undefined ? '' : `, round trip ${duration(m.rtt)}`}`;
 }
 
-export const shadsig: Protocol = {
-  key: 'shadsig',
+export const shadsig = {
+  ...SHADSIG,
   title: 'shadPS4 peer signaling',
   holdsSecrets: false,
-  carriers: { udp: 'shadp2p' },
+  carriers: { udp: SHADP2P.key },
   layouts: () => [header, matching2, handshake, control, echo, unknown, roundTrip],
   meanings: SHADSIG_MEANINGS,
-};
+} satisfies Protocol;

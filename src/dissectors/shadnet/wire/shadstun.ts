@@ -1,6 +1,7 @@
 import type { Cursor } from '../../../core/cursor.js';
 import type { Value } from '../../../core/field.js';
 import { destinationOf, endpoint, sourceOf } from '../../../core/flow.js';
+import { layerKind } from '../../../core/layer-kind.js';
 import type { Message } from '../../../core/message.js';
 import type { Protocol } from '../../../core/protocol.js';
 import { counted } from '../../../core/text.js';
@@ -9,6 +10,7 @@ import { ipv4, isZero, remaining, text, u8, u16be } from '../../../schema/scalar
 import { playerName } from '../../../schema/traits.js';
 import { gameBytes } from '../../common/game-bytes.js';
 import type { Framing } from './framings.js';
+import { SHADP2P } from './framings.js';
 import type { Peers } from './peers.js';
 
 export const PING_SIZE = 21;
@@ -19,6 +21,10 @@ const reply = record({ type: constant('REPLY'), mapped_addr: ipv4, mapped_port: 
 const unknown = record({ type: constant('UNKNOWN'), data: gameBytes(remaining()) });
 
 export type StunMessage = Value<typeof ping> | Value<typeof reply> | Value<typeof unknown>;
+
+export const SHADSTUN = layerKind<StunMessage>()('shadstun', {
+  unknown_packet: ['warning', 'A packet on the signaling port is neither a ping, a reply nor signaling'],
+});
 
 /** The test for an unknown port: the exact size, command 1, and a non-empty id padded with NULs. */
 export function isExactPing(packet: Buffer, at: number): boolean {
@@ -32,33 +38,32 @@ export function decodeStun(message: Message, cursor: Cursor, peers: Peers, frami
   const { direction } = message;
   // A reply has no command byte, and its first byte can be 1: it is known by its size.
   if (cursor.remaining === REPLY_SIZE) {
-    const { mapped_addr, mapped_port } = message.readLayer('shadstun', cursor, reply);
+    const { mapped_addr, mapped_port } = message.readLayer(SHADSTUN, cursor, reply);
     const [local, mapped] = [destinationOf(direction), endpoint(mapped_addr, mapped_port)];
     const { name, requiredPackets } = peers.at(local) ?? {};
     message.dependOn(requiredPackets);
     for (const address of [local, mapped]) peers.learn(message, address, name, framing);
     message.info = `${name ?? 'the client'} is seen as ${mapped}${mapped === local ? '' : ', through a NAT'}`;
   } else if (cursor.bytes[cursor.at] === 1) {
-    const { online_id } = message.readLayer('shadstun', cursor, ping);
+    const { online_id } = message.readLayer(SHADSTUN, cursor, ping);
     message.noteTrailingBytes(cursor);
     peers.learn(message, sourceOf(direction), online_id, framing);
     message.info = `${online_id || 'a nameless client'} asks for its public address`;
   } else {
     message.info = `${counted(cursor.remaining, 'byte')} on the signaling port`;
-    message.readLayer('shadstun', cursor, unknown);
-    message.flag(
-      'warning',
-      'shadstun.unknown_packet',
+    message.readLayer(SHADSTUN, cursor, unknown);
+    message.addExpert(
+      SHADSTUN.experts.unknown_packet,
       'this is neither a ping, a reply nor signaling, so the receiver ignores it',
     );
   }
 }
 
-export const shadstun: Protocol = {
-  key: 'shadstun',
+export const shadstun = {
+  ...SHADSTUN,
   title: 'shadNet address reflection',
   holdsSecrets: false,
-  carriers: { udp: 'shadp2p' },
+  carriers: { udp: SHADP2P.key },
   layouts: () => [ping, reply, unknown],
   meanings: {
     cmd: 'always 1',
@@ -68,4 +73,4 @@ export const shadstun: Protocol = {
     mapped_port: 'the port that it came from',
     data: 'a packet that is neither a ping nor a reply',
   },
-};
+} satisfies Protocol;

@@ -1,4 +1,5 @@
 import type { Value } from '../../../core/field.js';
+import { layerKind } from '../../../core/layer-kind.js';
 import { derived, record } from '../../../schema/layout.js';
 import { hex } from '../../../schema/traits.js';
 import { CLAIM_OUTCOMES, type ClaimOutcome, SIGN_STATES, type SignState } from './broker.js';
@@ -77,3 +78,10 @@ export const summonFields = record({
 
 export type SummonMessage = Value<typeof summonFields>;
 export type Advertisement = Value<typeof result>;
+
+export const SUMMON = layerKind<SummonMessage>()('summon', {
+  bad_body: ['error', 'The body of a request to the broker, or of its reply, is not JSON'],
+  bad_sign: ['warning', 'SummonData is not 224 bytes in base64, so the game skips the sign'],
+  bad_placement: ['warning', "The receiving emulator would refuse the header with the host's position"],
+  name_offset: ['note', 'The sign has its name at 0x44, not at 0x40'],
+});

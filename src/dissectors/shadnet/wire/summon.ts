@@ -1,15 +1,17 @@
 import type { Fields } from '../../../core/field.js';
 import { destinationOf, sourceOf } from '../../../core/flow.js';
 import type { Message } from '../../../core/message.js';
+import { HTTP } from '../../common/http/fields.js';
 import type { HttpApplication, HttpEvent } from '../../common/http/http.js';
 import { asNumber, asObjects, asText, type JsonBody } from '../../common/json.js';
 import { Broker, type BrokerRequest } from './broker.js';
 import { SUMMON_MEANINGS } from './meanings.js';
 import { PLACEMENT_HEADER, parsePlacement } from './placement.js';
 import { criteriaOf } from './search-tests.js';
-import { mapName, readSign } from './sign.js';
+import { mapName } from './sign.js';
+import { readSign } from './sign-reader.js';
 import { describeSummon } from './summon-describe.js';
-import { type Advertisement, ROUTES, type Route, type SummonMessage, summonFields } from './summon-fields.js';
+import { type Advertisement, ROUTES, type Route, SUMMON, type SummonMessage, summonFields } from './summon-fields.js';
 
 const SUMMON_TYPES: Readonly<Record<number, string>> = { 0: 'COOP', 2: 'INVASION' };
 /** For a reply whose request was not captured. */
@@ -119,9 +121,8 @@ function readPlacement({ message, http }: HttpEvent, m: SummonMessage, text: str
   m.placement_ok = typeof placement !== 'string';
   if (typeof placement !== 'string') m.placement = placement;
   else
-    message.flag(
-      'warning',
-      'summon.bad_placement',
+    message.addExpert(
+      SUMMON.experts.bad_placement,
       `the receiving emulator refuses this placement: ${placement}`,
       'placement_ok',
     );
@@ -138,7 +139,7 @@ function decode(event: HttpEvent): boolean {
         : ROUTES_BY_MESSAGE_ID.get(http.body?.MessageId);
   if (route === undefined) return false;
   const name = Object.hasOwn(ROUTES, route) ? ROUTES[route as Route] : undefined;
-  const m: SummonMessage = message.begin('summon', {
+  const m: SummonMessage = message.begin(SUMMON, {
     type: !name ? 'UNKNOWN' : isRequest ? name : `${name}_REPLY`,
     route,
   });
@@ -148,7 +149,7 @@ function decode(event: HttpEvent): boolean {
   const placement = event.sentHeaders[PLACEMENT_HEADER];
   if (placement !== undefined) readPlacement(event, m, placement);
   if (!body.json) {
-    if (body.range) message.flag('error', 'summon.bad_body', 'the body is not JSON');
+    if (body.range) message.addExpert(SUMMON.experts.bad_body, 'the body is not JSON');
   } else if (isRequest && exchange) exchange.memo = readRequest(event, m, body.json);
   else {
     readReply(event, m, body.json);
@@ -163,11 +164,11 @@ function decode(event: HttpEvent): boolean {
   return true;
 }
 
-export const summon: HttpApplication = {
-  key: 'summon',
-  carriers: { tcp: 'http' },
+export const summon = {
+  ...SUMMON,
+  carriers: { tcp: HTTP.key },
   title: 'Bloodborne summon broker',
   layouts: () => [summonFields],
   meanings: SUMMON_MEANINGS,
   decode,
-};
+} satisfies HttpApplication;
