@@ -2,6 +2,7 @@ import type { Field as ProtoField, Reader, Root, Type } from 'protobufjs';
 import { type Cursor, Malformed, NOT_CAPTURED } from '../../core/cursor.js';
 import type { Declare, Field, Fields, Kind, Traits } from '../../core/field.js';
 import { lazy, lazyLibrary } from '../../core/lazy.js';
+import { custom, declaredBy } from '../../schema/layout.js';
 import { jsonFloat } from '../../schema/scalars.js';
 
 const protobuf = lazyLibrary<typeof import('protobufjs')>('protobufjs');
@@ -20,6 +21,8 @@ const SCALARS: Readonly<Record<string, readonly [Kind, number, ((reader: Reader)
   string: ['text', LENGTH_DELIMITED],
   bytes: ['bytes', LENGTH_DELIMITED],
 };
+
+const SIGNED = new Set(['int32', 'sint32', 'int64']);
 
 interface Member {
   readonly name: string;
@@ -49,10 +52,9 @@ export class ProtobufSchema {
   /** A message that takes all the bytes that remain. */
   message(typeName: string): Field<Fields> {
     const type = lazy(() => this.root().lookupType(typeName));
-    return {
-      kind: 'object',
-      members: { size: undefined, fill: () => {}, declare: (declare) => this.declare(type(), declare) },
-      read: (cursor, into, name) => {
+    return custom(
+      'object',
+      (cursor, into, name) => {
         const body: Fields = {};
         into[name] = body;
         const reader = protobuf().Reader.create(cursor.bytes);
@@ -61,7 +63,8 @@ export class ProtobufSchema {
         cursor.at = cursor.end;
         return body;
       },
-    };
+      { members: declaredBy((declare) => this.declare(type(), declare)) },
+    );
   }
 
   private members(type: Type): Map<number, Member> {
@@ -77,7 +80,13 @@ export class ProtobufSchema {
     const [kind, wireType, read] = SCALARS[typeName] ?? ['object', LENGTH_DELIMITED];
     const extra = this.traits[`${owner.name}.${name}`] ?? this.traits[name];
     const type = kind === 'object' ? this.root().lookupType(typeName) : undefined;
-    return { name, wireType, read, type, traits: { kind, isList: repeated, ...extra } };
+    return {
+      name,
+      wireType,
+      read,
+      type,
+      traits: { kind, isList: repeated, ...(SIGNED.has(typeName) && { isSigned: true }), ...extra },
+    };
   }
 
   private declare(type: Type, declare: Declare, prefix = ''): void {

@@ -174,6 +174,7 @@ export const http = {
     opens,
     recognise,
     audition,
-    connect: (client, context) => new HttpDecoder(client, context, context.carriedBy('http') as HttpApplication[]),
+    connect: (client, context): StreamDecoder =>
+      new HttpDecoder(client, context, context.carriedBy('http') as HttpApplication[]),
   },
 } satisfies Protocol;

@@ -1,6 +1,5 @@
 import { endpoint } from '../../../core/flow.js';
 import { counted, listed, spoken } from '../../../core/text.js';
-import { previewText } from '../../common/preview.js';
 import { NOTIFICATION, REQUEST, SERVER_INFO } from './header.js';
 import type { Body, ShadnetMessage } from './messages.js';
 
@@ -35,7 +34,7 @@ function request(type: string, body: Body): string {
     case 'REQUEST_SIGNALING_INFOS':
       return `asks where ${body.target_npid ?? 'nobody'} is`;
     case 'SEND_ROOM_MESSAGE':
-      return `writes to room ${body.room_id ?? 0}${previewText(body.msg)}`;
+      return `writes to room ${body.room_id ?? 0}`;
     case 'RECORD_SCORE':
       return `records a score of ${body.score ?? 0} on board ${body.board_id ?? 0}`;
     default:
@@ -83,7 +82,7 @@ function notification(type: string, body: Body): string {
       if (event_name !== 'MEMBER_LEFT') return `room ${room_id}: ${spoken(event_name)}`;
       return `${member?.npid ?? 'a member'} ${body.event_cause_name === 'KICKOUT_ACTION' ? 'was kicked from' : 'has left'} room ${room_id}`;
     case 'ROOM_MESSAGE':
-      return `${body.src_npid ?? 'a member'} wrote to room ${room_id}${previewText(body.msg)}`;
+      return `${body.src_npid ?? 'a member'} wrote to room ${room_id}`;
     case 'FRIEND_STATUS':
       return `friend ${body.npid} is ${body.online ? 'online' : 'offline'}`;
     default: {

@@ -1,7 +1,8 @@
+import { isZero } from '../../../core/bytes.js';
 import type { Value } from '../../../core/field.js';
 import { type Boundary, NEED_MORE, type Unframed, type Verdict, type Window } from '../../../core/protocol.js';
 import { derived, record } from '../../../schema/layout.js';
-import { isZero, u8, u16, u32, u64 } from '../../../schema/scalars.js';
+import { u8, u16, u32, u64 } from '../../../schema/scalars.js';
 import { measured, named } from '../../../schema/traits.js';
 import { COMMANDS, type Command, ERRORS, NOTIFICATIONS, type Payload } from './commands.js';
 

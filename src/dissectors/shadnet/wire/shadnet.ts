@@ -1,14 +1,15 @@
 import type { BoundedMap } from '../../../core/bounded-map.js';
 import { type Cursor, Malformed, NOT_CAPTURED } from '../../../core/cursor.js';
-import { type Fields, type Layout, REDACTED } from '../../../core/field.js';
+import { type Fields, REDACTED } from '../../../core/field.js';
 import { elapsed, type Frame } from '../../../core/flow.js';
 import { LIMITS } from '../../../core/limits.js';
 import type { Layer, Message } from '../../../core/message.js';
 import type { DissectionContext, Protocol, StreamDecoder } from '../../../core/protocol.js';
 import { grouped } from '../../../core/text.js';
-import { record } from '../../../schema/layout.js';
+import { inMessage, record } from '../../../schema/layout.js';
 import { bytes, remaining } from '../../../schema/scalars.js';
 import { unknown } from '../../../schema/traits.js';
+import { previewText } from '../../common/preview.js';
 import {
   COMMANDS,
   type Command,
@@ -85,6 +86,7 @@ class ShadnetDecoder implements StreamDecoder {
     message.noteTrailingBytes(cursor);
     this.learn(m, message);
     message.info = describe(m, this.name);
+    if (m.body?.msg !== undefined) message.preview = previewText(m.body.msg);
   }
 
   private greet(version: number): void {
@@ -170,11 +172,6 @@ function maskBody(message: Message, start: number, end: number): void {
   message.mask('_payload', message.source, start, end, 'secret');
 }
 
-const typed = (type: string, { layout }: Payload): Layout<unknown> => ({
-  ...layout,
-  declare: (declare) => layout.declare((name, traits) => declare(name, traits, type)),
-});
-
 export const shadnet = {
   ...SHADNET,
   title: 'shadNet',
@@ -186,17 +183,18 @@ export const shadnet = {
     greeting,
     unknownPayload,
     ...[...COMMANDS, ...NOTIFICATIONS].flatMap(({ type, request, reply }) => [
-      typed(type, request),
-      typed(type, reply),
+      inMessage(type, request.layout),
+      inMessage(type, reply.layout),
     ]),
-    ...Object.values(FEATURES_REPLIES).map((reply) => typed('GET_SERVER_FEATURES', reply)),
+    ...Object.values(FEATURES_REPLIES).map((reply) => inMessage('GET_SERVER_FEATURES', reply.layout)),
   ],
   meanings: SHADNET_MEANINGS,
+  payloadFacts: () => ({ seriesFields: ['type'] }),
   stream: {
     ports: [31313],
     speaksFirst: 'server',
     opens,
     recognise,
-    connect: (_, context) => new ShadnetDecoder(context),
+    connect: (_, context): StreamDecoder => new ShadnetDecoder(context),
   },
 } satisfies Protocol;

@@ -78,7 +78,8 @@ class Session implements DatagramDecoder {
       `${peer?.name ?? 'vport'}${vport === undefined ? '' : `:${vport}`}`;
     message.info = `${socket(sender, header.src_vport)} → ${socket(receiver, header.dst_vport)} ${counted(header.length, 'byte')}`;
     const { data } = message.read(cursor, gameData);
-    message.info += isEncrypted(header) ? ', encrypted' : preview(data);
+    if (isEncrypted(header)) message.info += ', encrypted';
+    else message.preview = preview(data);
     if (
       BLOODBORNE_VPORTS.includes(header.dst_vport ?? 0) &&
       !isEncrypted(header) &&
@@ -114,6 +115,7 @@ export const shadp2p = {
   holdsSecrets: false,
   layouts: () => [...Object.values(HEADERS), gameData, bloodborneRecords],
   meanings: SHADP2P_MEANINGS,
+  payloadFacts: () => ({ seriesFields: ['dst_vport'] }),
   datagram: {
     ports: [STUN_PORT],
     probe,
@@ -121,7 +123,7 @@ export const shadp2p = {
       const peers = context.shared(Peers);
       return !peers.isEmpty && (peers.at(sourceOf(direction)) ?? peers.at(destinationOf(direction))) !== undefined;
     },
-    connect: (flow, context) => new Session(flow, context),
+    connect: (flow, context): DatagramDecoder => new Session(flow, context),
   },
 } satisfies Protocol;
 export type { P2pMessage } from './framings.js';

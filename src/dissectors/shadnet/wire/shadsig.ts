@@ -104,4 +104,14 @@ export const shadsig = {
   carriers: { udp: SHADP2P.key },
   layouts: () => [header, matching2, handshake, control, echo, unknown, roundTrip],
   meanings: SHADSIG_MEANINGS,
+  payloadFacts(message) {
+    const m = message.partOf(SHADSIG);
+    if (m?.to_member_id === undefined) return {};
+    return {
+      ids: [
+        { of: 'sender', id: m.from_member_id, meaning: 'member id' },
+        { of: 'receiver', id: m.to_member_id, meaning: 'member id' },
+      ],
+    };
+  },
 } satisfies Protocol;

@@ -1,3 +1,4 @@
+import { isZero } from '../../../core/bytes.js';
 import type { Cursor } from '../../../core/cursor.js';
 import type { Value } from '../../../core/field.js';
 import { destinationOf, endpoint, sourceOf } from '../../../core/flow.js';
@@ -6,7 +7,7 @@ import type { Message } from '../../../core/message.js';
 import type { Protocol } from '../../../core/protocol.js';
 import { counted } from '../../../core/text.js';
 import { constant, record } from '../../../schema/layout.js';
-import { ipv4, isZero, remaining, text, u8, u16be } from '../../../schema/scalars.js';
+import { ipv4, remaining, text, u8, u16be } from '../../../schema/scalars.js';
 import { playerName } from '../../../schema/traits.js';
 import { gameBytes } from '../../common/game-bytes.js';
 import type { Framing } from './framings.js';

@@ -1,5 +1,5 @@
+import { isZero } from '../../../core/bytes.js';
 import type { Message, Range } from '../../../core/message.js';
-import { isZero } from '../../../schema/scalars.js';
 import { base64Source } from '../../common/base64.js';
 import { NAME_AT, NAME_SIZE, OTHER_NAME_AT, SIGN_SIZE, SIGN_VERSION, type Sign, signLayout } from './sign.js';
 import { SUMMON } from './summon-fields.js';
