@@ -44,6 +44,10 @@ export class Input {
     this.name = path === '-' ? 'standard input' : path;
   }
 
+  get isRepeatable(): boolean {
+    return this.size !== undefined;
+  }
+
   /** Ends the input early, as if the capture ended there. */
   interrupt(): void {
     this.wasInterrupted = true;

@@ -11,7 +11,7 @@ const cliProgress = lazyLibrary<{ SingleBar: new (options: object) => Bar }>('cl
 const QUIET_MILLISECONDS = 500;
 
 /** A bar on a terminal's standard error, once a file has taken long enough to need one. */
-export class Progress {
+export class ProgressBar {
   private readonly started = Date.now();
   private bar: Bar | undefined;
 

@@ -4,13 +4,13 @@ import type { Listener } from '../engine/context.js';
 import type { Engine, EngineOptions } from '../engine/engine.js';
 import { type RunResult, run } from '../tasks/run.js';
 import type { Setup } from '../tasks/setup.js';
+import { PortCensus } from '../tasks/silence.js';
 import { EXIT } from './exit.js';
 import { keepHeapTight } from './heap.js';
 import { Input } from './input.js';
 import { refuseOverwriting } from './paths.js';
-import { Progress } from './progress.js';
+import { ProgressBar } from './progress.js';
 import { divertInterrupt, heedSignals, heedSignalsNowAndThen } from './signals.js';
-import { PortCensus } from './silence.js';
 import { isOutputAFile, say } from './terminal.js';
 
 export interface ReadingPlan extends EngineOptions {
@@ -59,7 +59,7 @@ export class Reading {
     divertInterrupt(() => input.interrupt());
     const { size } = input;
     // Behind a pipe, a pager may own the terminal.
-    const progress = size && (!plan.isPrinting || isOutputAFile()) ? new Progress(size) : undefined;
+    const progress = size && (!plan.isPrinting || isOutputAFile()) ? new ProgressBar(size) : undefined;
     try {
       const steps = run(input.chunks(), this.engine, {
         ...plan,

@@ -1,0 +1,153 @@
+import { readPackets } from '../capture/read.js';
+import { CaptureError } from '../core/errors.js';
+import type { Packet } from '../core/packet.js';
+import type { Listener } from '../engine/context.js';
+import type { Engine, EngineOptions, Totals } from '../engine/engine.js';
+import { type ByteSource, type Progress, type ScratchStore, sourceOfScratch } from './io.js';
+import type { Setup } from './setup.js';
+import { PortCensus } from './silence.js';
+
+/** What every task is given beside its source and sink. */
+export interface Job {
+  readonly setup: Setup;
+  /** Ends the current pass where it is. The task then returns, and writes nothing more. */
+  readonly signal?: AbortSignal | undefined;
+  /** Awaited at the start of each pass, after each chunk, and at its end. */
+  readonly onProgress?: ((progress: Progress) => void | Promise<void>) | undefined;
+  /** A new, empty store. Whoever made the job discards it after the task. */
+  scratch(): ScratchStore;
+}
+
+export interface ReadingPlan extends EngineOptions {
+  /** Stop after this many packets. */
+  readonly packetLimit?: number;
+  /** Sees each packet before the engine does. */
+  readonly onPacket?: (packet: Packet) => void;
+  /** The engine gets no packet: `onPacket` is all that is wanted. */
+  readonly skipsDecoding?: boolean;
+  /** Whether `again` will be called without a source. */
+  readonly isRereadable?: boolean;
+  /** Awaited after each chunk. */
+  readonly keepPace?: () => void | Promise<void>;
+}
+
+/** How a pass ended. */
+export interface Outcome {
+  readonly totals: Totals;
+  /** Why the capture could not be read to its end. Everything before that has been delivered. */
+  readonly failure: CaptureError | undefined;
+  /** Whether the input was no capture at all, so that there is no result. */
+  readonly wasRefused: boolean;
+  /** Whether the job's signal or a live source's user ended it. */
+  readonly wasInterrupted: boolean;
+  /** What the capture holds instead, if it has no message. */
+  readonly silence: string | undefined;
+}
+
+/** One pass over a capture. */
+export class Reading {
+  private readonly census = new PortCensus();
+  private running: Engine | undefined;
+  private copy: ScratchStore | undefined;
+  private pass = 1;
+  private bytesRead = 0;
+  private packets = 0;
+
+  constructor(
+    private readonly job: Job,
+    private readonly source: ByteSource,
+    private readonly plan: ReadingPlan,
+    listener: Listener,
+  ) {
+    this.running = job.setup.engine(plan, {
+      ...listener,
+      transported: (direction, frame, bytes) => {
+        if (bytes > 0 && this.engine.messageCount === 0) this.census.add(direction);
+        listener.transported?.(direction, frame, bytes);
+      },
+    });
+  }
+
+  /** Until the pass ends. */
+  get engine(): Engine {
+    return this.running as Engine;
+  }
+
+  async read(): Promise<Outcome> {
+    const chunks = this.chunkByChunk();
+    for (;;) {
+      const next = await chunks.next();
+      if (next.done) return next.value;
+    }
+  }
+
+  /** `read`, for a caller that hands on what each chunk gave. */
+  async *chunkByChunk(): AsyncGenerator<void, Outcome> {
+    const { job, source, plan, engine } = this;
+    const { packetLimit = Number.POSITIVE_INFINITY, onPacket, skipsDecoding } = plan;
+    const receive = (packet: Packet): void => {
+      if (this.packets >= packetLimit) return;
+      this.packets++;
+      onPacket?.(packet);
+      if (!skipsDecoding) engine.receive(packet);
+    };
+    if (plan.isRereadable && !source.isRepeatable) this.copy = job.scratch();
+    const bytes = this.bytes();
+    let damage: CaptureError | undefined;
+    let totals: Totals;
+    try {
+      await this.report(false);
+      try {
+        for await (const _ of readPackets(bytes, receive)) {
+          if (this.packets >= packetLimit || job.signal?.aborted) break;
+          await plan.keepPace?.();
+          await this.report(false);
+          yield;
+        }
+      } catch (error) {
+        if (!(error instanceof CaptureError)) throw error;
+        if (this.packets < packetLimit) damage = error;
+      }
+      totals = engine.finish();
+    } finally {
+      // A later pass should not pay for this one's tables.
+      this.running = undefined;
+      await bytes.return();
+      await this.report(true);
+    }
+    const wasInterrupted = Boolean(job.signal?.aborted || source.wasInterrupted);
+    const failure = wasInterrupted ? undefined : damage;
+    const isSilent = !failure && totals.messages === 0 && (totals.packets > 0 || !wasInterrupted);
+    return {
+      totals,
+      failure,
+      wasRefused: failure !== undefined && totals.packets === 0,
+      wasInterrupted,
+      silence: isSilent ? this.census.explain(totals) : undefined,
+    };
+  }
+
+  /**
+   * The task's next pass: over `other`, or else over the packets that this one read, even if the file has grown since.
+   */
+  again(plan: ReadingPlan, listener: Listener, other?: ByteSource): Reading {
+    const same = this.copy ? sourceOfScratch(this.copy, this.bytesRead) : this.source;
+    const next = new Reading(this.job, other ?? same, other ? plan : { ...plan, packetLimit: this.packets }, listener);
+    next.pass = this.pass + 1;
+    return next;
+  }
+
+  private async *bytes(): AsyncGenerator<Buffer, void> {
+    for await (const chunk of this.source.chunks()) {
+      this.bytesRead += chunk.length;
+      this.copy?.append(chunk);
+      yield chunk;
+      // A compressed file may go on for long without giving a packet.
+      if (this.job.signal?.aborted) return;
+    }
+  }
+
+  private report(isDone: boolean): void | Promise<void> {
+    return this.job.onProgress?.({ pass: this.pass, bytesRead: this.bytesRead, totalBytes: this.source.size, isDone });
+  }
+}
