@@ -1,13 +1,19 @@
+// The one place in the test support that knows the product's internal paths.
+
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { gunzipSync } from 'node:zlib';
 import { afterAll } from 'vitest';
-import { PROTOCOLS } from '../../src/dissectors/index.js';
-import { Engine } from '../../src/engine/engine.js';
+import { Analysis, findingKindsOf } from '../../src/analysis/analysis.js';
+import { Model } from '../../src/analysis/model.js';
+import { Inquiry, testedQuestionsOf } from '../../src/analysis/questions/inquiry.js';
+import { FAMILIES } from '../../src/dissectors/index.js';
 import { toRecord } from '../../src/output/messages/json.js';
 import { run } from '../../src/tasks/run.js';
+import { Setup } from '../../src/tasks/setup.js';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const BIN = join(ROOT, 'bin', 'playshark.js');
@@ -21,27 +27,114 @@ export const bundled = (name) =>
   readFileSync(join(ROOT, 'captures', BUNDLED.find((file) => file.startsWith(`${name}.`)) ?? name));
 export const shared = (path) => readFileSync(join(SHARED, 'captures', path));
 
-const bytesOf = (capture) => (Buffer.isBuffer(capture) ? capture : capture.pcap());
+/** The path of a capture under test/, such as `recordings/ppsspp/kick`, or of a bundled one, as `captures/psp-p2p`. */
+export function fixturePath(name) {
+  const stem = join(ROOT, name.startsWith('captures/') ? '' : 'test', name);
+  const path = ['.pcap.gz', '.pcapng.gz', '.pcap', '.pcapng'].map((ending) => stem + ending).find(existsSync);
+  if (!path) throw new Error(`there is no capture ${name}`);
+  return path;
+}
 
-/** Runs the engine in this process on a capture's bytes, or on a Wire. */
-export async function dissect(capture, { chunkSize = 65536, listener = {}, ...options } = {}) {
+/** Its bytes, unpacked. */
+export function fixture(name) {
+  const path = fixturePath(name);
+  return path.endsWith('.gz') ? gunzipSync(readFileSync(path)) : readFileSync(path);
+}
+
+/** A capture is given as its bytes, as a Wire, or by the name that `fixturePath` takes. */
+function bytesOf(capture) {
+  if (typeof capture === 'string') return fixture(capture);
+  return Buffer.isBuffer(capture) ? capture : capture.pcap();
+}
+
+export const FINDING_IDS = Object.keys(findingKindsOf(FAMILIES));
+export const QUESTION_IDS = testedQuestionsOf(FAMILIES).map(({ id }) => id);
+
+/** Runs the engine in this process. With `filter`, only the messages that pass it are returned. */
+export async function dissect(capture, { chunkSize = 65536, listener = {}, filter, layout, ...options } = {}) {
   const bytes = bytesOf(capture);
   async function* chunks() {
     for (let at = 0; at < bytes.length; at += chunkSize) yield bytes.subarray(at, at + chunkSize);
   }
+  const setup = await Setup.from({ layout, decodeAs: options.decodeAs, showSecrets: options.showSecrets });
+  const chosen = filter ? await setup.filter(filter) : undefined;
   const messages = [];
-  const steps = run(
-    chunks(),
-    new Engine(PROTOCOLS, options, {
-      event: listener.event,
-      message: (message) => messages.push(message) && listener.message?.(message),
-    }),
-  );
+  const engine = setup.engine(options, {
+    event: listener.event,
+    message(message) {
+      if (!chosen || chosen.matches(message)) messages.push(message);
+      listener.message?.(message);
+    },
+  });
+  const steps = run(chunks(), engine);
   let step = await steps.next();
   while (!step.done) step = await steps.next();
   const { totals, failure } = step.value;
   const records = messages.map(toRecord);
-  return { messages, records, totals, failure, notices: totals.notices.map(({ id }) => id) };
+  return { messages, records, totals, failure, notices: totals.notices.map(({ id }) => id), setup };
+}
+
+/** What `dissect` gives, with the `summary`, the `diagnosis` and its warnings and errors as `faults`. */
+export async function analyse(capture, options) {
+  const listener = new Analysis(FAMILIES);
+  const dissected = await dissect(capture, { ...options, listener });
+  const { summary, diagnosis } = listener.finish(dissected.totals);
+  return { ...dissected, summary, diagnosis, faults: diagnosis.findings.filter(({ severity }) => severity !== 'note') };
+}
+
+/** The result of each tested question on these captures together, by id. */
+export async function ask(...captures) {
+  const inquiry = new Inquiry(testedQuestionsOf(FAMILIES));
+  for (const capture of captures) {
+    const model = new Model(FAMILIES);
+    inquiry.watch(model, 'capture');
+    const listener = {
+      event: model.event,
+      message(message) {
+        model.message(message);
+        inquiry.message(message);
+      },
+    };
+    model.finish((await dissect(capture, { listener })).totals);
+  }
+  return Object.fromEntries(inquiry.results().map((result) => [result.id, result]));
+}
+
+/** All that default options show of a capture: its lines, trees, hex dumps, records, summary and diagnosis. */
+export async function shownText(capture, options) {
+  const { choosePrinter } = await import('../../src/cli/printers.js');
+  const plain = await analyse(capture, options);
+  const traced = await dissect(capture, { ...options, trace: true });
+  const print = async ({ messages, setup }, flags) => {
+    const sources = { registry: setup.registry, nameOf: () => undefined };
+    const printer = await choosePrinter({ format: 'text', time: 'r', color: 'never', ...flags }, sources);
+    return messages.map((message) => printer.print(message)).join('');
+  };
+  return [
+    await print(plain, {}),
+    await print(plain, { format: 'ndjson' }),
+    await print(traced, { tree: true, hex: true }),
+    JSON.stringify([plain.summary, plain.diagnosis]),
+  ].join('\n');
+}
+
+/** The copy that `scrub` writes by default, and how it reads back differently, if it does. */
+export async function scrubbed(capture, { decodeAs, layout } = {}) {
+  const { OutputFile } = await import('../../src/cli/output-file.js');
+  const { Scrubbing } = await import('../../src/cli/scrub-passes.js');
+  const folder = mkdtempSync(join(tmpdir(), 'playshark-'));
+  try {
+    const [from, to] = [join(folder, 'in'), join(folder, 'out')];
+    writeFileSync(from, bytesOf(capture));
+    const output = new OutputFile(to, []);
+    const scrubbing = new Scrubbing(await Setup.from({ decodeAs, layout, showSecrets: true }), output, new Set(), true);
+    for (const pass of scrubbing.passes(await scrubbing.learn(from))) await pass.read();
+    const differences = await scrubbing.readBack();
+    await output.commit();
+    return { bytes: readFileSync(to), differences };
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
 }
 
 export const recordsOf = async (capture, options) => (await dissect(capture, options)).records;

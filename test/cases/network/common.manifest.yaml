@@ -1,0 +1,6 @@
+server-address-unclaimed:
+  truth: "ARP for one LAN address is never answered, so no SYN leaves. The packets cannot say that the address was the server's."
+  faults: []
+server-name-unresolved:
+  truth: "Every look-up of one name fails, and no connection follows. The packets cannot say that the name was the game's."
+  faults: []

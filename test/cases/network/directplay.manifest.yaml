@@ -1,0 +1,16 @@
+dosbox-registration-late:
+  truth: "The first registrations are lost; a later one is answered, and a search gets its offer."
+  faults: []
+dosbox-registration-unanswered:
+  truth: Registrations with a DOSBox IPX server get no answer.
+ipx-frame-types-differ:
+  truth: Two machines use different Ethernet frame types for IPX; the searcher keeps searching despite the offers.
+ipx-one-frame-type:
+  truth: "A search and its offer in native IPX, in one frame type."
+  never: (differ|mismatch).*fram|fram.*(differ|mismatch)
+lan-join-beside-vpn:
+  truth: "A search, a join and play on the LAN, while the same machine runs ZeroTier."
+  faults: []
+search-on-wrong-adapter:
+  truth: "Searches are broadcast on the physical LAN, unanswered, while the same machine runs ZeroTier."
+  proved: []

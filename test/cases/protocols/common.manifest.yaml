@@ -1,0 +1,2 @@
+vpn-outside:
+  truth: "A VPN, seen from outside."

@@ -1,0 +1,6 @@
+dosbox-ipx:
+  truth: DirectPlay in DOSBox's IPX over UDP.
+dplay-fragments-offset-zero:
+  truth: A join in fragments whose offset field is 0.
+dplay-reliable-join:
+  truth: "A join inside the reliable protocol, as the specification allows."

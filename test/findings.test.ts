@@ -1,0 +1,34 @@
+import { describe, expect, test } from 'vitest';
+import connections from './findings/connections.js';
+import directplay from './findings/directplay.js';
+import psp from './findings/psp.js';
+import shadnet from './findings/shadnet.js';
+import { analyse, FINDING_IDS } from './support/run.js';
+
+const TABLE = [connections, directplay, psp, shadnet].flatMap(Object.entries);
+
+const read = (capture) => analyse(typeof capture === 'function' ? capture() : capture);
+
+test('every declared finding has one row', () => {
+  expect(TABLE.map(([id]) => id).sort()).toEqual(FINDING_IDS.toSorted());
+});
+
+describe.each(TABLE)('%s', (id, { raises, nearMiss, as: [severity, certainty, ...players], says, after }) => {
+  test('is raised', async () => {
+    const { diagnosis, faults, totals } = await read(raises);
+    const finding = diagnosis.findings.find((each) => each.id === id);
+    expect(finding).toMatchObject({ severity, certainty, players, advice: expect.stringMatching(/\w/) });
+    expect(finding.message).toMatch(says);
+    expect(Boolean(finding.to_be_sure), 'a suggestion says how to be sure').toBe(certainty === 'suggested');
+    expect(finding.frames.length).toBeGreaterThan(0);
+    expect(finding.frames.filter((frame) => !(frame >= 1 && frame <= totals.packets))).toEqual([]);
+    if (severity !== 'note') expect(faults[0].id, 'the likeliest root cause').toBe(after ?? id);
+  });
+
+  if (nearMiss)
+    test('is not raised by a near miss', async () => {
+      const { diagnosis, faults, totals } = await read(nearMiss);
+      expect(totals.messages).toBeGreaterThan(0);
+      expect((severity === 'note' ? diagnosis.findings : faults).map((each) => each.id)).not.toContain(id);
+    });
+});

@@ -1,0 +1,35 @@
+import { ANN, BOB, gather, SERVER } from '../support/psp.js';
+import { ACK, RST, SYN, Wire } from '../support/wire.js';
+
+/** Ann's SYN at each of these pauses. Bob's login shows that the server is a game's. */
+function connecting(...pauses) {
+  const wire = new Wire();
+  gather(wire, [BOB]);
+  for (const seconds of pauses) wire.wait(seconds).segment(`${ANN.ip}:40000`, `${SERVER}:27312`, 1, 0, SYN);
+  return wire;
+}
+
+export default {
+  'tcp.connection_refused': {
+    raises: () => connecting(0).segment(`${SERVER}:27312`, `${ANN.ip}:40000`, 0, 2, RST | ACK),
+    as: ['error', 'proved', ANN.ip],
+    says: /198\.51\.100\.1:27312 refused/,
+    nearMiss: 'recordings/ppsspp/p2p-host',
+  },
+  'tcp.connection_unanswered': {
+    raises: () => connecting(0, 1, 3),
+    as: ['error', 'suggested', ANN.ip],
+    says: /198\.51\.100\.1:27312 never answered.* 3 times/,
+    nearMiss: () => connecting(0),
+  },
+  'tcp.packet_loss': {
+    raises: 'captures/shadnet-coop-lossy',
+    as: ['warning', 'proved', 'Eileen_Crow'],
+    says: /sent again/,
+  },
+  'enet.packet_loss': {
+    raises: 'captures/psp-relay-enet-loss',
+    as: ['warning', 'proved', 'Marlowe'],
+    says: /sent again/,
+  },
+};

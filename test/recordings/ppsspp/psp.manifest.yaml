@@ -1,0 +1,82 @@
+crosslink:
+  truth: Two product codes that the server takes for one game.
+  faults: []
+  players: [Alice, Bob]
+fault-firewall:
+  truth: Alice's firewall drops all but TCP 27312.
+  firstFault: { says: firewall, names: [Alice] }
+fault-guest-killed:
+  truth: Bob's emulator is killed; the others play on.
+fault-guest-unplugged:
+  truth: "Bob's link is cut. He had been playing, so no port needs forwarding."
+fault-host-killed:
+  truth: "Alice's emulator, and so the server, is killed."
+fault-localhost-any:
+  truth: "The same, with the datagrams that Bob sends to himself."
+fault-localhost:
+  truth: Alice is announced at 127.0.0.1.
+fault-mixed:
+  truth: "Alice has the relay on, and Bob off."
+  firstFault: { says: relay, names: [Bob] }
+fault-no-relay:
+  truth: "Bob has the relay on, and the built-in server has none: he must turn it off."
+fault-offset:
+  truth: Bob's port offset is 5000.
+  firstFault: { says: offset, names: [Alice, Bob], once: true }
+fault-one-address:
+  truth: Two instances log in from one address.
+  firstFault: { says: address, names: [Bob] }
+  scrubKeepsFaults: true
+fault-rejoin-ignored:
+  truth: "Alice refuses Bob, and ignores his second JOIN."
+fault-relay-off:
+  truth: "Bob has the relay off, on a server that gives out ids."
+fault-relay-offset:
+  truth: "The same, through the relay."
+  firstFault: { says: offset, names: [Alice, Bob], once: true }
+fault-relay-same-mac:
+  truth: "The same through the relay, at Alice: her login and her sockets are closed again and again."
+fault-same-mac:
+  truth: Bob has Alice's MAC.
+fault-tcp-blocked:
+  truth: Alice's firewall drops TCP 14000.
+gamemode-midstream:
+  truth: "147 game datagrams on UDP 41000, and no login."
+  faults: []
+gamemode-relay:
+  truth: The same through the relay.
+  faults: []
+gamemode:
+  truth: Two play in game mode.
+  faults: []
+host-quits:
+  truth: "Alice quits during play, and her server says that it shuts down."
+kick:
+  truth: "Alice removes Bob on purpose, and stays."
+  faults: []
+one-machine:
+  truth: Two instances on one machine play.
+  faults: []
+  players: [Alice, Bob]
+p2p-guest:
+  truth: Three play.
+  faults: []
+  players: [Bob, Alice, Carol]
+p2p-host:
+  truth: Three play. The refused connection is the emulator looking for a running server.
+  faults: []
+  players: [Alice, Bob, Carol]
+  scrubKeepsFaults: true
+port-rewritten:
+  truth: "Bob's lobby port is rewritten, and the session works."
+relay-guest:
+  truth: "The same, at Bob."
+  faults: []
+  players: [Bob, Alice, Carol]
+relay-server:
+  truth: Three play through the relay.
+  faults: []
+  players: [Alice, Bob, Carol]
+two-player:
+  truth: "A lobby for two, with an empty group name."
+  faults: []
