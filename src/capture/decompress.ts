@@ -1,3 +1,4 @@
+import { GzipError, gunzip } from '#platform';
 import { CaptureError } from '../core/errors.js';
 import { grouped } from '../core/text.js';
 
@@ -9,43 +10,17 @@ const ZSTD_SKIPPABLE = 0x184d2a50;
 const ZSTD_WINDOW_LIMIT = 32 * 1024 * 1024;
 const ZSTD_LONGEST_HEADER = 18;
 
-async function* gunzip(input: Chunks): Chunks {
-  const { createGunzip } = await import('node:zlib');
-  const inflater = createGunzip({ chunkSize: 64 * 1024 });
-  let failure: NodeJS.ErrnoException | undefined;
-  let wake = (): void => {};
-  const signal = (): void => wake();
-  inflater.on('readable', signal).on('end', signal);
-  inflater.on('error', (error) => {
-    failure = error;
-    wake();
-  });
-  // Read by hand: a stream's own iterator discards what is still buffered when an error comes.
-  async function* drain(isDone: () => boolean): Chunks {
-    for (;;) {
-      const inflated: Buffer | null = inflater.read();
-      if (inflated) yield inflated;
-      else if (failure || isDone()) return;
-      else await new Promise<void>((resolve) => (wake = resolve));
-    }
-  }
+async function* ungzip(input: Chunks): Chunks {
   try {
-    for await (const chunk of input) {
-      let isWritten = false;
-      inflater.write(chunk, () => {
-        isWritten = true;
-        wake();
-      });
-      yield* drain(() => isWritten || inflater.readableEnded);
-      if (failure || inflater.readableEnded) break;
-    }
-    inflater.end();
-    yield* drain(() => inflater.readableEnded);
-  } finally {
-    inflater.destroy();
+    yield* gunzip(input);
+  } catch (error) {
+    if (!(error instanceof GzipError)) throw error;
+    throw new CaptureError(
+      error.isCutShort
+        ? 'the file is cut short: its gzip stream ends early'
+        : `the gzip stream is damaged: ${error.message}`,
+    );
   }
-  if (failure?.code === 'Z_BUF_ERROR') throw new CaptureError('the file is cut short: its gzip stream ends early');
-  if (failure) throw new CaptureError(`the gzip stream is damaged: ${failure.message}`);
 }
 
 /** The header's length, after checking the window that it asks for. */
@@ -113,7 +88,7 @@ async function* unzstd(input: Chunks): Chunks {
 
 /** The decompressor for a file that starts so, if it is compressed. */
 export function decompressorFor(head: Buffer): ((input: Chunks) => Chunks) | undefined {
-  if (head.readUInt16BE(0) === 0x1f8b) return gunzip;
+  if (head.readUInt16BE(0) === 0x1f8b) return ungzip;
   const magic = head.readUInt32LE(0);
   return magic === ZSTD_FRAME || (magic & ~15) === ZSTD_SKIPPABLE ? unzstd : undefined;
 }

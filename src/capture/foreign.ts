@@ -1,4 +1,4 @@
-import { isUtf8 } from 'node:buffer';
+import { isUtf8 } from '#platform';
 
 const convertWithEditcap = (format: string): string =>
   `this is a ${format} capture; convert it with: editcap -F pcapng FILE out.pcapng`;

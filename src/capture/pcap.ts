@@ -1,6 +1,5 @@
-import { EventEmitter } from 'node:events';
+import { EventEmitter, lazyLibrary } from '#platform';
 import { CaptureError } from '../core/errors.js';
-import { lazyLibrary } from '../core/lazy.js';
 import { LIMITS } from '../core/limits.js';
 import { grouped } from '../core/text.js';
 import { afterPacket, type ContainerReader, type PacketListener } from './reader.js';
@@ -12,13 +11,9 @@ interface RecordHeader {
   originalLength: number;
 }
 
-/** The parser, with the members that `PcapReader` sets. The package's version is pinned. */
-interface Parser extends EventEmitter {
-  buffer: Window | Buffer | null;
-  endianness: string | null;
-}
+type Emitter = InstanceType<typeof EventEmitter>;
 
-const pcapParser = lazyLibrary<{ parse(input: EventEmitter): Parser }>('pcap-parser');
+const pcapParser = lazyLibrary('pcap-parser') as () => { parse(stream: Emitter): Emitter };
 
 const IDLE_STREAM = { pause(): void {}, resume(): void {} };
 
@@ -39,36 +34,13 @@ const DIALECTS = new Map([
 export const isPcap = (head: Buffer): boolean =>
   DIALECTS.has(head.readUInt32LE(0)) || DIALECTS.has(head.readUInt32BE(0));
 
-/** As much of a Buffer as the parser needs for records. It slices three times a packet, which is slow on a real one. */
-class Window {
-  constructor(
-    private readonly memory: { buffer: ArrayBufferLike; view: DataView; isLittleEndian: boolean },
-    private readonly start: number,
-    readonly length: number,
-  ) {}
-
-  readUInt32(at: number): number {
-    return this.memory.view.getUint32(this.start + at, this.memory.isLittleEndian);
-  }
-
-  slice(from: number, to = this.length): Window {
-    return new Window(this.memory, this.start + from, to - from);
-  }
-
-  get bytes(): Buffer {
-    return Buffer.from(this.memory.buffer, this.start, this.length);
-  }
-}
-
 /**
  * The adapter around pcap-parser, which alone knows one magic number, trusts every length and ends
  * silently on a cut file.
  */
 export class PcapReader implements ContainerReader {
-  private readonly parser: Parser;
-  private readonly feed: (bytes: Buffer | Window) => void;
-  private unread: Buffer = NOTHING;
-  private isLittleEndian = true;
+  private readonly stream = Object.assign(new EventEmitter(), IDLE_STREAM);
+  private fileHeader: Buffer = NOTHING;
   private dialect: { nanosecondsPerTick: number; extraHeader: number } | undefined;
   private header: RecordHeader | undefined;
   private linkType = 0;
@@ -77,40 +49,26 @@ export class PcapReader implements ContainerReader {
   private consumed = 0;
 
   constructor(private readonly onPacket: PacketListener) {
-    const stream = Object.assign(new EventEmitter(), IDLE_STREAM);
-    this.parser = pcapParser().parse(stream);
-    this.feed = stream.listeners('data')[0] as typeof this.feed;
-    // The parser queues a call on the stream, which would keep this whole run alive until the next tick.
-    stream.removeAllListeners();
-    // One function in place of a listener for each event: there are three events for every packet.
-    this.parser.emit = (event: string, value: unknown): boolean => {
-      if (event === 'packetHeader') this.checkHeader(value as RecordHeader);
-      else if (event === 'packetData') this.deliver((value as Window).bytes);
-      else if (event === 'globalHeader') {
-        this.linkType = (value as { linkLayerType: number }).linkLayerType & LINK_TYPE_MASK;
+    pcapParser()
+      .parse(this.stream)
+      .on('globalHeader', ({ linkLayerType }: { linkLayerType: number }) => {
+        this.linkType = linkLayerType & LINK_TYPE_MASK;
         this.consumed = FILE_HEADER;
-      } else if (event === 'error') throw new CaptureError('the pcap header is damaged: its version is not 2.4');
-      return true;
-    };
+      })
+      .on('packetHeader', (header: RecordHeader) => this.checkHeader(header))
+      .on('packetData', (data: Buffer) => this.deliver(data))
+      .on('error', () => {
+        throw new CaptureError('the pcap header is damaged: its version is not 2.4');
+      });
   }
 
   write(chunk: Buffer): void {
     this.received += chunk.length;
-    let rest = chunk;
-    // Only what straddles two chunks is copied.
-    while (rest.length > 0 && (this.unread.length > 0 || this.consumed === 0)) {
-      const awaited = this.consumed === 0 ? FILE_HEADER : (this.header?.capturedLength ?? RECORD_HEADER);
-      const lacking = awaited - this.unread.length;
-      this.unread = Buffer.concat([this.unread, rest.subarray(0, lacking)]);
-      rest = rest.subarray(lacking);
-      if (this.unread.length < awaited) return;
-      if (this.consumed > 0) this.parseRecords(this.unread);
-      else {
-        this.feed(this.withPlainMagic(this.unread));
-        this.unread = NOTHING;
-      }
+    if (this.consumed > 0) this.stream.emit('data', chunk);
+    else {
+      this.fileHeader = Buffer.concat([this.fileHeader, chunk]);
+      if (this.fileHeader.length >= FILE_HEADER) this.stream.emit('data', this.withPlainMagic(this.fileHeader));
     }
-    if (rest.length > 0) this.parseRecords(rest);
   }
 
   end(): void {
@@ -118,21 +76,11 @@ export class PcapReader implements ContainerReader {
     if (this.consumed < this.received) throw new CaptureError(`the file is cut short ${afterPacket(this.count)}`);
   }
 
-  private parseRecords({ buffer, byteOffset, length }: Buffer): void {
-    // The parser appends `endianness` to the name of the method that it calls, for every field.
-    Object.assign(this.parser, { buffer: null, endianness: '' });
-    const memory = { buffer, view: new DataView(buffer), isLittleEndian: this.isLittleEndian };
-    this.feed(new Window(memory, byteOffset, length));
-    this.unread = (this.parser.buffer as Window).bytes;
-  }
-
   private withPlainMagic(first: Buffer): Buffer {
-    const copy = Buffer.from(first);
     const littleEndian = DIALECTS.get(first.readUInt32LE(0));
-    this.isLittleEndian = littleEndian !== undefined;
     this.dialect = littleEndian ?? DIALECTS.get(first.readUInt32BE(0));
-    copy[littleEndian ? 'writeUInt32LE' : 'writeUInt32BE'](PLAIN_MAGIC);
-    return copy;
+    first[littleEndian ? 'writeUInt32LE' : 'writeUInt32BE'](PLAIN_MAGIC);
+    return first;
   }
 
   private checkHeader(header: RecordHeader): void {
@@ -141,6 +89,7 @@ export class PcapReader implements ContainerReader {
         `a record is damaged ${afterPacket(this.count)}: it claims ${grouped(header.capturedLength)} bytes, and the limit is ${grouped(LIMITS.packetBytes)}`,
       );
     }
+    // The parser reads as many bytes as this event's header says.
     header.capturedLength += this.dialect?.extraHeader ?? 0;
     this.header = header;
   }
@@ -149,7 +98,6 @@ export class PcapReader implements ContainerReader {
     const { timestampSeconds, timestampMicroseconds, originalLength } = this.header as RecordHeader;
     const { nanosecondsPerTick = 1000, extraHeader = 0 } = this.dialect ?? {};
     const nanoseconds = timestampMicroseconds * nanosecondsPerTick;
-    this.header = undefined;
     this.consumed += RECORD_HEADER + data.length;
     this.onPacket({
       number: ++this.count,

@@ -1,3 +1,4 @@
+import TinyQueue from 'tinyqueue';
 import { type Budget, type BufferOwner, CHUNK_OVERHEAD } from './budget.js';
 import { LIMITS } from './limits.js';
 
@@ -16,10 +17,12 @@ export interface SequenceListener<T> {
 
 export type Arrival = 'in-order' | 'early' | 'filled' | 'repeat';
 
+const byPosition = (a: Sequenced, b: Sequenced): number => a.position - b.position;
+
 /** Puts items in order: holds the early ones, drops repeats, and skips holes when told to. */
 export class Sequencer<T extends Sequenced> implements BufferOwner {
   /** A binary heap, so that a stream sent backwards costs n log n. */
-  private early: T[] | undefined;
+  private early: TinyQueue<T> | undefined;
   private heldBytes = 0;
 
   constructor(
@@ -47,7 +50,7 @@ export class Sequencer<T extends Sequenced> implements BufferOwner {
   /** Gives up on every hole before `position`. */
   skipTo(position: number, cause: 'lost' | 'limit' = 'lost'): void {
     while (this.next < position) {
-      const following = this.early?.[0];
+      const following = this.early?.peek();
       const resume = Math.min(position, following?.position ?? position);
       const span = resume - this.next;
       this.next = resume;
@@ -58,7 +61,7 @@ export class Sequencer<T extends Sequenced> implements BufferOwner {
 
   /** Gives up on the holes that have something waiting behind them and end by `position`. */
   release(position = Number.POSITIVE_INFINITY, cause: 'lost' | 'limit' = 'lost'): void {
-    for (let first = this.early?.[0]; first && first.position <= position; first = this.early?.[0]) {
+    for (let first = this.early?.peek(); first && first.position <= position; first = this.early?.peek()) {
       this.skipTo(first.position, cause);
     }
   }
@@ -76,8 +79,8 @@ export class Sequencer<T extends Sequenced> implements BufferOwner {
   private drain(afterGap: boolean): void {
     const heap = this.early;
     if (!heap) return;
-    for (let item = heap[0]; item && item.position <= this.next; item = heap[0]) {
-      removeFirst(heap);
+    for (let item = heap.peek(); item && item.position <= this.next; item = heap.peek()) {
+      heap.pop();
       this.heldBytes -= item.bytes.length + CHUNK_OVERHEAD;
       if (item.position + item.span > this.next) this.deliver(item, afterGap);
     }
@@ -88,36 +91,10 @@ export class Sequencer<T extends Sequenced> implements BufferOwner {
   private holdEarly(item: T): void {
     // A view would keep the whole read buffer alive.
     item.bytes = Buffer.from(item.bytes);
-    this.early ??= [];
-    insert(this.early, item);
+    this.early ??= new TinyQueue<T>([], byPosition);
+    this.early.push(item);
     this.heldBytes += item.bytes.length + CHUNK_OVERHEAD;
     this.budget.hold(this, this.heldBytes);
     if (this.heldBytes > LIMITS.reorderBytesPerDirection) this.flush();
   }
-}
-
-function insert<T extends Sequenced>(heap: T[], item: T): void {
-  let at = heap.length;
-  while (at > 0) {
-    const parent = heap[(at - 1) >> 1] as T;
-    if (parent.position <= item.position) break;
-    heap[at] = parent;
-    at = (at - 1) >> 1;
-  }
-  heap[at] = item;
-}
-
-function removeFirst<T extends Sequenced>(heap: T[]): void {
-  const last = heap.pop() as T;
-  if (heap.length === 0) return;
-  let at = 0;
-  for (let child = 1; child < heap.length; child = 2 * at + 1) {
-    const right = heap[child + 1];
-    if (right && right.position < (heap[child] as T).position) child++;
-    const smaller = heap[child] as T;
-    if (last.position <= smaller.position) break;
-    heap[at] = smaller;
-    at = child;
-  }
-  heap[at] = last;
 }

@@ -1,8 +1,9 @@
-import { lazyLibrary } from '../core/lazy.js';
+import wrapAnsi from 'wrap-ansi';
+import { lazyLibrary } from '#platform';
 import { grouped, printable } from '../core/text.js';
 import type { Palette } from './palette.js';
 
-const cliTable = lazyLibrary<typeof import('cli-table3')>('cli-table3');
+const cliTable = lazyLibrary('cli-table3');
 
 export type Cell = string | number;
 
@@ -34,11 +35,6 @@ export function tableText({ head, rows, omitted }: Table, palette: Palette): str
 
 /** Breaks a paragraph at spaces. Every line starts with `indent`. */
 export function wrapped(text: string, width: number, indent: string): string {
-  const lines = [''];
-  for (const word of printable(text).split(' ')) {
-    const line = lines.at(-1) as string;
-    if (line !== '' && indent.length + line.length + word.length >= width) lines.push(word);
-    else lines[lines.length - 1] = line === '' ? word : `${line} ${word}`;
-  }
+  const lines = wrapAnsi(printable(text), Math.max(1, width - indent.length)).split('\n');
   return lines.map((line) => `${indent}${line}\n`).join('');
 }

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { sha256 } from '#platform';
 import type { Diagnosis, Summary } from '../../analysis/analysis.js';
 import { isFault } from '../../analysis/findings.js';
 import type { Result } from '../../analysis/questions/inquiry.js';
@@ -22,7 +22,7 @@ export interface PageParts {
   readonly damage: string | undefined;
 }
 
-const digest = (source: string): string => `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
+const digest = (source: string): string => `'sha256-${sha256(source).toString('base64')}'`;
 
 /** The HTML report. It is made from what a first pass concluded, and listens to a second for the messages behind that. */
 export class Report {
