@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { bundled, expertIds, layersOf, playshark, recordsOf } from './support/run.js';
+import { bundled, expertIds, layersOf, playshark, recordsOf, shownText } from './support/run.js';
 import { advertisement, EVE, exchange, post, response, SERVER } from './support/shadnet.js';
 import { cat, Wire, zeros } from './support/wire.js';
 
@@ -110,15 +110,12 @@ describe('secrets', () => {
     ],
     ['a body of unknown form', post('/api/verify', SECRET)],
     ['a nested member', post('/api/verify', { auth: { Keys: [SECRET] } })],
-  ])('no output shows the secret in %s', (_, sent) => {
+  ])('no output shows the secret in %s', async (_, sent) => {
     const { wire, client } = connection(31316);
     client.send(sent);
-    const outputs = [
-      ['-V', '-x'],
-      ['-T', 'ndjson'],
-    ].map((flags) => playshark(wire, ...flags).stdout);
-    expect(outputs.every((output) => output.includes('http'))).toBe(true);
-    expect(outputs.join('').replaceAll(' ', '')).not.toMatch(/hunt|ter2|68756e74|74657232/);
+    const output = await shownText(wire);
+    expect(output).toContain('"http":{');
+    expect(output.replaceAll(' ', '')).not.toMatch(/hunt|ter2|68756e74|74657232/);
   });
 
   test('bytes skipped after a gap are counted, never shown', () => {

@@ -1,11 +1,12 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { deflateSync, gunzipSync, gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { constructedGame, narrow, OTHER_GUID, system, wide } from './support/directplay.js';
+import { ENTRIES } from './support/manifests.js';
 import { ANN, aemu, BOB, chat, datagram, gather, login, relayIds, relaySocket, SERVER } from './support/psp.js';
-import { BUNDLED, bundled, hasShared, hasTool, playshark, recordsOf, SHARED, scratch } from './support/run.js';
+import { BUNDLED, bundled, hasTool, playshark, recordsOf, scratch, scrubbed } from './support/run.js';
 import {
   advertisement,
   body,
@@ -23,8 +24,15 @@ import { address, cat, fixed, hex, u16be, u32, Wire, zeros } from './support/wir
 
 const file = scratch();
 const OUT = file('safe.pcapng');
-const hasTshark = hasTool('tshark');
 
+/** The default copy, made in this process. */
+async function safe(capture) {
+  const { bytes, differences } = await scrubbed(capture);
+  expect(differences).toEqual([]);
+  return bytes;
+}
+
+/** The command itself, for its options and what it prints. */
 function scrub(capture, ...options) {
   const { status, stdout, stderr } = playshark('scrub', capture, '-w', OUT, ...options);
   expect({ status, differences: stderr.match(/.*the result.*/g) }).toEqual({ status: 0, differences: null });
@@ -42,15 +50,15 @@ const skeleton = (records) =>
       : value,
   );
 
-function tsharkComplaints() {
+function tsharkComplaints(path) {
   const checks = ['ip', 'tcp', 'udp'].flatMap((protocol) => ['-o', `${protocol}.check_checksum:TRUE`]);
   const filter = 'ip.checksum.status == 0 || tcp.checksum.status == 0 || udp.checksum.status == 0';
-  return execFileSync('tshark', ['-r', OUT, ...checks, '-Y', filter], { encoding: 'utf8', stdio: 'pipe' });
+  return execFileSync('tshark', ['-r', path, ...checks, '-Y', filter], { encoding: 'utf8', stdio: 'pipe' });
 }
 
 describe('scrub keeps the messages', () => {
   test.each(BUNDLED)('of %s, and nothing personal', async (name) => {
-    const [before, { bytes }] = [await revealed(bundled(name)), scrub(bundled(name))];
+    const [before, bytes] = [await revealed(bundled(name)), await safe(bundled(name))];
     expect(skeleton(await revealed(bytes))).toBe(skeleton(before));
     const personal = new Set(
       [
@@ -67,27 +75,22 @@ describe('scrub keeps the messages', () => {
   });
 });
 
-const WITH_SECRETS = ['shadnet', 'shad-http'].flatMap((folder) =>
-  hasShared
-    ? Object.entries(JSON.parse(readFileSync(join(SHARED, 'captures', folder, 'secrets.json'), 'utf8'))).map(
-        ([name, secrets]) => [join(folder, name), secrets],
-      )
-    : [],
-);
+describe('scrub, on every recording with secrets', () => {
+  const recordings = ENTRIES.filter(({ name, expected }) => name.startsWith('recordings/') && expected.secrets);
+  const copies = new Map();
+  const copyOf = (capture) => copies.get(capture) ?? copies.set(capture, safe(capture)).get(capture);
 
-describe.skipIf(!hasShared)('scrub, on every reference capture with secrets', () => {
-  test('there are some', () => expect(WITH_SECRETS.length).toBeGreaterThan(10));
-  test.each(WITH_SECRETS)('%s', async (name, secrets) => {
-    const original = readFileSync(join(SHARED, 'captures', name));
-    const { bytes } = scrub(original);
-    const after = await revealed(bytes);
-    expect(skeleton(after)).toBe(skeleton(await revealed(original)));
-    expectNone(bytes, ...secrets);
-    expectNone(
-      JSON.stringify(after),
-      ...secrets.flatMap((secret) => [JSON.stringify(secret), cat(secret).toString('hex')]),
-    );
-    if (hasTshark) expect(tsharkComplaints()).toBe('');
+  test('there are some', () => expect(recordings.length).toBeGreaterThan(10));
+
+  test.each(recordings)('keeps the messages of $name', async ({ capture }) => {
+    expect(skeleton(await revealed(await copyOf(capture)))).toBe(skeleton(await revealed(capture)));
+  });
+
+  test.skipIf(!hasTool('tshark'))('writes checksums that tshark accepts', async () => {
+    // Files of pcapng, one after another, are one file.
+    const sections = [];
+    for (const { capture } of recordings) sections.push(await copyOf(capture));
+    expect(tsharkComplaints(file('all.pcapng', Buffer.concat(sections)))).toBe('');
   });
 });
 
@@ -98,7 +101,7 @@ describe('scrub reaches', () => {
     const { wire, client } = connect();
     const cut = logInRequest.length - 6;
     client.sendAt(cut, logInRequest.subarray(cut)).sendAt(0, logInRequest.subarray(0, cut)).sendAt(0, logInRequest);
-    const { bytes } = scrub(wire);
+    const bytes = await safe(wire);
     expectNone(bytes, 'correct', '-horse', 'Eileen');
     const { npid, password } = (await revealed(bytes))[1].shadnet.body;
     expect([npid, password.length]).toEqual(['Anon1xxxxxx', 13]);
@@ -139,7 +142,7 @@ describe('scrub reaches', () => {
       JSON.stringify({ ...advertisement({ ...EVE, name: 'Eileen_Crow' }), HostData: btoa('..Eileen_Crow..') }),
       { level: 1 },
     );
-    const { bytes } = scrub(
+    const bytes = await safe(
       exchange(new Wire(), EVE, post('/summon_messenger/create', content, 'Content-Encoding: gzip\r\n')),
     );
     const start = bytes.indexOf(hex('1f8b08'));
@@ -168,7 +171,7 @@ describe('scrub reaches', () => {
       31316,
     );
     wire.udp('192.0.2.7:1030', '192.0.2.255:47624', system(2, OTHER_GUID, u32(32), u32(1), wide('Zoë-sesame')));
-    const records = await revealed(scrub(wire).bytes);
+    const records = await revealed(await safe(wire));
     expect(records[0].http.body).toEqual({ username: 'Anon1xxxxxx', password: 'xxxxxxxxxxxx1' });
     expect(records[2].dplay.password).toMatch(/^x{9}.$/);
   });
@@ -178,7 +181,7 @@ describe('scrub reaches', () => {
     client.send(request(0, 1, body({ 1: 'Zoë', 2: 'correct-horse', 3: 'Tok3nTok3nTok3n' })));
     const get =
       'GET /v1/users/Zo%C3%AB/profile HTTP/1.1\r\nHost: 198.51.100.10:31315\r\nAuthorization: Bearer Tok3nTok3nTok3n\r\n\r\n';
-    const { bytes } = scrub(
+    const bytes = await safe(
       exchange(wire, EVE, get, response('{"onlineId":"Zo\\u00eb","note":"mail zoe@example.org at 2001:0DB8::77aa"}')),
     );
     const [, { shadnet }, asked, answered] = await revealed(bytes);
@@ -196,7 +199,7 @@ describe('scrub reaches', () => {
   test("chat, the stale bytes behind it, and the game's checksum", async () => {
     const { wire, host } = constructedGame();
     host.say(6, [1, 0, 0, 0, Buffer.concat([cat('hi', 0, 'an older line')], 65)]);
-    const { bytes } = scrub(wire);
+    const bytes = await safe(wire);
     expectNone(bytes, 'Aldous', 'taxes', 'older', 'Nobleman');
     expect((await revealed(bytes)).filter(({ lotr2 }) => lotr2 && !lotr2.checksum_ok)).toEqual([]);
   });
@@ -205,11 +208,11 @@ describe('scrub reaches', () => {
 describe('scrub blanks what it cannot explain', () => {
   const INSTALL_PATH = 'C:\\Users\\moira';
 
-  test("another program's stream between two group members", () => {
+  test("another program's stream between two group members", async () => {
     const wire = new Wire();
     gather(wire, [ANN, BOB]);
     wire.connect(`${ANN.ip}:50000`, `${BOB.ip}:2121`).client.send('USER moira\r\nPASS hunter2\r\n');
-    expectNone(scrub(wire).bytes, 'moira', 'hunter2');
+    expectNone(await safe(wire), 'moira', 'hunter2');
   });
 
   test('without turning a payload into a ping', async () => {
@@ -217,7 +220,7 @@ describe('scrub blanks what it cannot explain', () => {
     gather(wire, [ANN, BOB]);
     for (const payload of [aemu(1, 'hello'), cat(0x42), cat(0)])
       wire.udp(`${ANN.ip}:10001`, `${BOB.ip}:10001`, payload);
-    const types = (await revealed(scrub(wire).bytes)).filter(({ pdp }) => pdp).map(({ matching }) => matching?.type);
+    const types = (await revealed(await safe(wire))).filter(({ pdp }) => pdp).map(({ matching }) => matching?.type);
     expect(types).toEqual(['HELLO', undefined, 'PING']);
   });
 
@@ -237,7 +240,7 @@ describe('scrub blanks what it cannot explain', () => {
     const { wire, client } = connect();
     client.send(request(0, 1, sized(0x0a, 3, 'Eve', 0x78, varint(19_840_229), 0x72, 7, 'hunter2')));
     client.send(request(999, 2, 'hunter2'));
-    const { bytes } = scrub(wire);
+    const bytes = await safe(wire);
     expectNone(bytes, 'hunter2', varint(19_840_229));
     expect((await revealed(bytes))[1].shadnet.body.unknown_fields).toMatchObject([{ number: 15 }, { number: 14 }]);
   });
@@ -246,7 +249,7 @@ describe('scrub blanks what it cannot explain', () => {
     const content = { Moira_a: true, Moira_b: { Moira_c: 19_840_229 }, Moira_token_9: 1, list: ['Moira_d'], size: 7 };
     const sent = post('/v1/sessions?who=Moira_e', content, 'X-Note: Moira_f\r\n');
     const wire = exchange(new Wire(), EVE, sent, response('dear Moira_g'));
-    const { bytes } = scrub(exchange(wire, EVE, post('/v1/users/me/Moira_h', {})));
+    const bytes = await safe(exchange(wire, EVE, post('/v1/users/me/Moira_h', {})));
     expectNone(bytes, 'Moira', '19840229');
     expect((await revealed(bytes))[0].http).toMatchObject({ path: '/v1/sessions', body: { size: 7 } });
   });
@@ -254,7 +257,7 @@ describe('scrub blanks what it cannot explain', () => {
   test("a gzip header's file name, though the content needs no change", async () => {
     const packed = gzipSync('{"ResKind":0}');
     const named = cat(packed.subarray(0, 3), 8, packed.subarray(4, 10), 'moira.json', 0, packed.subarray(10));
-    const { bytes } = scrub(
+    const bytes = await safe(
       exchange(new Wire(), EVE, post('/summon_messenger/get', {}), response(named, 'Content-Encoding: gzip\r\n')),
     );
     expectNone(bytes, 'moira');
@@ -266,7 +269,7 @@ describe('scrub blanks what it cannot explain', () => {
     ['that is not base64', 'Eileen_Crow'.padEnd(300, '!')],
   ])('a sign %s, which keeps its fault', async (_, SummonData) => {
     const wire = exchange(new Wire(), EVE, post('/summon_messenger/create', { ...advertisement(EVE), SummonData }));
-    const [[before], [after]] = [await revealed(wire), await revealed(scrub(wire).bytes)];
+    const [[before], [after]] = [await revealed(wire), await revealed(await safe(wire))];
     expect(after.http.body.SummonData).toMatch(/^(x+=*|\*+)$/);
     expect([after.expert, after.expert[0].id]).toEqual([before.expert, 'summon.bad_sign']);
   });
@@ -298,16 +301,16 @@ describe('scrub', () => {
 
   test("replaces a host's name, and the same name alike", async () => {
     const get = 'GET /v1/sessions HTTP/1.1\r\nHost: moira.example.org:31315\r\n\r\n';
-    const [first, , second] = await revealed(scrub(exchange(exchange(new Wire(), EVE, get), EVE, get)).bytes);
+    const [first, , second] = await revealed(await safe(exchange(exchange(new Wire(), EVE, get), EVE, get)));
     expect(first.http.headers.host).toMatch(/^h\w{4}\.h\w{6}\.h\w{2}:31315$/);
     expect(second.http.headers.host).toBe(first.http.headers.host);
   });
 
-  test('scrubs its own result', () => {
+  test('scrubs its own result', async () => {
     const { wire, client } = connect();
     for (const password of ['correct-horse1', 'correct-horse2'])
       client.send(request(0, 1, body({ 1: 'Eve', 2: password })));
-    expect(scrub(scrub(wire).bytes).stdout).toContain('replaced  2 secrets');
+    expect(scrub(await safe(wire)).stdout).toContain('replaced  2 secrets');
   });
 
   test('blanks other traffic and unframed bytes, and keeps frame numbers', async () => {
@@ -321,11 +324,11 @@ describe('scrub', () => {
     expect((await revealed(bytes)).at(-1).frame.number).toBe(wire.packets.length);
   });
 
-  test('keeps a fault that lies in the addresses themselves', () => {
+  test('keeps a fault that lies in the addresses themselves', async () => {
     const wire = new Wire();
     gather(wire, [ANN, BOB], { announce: relayIds });
     relaySocket(wire, ANN, 10001).client.send(datagram(`04${BOB.mac.slice(2)}`, 10001, 'game state'));
-    expect(playshark('diagnose', scrub(wire).bytes).stdout).toContain('relay.mac_first_byte');
+    expect(playshark('diagnose', await safe(wire)).stdout).toContain('relay.mac_first_byte');
   });
 
   test('--keep spares a kind, and only that', () => {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { dissect, expertIds, layersOf, playshark, recordsOf } from './support/run.js';
+import { dissect, expertIds, layersOf, playshark, recordsOf, shownText } from './support/run.js';
 import {
   body,
   connect,
@@ -122,13 +122,10 @@ describe('shadnet', () => {
     ['an ICE description', request(121, 1, body({ 4: `a=ice-pwd:${SECRET}` }))],
     ['an ICE credential', reply(123, 1, body({ 1: proto({ 5: SECRET }) }))],
     ['a token in an unknown command', packet(1, 43, 1, 0, body({ 1: `eyJhbGciOi${SECRET}` }))],
-  ])('no output shows the secret in %s', (_, message) => {
-    const outputs = [
-      ['-V', '-x'],
-      ['-T', 'ndjson'],
-      ['-x', '-d', 'tcp.port==31313,data'],
-    ].map((flags) => playshark(talk(message), ...flags).stdout);
-    expect(outputs.every((output) => output.length > 100)).toBe(true);
+  ])('no output shows the secret in %s', async (_, message) => {
+    const asData = { decodeAs: [{ transport: 'tcp', firstPort: 31313, lastPort: 31313, protocol: 'data' }] };
+    const outputs = [await shownText(talk(message)), await shownText(talk(message), asData)];
+    expect(outputs).toEqual([expect.stringContaining('"shadnet":{'), expect.stringContaining('"data":{')]);
     expect(outputs.join('').replaceAll(' ', '')).not.toMatch(/hunt|ter2|68756e74|74657232/);
   });
 
