@@ -6,14 +6,6 @@ import { isZero } from '../../schema/scalars.js';
 
 // Traffic that a game may be using and that cannot be decoded. It makes no record, and is named once.
 
-const DIRECTPLAY_8: NoticeKind = {
-  id: 'undecodable.directplay8',
-  severity: 'warning',
-  describe: (count) =>
-    `${counted(count, 'flow')} used DirectPlay 8, which is another protocol than DirectPlay 3 and 4, and is not decoded`,
-  advice: 'Wireshark decodes it as dpnet; -d udp.port==2302,data --show-secrets shows the bytes.',
-};
-
 const TUNNEL: NoticeKind = {
   id: 'undecodable.tunnel',
   severity: 'note',
@@ -21,23 +13,6 @@ const TUNNEL: NoticeKind = {
     `${counted(count, 'flow')} went through a WireGuard or Tailscale tunnel, captured from outside where it is encrypted`,
   advice: "If the game runs through it, capture on the tunnel's own interface, such as tailscale0, wg0 or a utun.",
 };
-
-const isDirectPlayPort = (port: number): boolean => port >= 2300 && port <= 2400;
-
-function isDirectPlay8({ bytes, direction: { srcport, dstport } }: Datagram): boolean {
-  const isQuery = dstport === 6073 && bytes[1] === 2 && (bytes[4] === 2 || (bytes[4] === 1 && bytes.length >= 21));
-  // A response describes its session in 80 bytes, and says so.
-  const isResponse = srcport === 6073 && bytes[1] === 3 && bytes.length >= 92 && bytes.readUInt32LE(12) === 80;
-  if (bytes[0] === 0 && (isQuery || isResponse)) return true;
-  const isConnect =
-    bytes.length >= 16 && (bytes.readUInt8(0) & 0xf7) === 0x80 && bytes.readUInt8(1) >= 1 && bytes.readUInt8(1) <= 3;
-  return (
-    isConnect &&
-    bytes.readUInt16LE(6) === 1 &&
-    bytes.readUInt16LE(4) <= 6 &&
-    (bytes.length === 16 || (bytes.length === 48 && isDirectPlayPort(dstport)))
-  );
-}
 
 const TAILSCALE_DISCOVERY = Buffer.from('TS💬');
 const WIREGUARD_HANDSHAKE_SIZES: Readonly<Record<number, number>> = { 1: 148, 2: 92, 3: 64 };
@@ -67,11 +42,11 @@ function namer(kind: NoticeKind, context: DissectionContext): (first: { frame: F
 }
 
 /** Tested after every announcement, so that a game's own datagrams are never taken for these. */
-const unreadableDatagrams = (
-  key: string,
+export const unreadableDatagrams = <const Key extends string>(
+  key: Key,
   kind: NoticeKind,
   isAnnounced: (datagram: Datagram) => boolean,
-): Protocol => ({
+): Protocol & { readonly key: Key } => ({
   key,
   title: key,
   holdsSecrets: false,
@@ -79,7 +54,4 @@ const unreadableDatagrams = (
   datagram: { isAnnounced, connect: (_, context) => ({ receive: namer(kind, context) }) },
 });
 
-export const UNDECODABLE: readonly Protocol[] = [
-  unreadableDatagrams('directplay8', DIRECTPLAY_8, isDirectPlay8),
-  unreadableDatagrams('wireguard', TUNNEL, isTunnel),
-];
+export const UNDECODABLE: readonly Protocol[] = [unreadableDatagrams('wireguard', TUNNEL, isTunnel)];

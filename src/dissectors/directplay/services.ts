@@ -1,3 +1,4 @@
 import type { Service } from '../../analysis/connections.js';
+import { FIRST_PORT } from './wire/ports.js';
 
-export const DIRECTPLAY_PEER: Service = { title: 'DirectPlay', port: 2300, use: 'peer' };
+export const DIRECTPLAY_PEER: Service = { title: 'DirectPlay', port: FIRST_PORT, use: 'peer' };

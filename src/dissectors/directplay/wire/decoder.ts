@@ -1,45 +1,46 @@
 import { type Cursor, Malformed } from '../../../core/cursor.js';
 import type { Fields } from '../../../core/field.js';
-import type { Direction } from '../../../core/flow.js';
+import type { Direction, Flow } from '../../../core/flow.js';
 import type { Message, Slice } from '../../../core/message.js';
 import type { DissectionContext } from '../../../core/protocol.js';
 import { counted, hexNumber } from '../../../core/text.js';
 import { preview } from '../../common/preview.js';
-import { Lotr2Stream, looksLikeMessage } from '../games/lotr2/wire/lotr2.js';
-import { NOTIFICATIONS, opaqueBody, playerIds, type SystemMessage, systemMessage } from './commands.js';
+import {
+  descriptionIn,
+  NOTIFICATIONS,
+  opaqueBody,
+  PLAYER_IDS_SIZE,
+  playerIds,
+  type SystemMessage,
+} from './commands.js';
 import { describeSystemMessage } from './describe.js';
 import { envelopeSize, startsWithPlay, wholeEnvelopeSize } from './envelope.js';
 import { Fragments } from './fragments.js';
-import { GAMES } from './games.js';
+import { GameStreams } from './game-streams.js';
+import type { GameCatalog } from './games.js';
 import { DPLAY } from './layers.js';
 import { ReliableStream } from './reliable.js';
-import { type Link, type Session, Sessions } from './sessions.js';
+import { EVERYONE } from './session.js';
+import { Link } from './sessions.js';
 import { setTextForm } from './strings.js';
 import { DIRECTPLAY_PROTOCOL, ENVELOPE_SIZE, NO_MESSAGE_ID, replyAddress, sizeAndToken, TOKENS } from './structures.js';
 
-const PLAYER_IDS_SIZE = 8;
+const NO_IDS = { from_player: 0, to_player: EVERYONE };
 const ENCRYPTED = 4;
 const MOST_REQUIRED_PACKETS = 64;
 const DEEPEST_WRAPPING = 8;
 
 /** Decodes what one machine sends to another on one flow. */
 class Decoder {
-  private readonly sessions: Sessions;
-  private readonly link: Link;
-  private readonly lotr2: Lotr2Stream;
+  private readonly gameStreams: GameStreams;
   private reliable: ReliableStream | undefined = undefined;
 
   constructor(
     private readonly context: DissectionContext,
-    private readonly direction: Direction,
+    private readonly games: GameCatalog,
+    private readonly link: Link,
   ) {
-    this.sessions = context.shared(Sessions);
-    this.link = this.sessions.link(direction);
-    this.lotr2 = new Lotr2Stream(context.decodedAs(direction.flow) === 'lotr2');
-  }
-
-  private get session(): Session {
-    return this.link.session;
+    this.gameStreams = new GameStreams(games.dissectors, context.decodedAs(link.direction.flow));
   }
 
   /** Reads an envelope and the message in it, into the layer that the caller began. */
@@ -77,20 +78,22 @@ class Decoder {
   /** Whether bytes without an envelope are DirectPlay's, by their start or by what is known of the two machines. */
   recognises(cursor: Cursor): boolean {
     const { bytes, at } = cursor;
-    if (startsWithPlay(bytes, at, bytes.length) || this.session.applicationGuid !== undefined) return true;
+    if (startsWithPlay(bytes, at, bytes.length) || this.link.isInDescribedSession) return true;
     if (bytes.length - at < PLAYER_IDS_SIZE) return false;
     const body = cursor.message.cursorOver(cursor.source, at + PLAYER_IDS_SIZE, cursor.end);
-    return this.sessions.ofPlayer(bytes.readUInt32LE(at)) !== undefined || looksLikeMessage(body);
+    return this.link.isAnnounced(bytes.readUInt32LE(at)) || this.games.recognises(body);
   }
 
   /** Reads a datagram's payload, which may have an envelope, the reliable protocol's header, or neither. */
   datagram(message: Message, cursor: Cursor): void {
     const { bytes, at } = cursor;
+    const session = this.link.likeliestSession;
     message.begin(DPLAY);
     if (bytes.length - at >= ENVELOPE_SIZE && wholeEnvelopeSize(bytes, at) !== undefined)
       this.enveloped(message, cursor);
-    else if (this.session.flags & DIRECTPLAY_PROTOCOL && !startsWithPlay(bytes, at, bytes.length)) {
-      message.dependOn(this.session.requiredPackets);
+    else if (session && session.flags & DIRECTPLAY_PROTOCOL && !startsWithPlay(bytes, at, bytes.length)) {
+      this.link.enter(session);
+      message.dependOn(session.requiredPackets);
       this.reliable ??= new ReliableStream(this.context);
       const carried = this.reliable.decode(message, cursor);
       if (carried === 'here') this.bare(message, cursor);
@@ -119,9 +122,10 @@ class Decoder {
 
   private system(message: Message, cursor: Cursor, depth: number): void {
     cursor.base = cursor.at;
-    setTextForm(cursor, GAMES.get(this.session.applicationGuid ?? '')?.textForm);
+    const { titles, systemMessage } = this.games;
+    setTextForm(cursor, titles.get(this.link.likeliestSession?.applicationGuid)?.textForm);
     const read: SystemMessage & { notification?: string } = message.read(cursor, systemMessage);
-    const isKnown = read.type === 'CREATE_PLAYER_VERIFY' && this.sessions.ofPlayer(read.player_id) !== undefined;
+    const isKnown = read.type === 'CREATE_PLAYER_VERIFY' && this.link.isAnnounced(read.player_id);
     const notification = isKnown ? undefined : NOTIFICATIONS[read.type];
     if (notification) read.notification = notification;
     if (read.type === 'UNKNOWN')
@@ -130,12 +134,11 @@ class Decoder {
         `command ${read.command} is not in the specification`,
         'command',
       );
-    this.sessions.learn(read, this.link, this.direction);
-    if (message.packetParts && ('session' in read || 'player' in read))
-      this.session.requiredPackets = [...this.session.requiredPackets, ...message.requiredPackets].slice(
-        -MOST_REQUIRED_PACKETS,
-      );
-    message.info = describeSystemMessage(read, this.session);
+    const session = this.link.learn(read);
+    if (session && descriptionIn(read)) session.game = this.games.dissectorOf(session.applicationGuid);
+    if (session && message.packetParts && ('session' in read || 'player' in read))
+      session.requiredPackets = [...session.requiredPackets, ...message.requiredPackets].slice(-MOST_REQUIRED_PACKETS);
+    message.info = describeSystemMessage(read, session, titles);
     this.unwrap(message, read, depth);
   }
 
@@ -156,33 +159,39 @@ class Decoder {
   private player(message: Message, cursor: Cursor): void {
     const fields = message.current?.fields as Fields;
     fields.type = 'PLAYER_MESSAGE';
-    let { session } = this.link;
-    let from = 0;
-    let to = 0;
-    if (!(session.flags & NO_MESSAGE_ID)) {
-      ({ from_player: from, to_player: to } = message.read(cursor, playerIds));
-      session = this.sessions.ofPlayer(from) ?? session;
-    }
-    // Only a sound frame of the game behind an envelope can be recognised without the join.
-    if (message.packetParts && !(fields.token && looksLikeMessage(cursor))) message.dependOn(session.requiredPackets);
-    if (this.lotr2.claims(session, cursor)) {
-      this.lotr2.decode(message, cursor, session, from, to);
+    const hasIds = !((this.link.likeliestSession?.flags ?? 0) & NO_MESSAGE_ID);
+    const { from_player: from, to_player: to } = hasIds ? message.read(cursor, playerIds) : NO_IDS;
+    const session = this.link.fromPlayer(from);
+    // A copy of the capture needs the join too, unless the envelope and the game's own test identify the message.
+    if (message.packetParts && !(fields.token && this.games.recognises(cursor)))
+      message.dependOn(session.requiredPackets);
+    const stream = this.gameStreams.choose(session, cursor);
+    if (stream) {
+      session.game = stream.game;
+      stream.decoder.decode(message, cursor, session, from, to);
       return;
     }
     const route = from === 0 ? 'player message' : `${session.nameOf(from)} → ${session.nameOf(to)}`;
     message.info = `${route}, ${counted(cursor.remaining, 'byte')}`;
-    message.info += preview(message.read(cursor, opaqueBody).data);
+    message.preview = preview(message.read(cursor, opaqueBody).data);
   }
 }
 
-/** A machine writes only on the connection that it opened, so the other direction rarely needs one. */
+/** The decoders of one flow. A machine writes only on the connection that it opened, so each is made when needed. */
 export class Decoders {
+  private readonly links: readonly Link[];
   private readonly byIndex: (Decoder | undefined)[] = [];
 
-  constructor(private readonly context: DissectionContext) {}
+  constructor(
+    private readonly context: DissectionContext,
+    private readonly games: GameCatalog,
+    flow: Flow,
+  ) {
+    this.links = flow.directions.map((direction) => new Link(context, direction));
+  }
 
-  of(direction: Direction): Decoder {
-    this.byIndex[direction.index] ??= new Decoder(this.context, direction);
-    return this.byIndex[direction.index] as Decoder;
+  of({ index }: Direction): Decoder {
+    this.byIndex[index] ??= new Decoder(this.context, this.games, this.links[index] as Link);
+    return this.byIndex[index];
   }
 }

@@ -1,13 +1,13 @@
 import { counted, hexNumber, spoken } from '../../../core/text.js';
 import type { SystemMessage } from './commands.js';
-import { GAMES } from './games.js';
-import type { Session } from './sessions.js';
+import type { Session } from './session.js';
 import { SYSTEM_PLAYER } from './structures.js';
+import type { Titles } from './titles.js';
 
-const gameOf = (guid: string): string => GAMES.get(guid)?.title ?? `game ${guid}`;
-
-export function describeSystemMessage(m: SystemMessage, session: Session): string {
-  const who = (player: number): string => session.nameOf(player);
+/** Only a search has no session. */
+export function describeSystemMessage(m: SystemMessage, session: Session | undefined, titles: Titles): string {
+  const gameOf = (guid: string): string => titles.get(guid)?.title ?? `game ${guid}`;
+  const who = (player: number): string | undefined => session?.nameOf(player);
   switch (m.type) {
     case 'ENUM_SESSIONS':
       return `looks for sessions of ${gameOf(m.application_guid)}`;

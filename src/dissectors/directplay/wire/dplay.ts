@@ -1,4 +1,4 @@
-import type { Datagram, Direction, Flow } from '../../../core/flow.js';
+import type { Datagram } from '../../../core/flow.js';
 import {
   type Boundary,
   type DatagramDecoder,
@@ -9,12 +9,14 @@ import {
   type Unframed,
   type Window,
 } from '../../../core/protocol.js';
-import { contextFields, opaqueBody, playerIds, systemMessage } from './commands.js';
+import { contextFields, opaqueBody, playerIds } from './commands.js';
 import { Decoders } from './decoder.js';
 import { envelopeSize, holdsSystemMessage, startsWithPlay, wholeEnvelopeSize } from './envelope.js';
+import type { GameCatalog } from './games.js';
 import { DPLAY } from './layers.js';
 import { MEANINGS } from './meanings.js';
-import { reliableFrame } from './reliable.js';
+import { PORTS } from './ports.js';
+import { reliableHeader } from './reliable.js';
 import { Sessions } from './sessions.js';
 import { terminatorOf } from './strings.js';
 import { ENVELOPE_SIZE, replyAddress, sizeAndToken } from './structures.js';
@@ -43,8 +45,7 @@ function measureBareChat(bytes: Buffer, at: number, end: number): number | Unfra
   return end - at < LONGEST_BARE_CHAT ? NEED_MORE : { shown: 0 };
 }
 
-function connectStream(_: Direction, context: DissectionContext): StreamDecoder {
-  const decoders = new Decoders(context);
+function streamDecoder(decoders: Decoders): StreamDecoder {
   return {
     measure(bytes, at, end) {
       if (end - at < 4) return NEED_MORE;
@@ -64,8 +65,7 @@ function connectStream(_: Direction, context: DissectionContext): StreamDecoder 
 const hasEnvelope = ({ bytes }: Datagram): boolean =>
   bytes.length >= ENVELOPE_SIZE && wholeEnvelopeSize(bytes, 0) !== undefined;
 
-function connectDatagrams(_: Flow, context: DissectionContext): DatagramDecoder {
-  const decoders = new Decoders(context);
+function datagramDecoder(decoders: Decoders, context: DissectionContext): DatagramDecoder {
   return {
     receive: (datagram) =>
       context.emit(datagram.direction, datagram, (message, cursor) =>
@@ -74,30 +74,42 @@ function connectDatagrams(_: Flow, context: DissectionContext): DatagramDecoder 
   };
 }
 
-const PORTS = [47624, ...Array.from({ length: 101 }, (_, index) => 2300 + index)];
-
 /** The envelope is distinctive, so content alone decides, on any port. */
-export const dplay = {
-  ...DPLAY,
-  title: 'DirectPlay',
-  holdsSecrets: true,
-  layouts: () => [sizeAndToken, replyAddress, systemMessage, playerIds, opaqueBody, contextFields, reliableFrame],
-  meanings: MEANINGS,
-  stream: {
-    ports: PORTS,
-    isSelfEvident: true,
-    opens(window) {
-      const found = recognise(window);
-      return found === 'more' ? found : found.length > 0 ? 'yes' : 'no';
+export const dplayProtocol = (games: GameCatalog) =>
+  ({
+    ...DPLAY,
+    title: 'DirectPlay',
+    holdsSecrets: true,
+    layouts: () => [
+      sizeAndToken,
+      replyAddress,
+      games.systemMessage,
+      playerIds,
+      opaqueBody,
+      contextFields,
+      reliableHeader,
+    ],
+    meanings: MEANINGS,
+    payloadFacts(message) {
+      const dplay = message.partOf(DPLAY);
+      const id = dplay && 'from_player' in dplay ? dplay.from_player : undefined;
+      return { seriesFields: ['type'], ids: [{ of: 'sender', id, meaning: 'DirectPlay id' }] };
     },
-    recognise,
-    connect: connectStream,
-  },
-  datagram: {
-    ports: PORTS,
-    resembles: ({ bytes }) => holdsSystemMessage(bytes),
-    probe: (datagram) => (hasEnvelope(datagram) ? 'yes' : 'no'),
-    isAnnounced: ({ direction, bytes }, context) => context.shared(Sessions).expectsDatagram(direction, bytes),
-    connect: connectDatagrams,
-  },
-} satisfies Protocol;
+    stream: {
+      ports: PORTS,
+      isSelfEvident: true,
+      opens(window) {
+        const found = recognise(window);
+        return found === 'more' ? found : found.length > 0 ? 'yes' : 'no';
+      },
+      recognise,
+      connect: ({ flow }, context) => streamDecoder(new Decoders(context, games, flow)),
+    },
+    datagram: {
+      ports: PORTS,
+      resembles: ({ bytes }) => holdsSystemMessage(bytes),
+      probe: (datagram) => (hasEnvelope(datagram) ? 'yes' : 'no'),
+      isAnnounced: ({ direction, bytes }, context) => context.shared(Sessions).expectsDatagram(direction, bytes),
+      connect: (flow, context) => datagramDecoder(new Decoders(context, games, flow), context),
+    },
+  }) satisfies Protocol;

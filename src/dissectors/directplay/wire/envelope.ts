@@ -1,4 +1,4 @@
-import { isZero } from '../../../schema/scalars.js';
+import { isZero } from '../../../core/bytes.js';
 import { ENVELOPE_SIZE, TOKENS } from './structures.js';
 
 const PLAY = 0x706c6179;

@@ -1,15 +1,44 @@
-import type { TextForm } from './strings.js';
+import type { Cursor } from '../../../core/cursor.js';
+import type { Layout } from '../../../core/field.js';
+import type { Message } from '../../../core/message.js';
+import type { Protocol } from '../../../core/protocol.js';
+import { type SystemMessage, systemMessageLayout } from './commands.js';
+import type { Session } from './session.js';
+import type { GameInfo, Titles } from './titles.js';
 
-export interface Game {
-  readonly title: string;
-  readonly textForm: TextForm;
+/** Reads a game's messages in one direction of one flow. */
+export interface GameDecoder {
+  /** Adds the game's layer for one player message. `from` and `to` are player ids; `to` is 0 for everyone. */
+  decode(message: Message, cursor: Cursor, session: Session, from: number, to: number): void;
 }
 
-export const LOTR2_GUID = '1c8248c0-9772-11cf-b74f-00c0df413ed1';
+/** A game whose player messages are decoded. */
+export interface GameDissector<P extends Protocol = Protocol> extends GameInfo {
+  readonly protocol: P;
+  createDecoder(): GameDecoder;
+  /** Recognises the game in a capture that lacks the join. Other bytes must almost never pass. */
+  looksLikeMessage?(cursor: Cursor): boolean;
+}
 
-/** By application GUID. */
-export const GAMES: ReadonlyMap<string, Game> = new Map([
-  [LOTR2_GUID, { title: 'Lords of the Realm 2', textForm: '8-bit' }],
-  ['bf0613c0-de79-11d0-99c9-00a02476ad4b', { title: 'Jedi Knight: Dark Forces II', textForm: 'utf16' }],
-  ['99797420-f5f5-11cf-9827-00a0241496c8', { title: 'Total Annihilation', textForm: 'utf16' }],
-]);
+/** The games that the dissector knows. */
+export class GameCatalog {
+  readonly titles: Titles;
+  /** It names games and reads their text, so it is built from the list. */
+  readonly systemMessage: Layout<SystemMessage>;
+
+  constructor(
+    readonly dissectors: readonly GameDissector[],
+    undecoded: readonly GameInfo[],
+  ) {
+    this.titles = new Map([...undecoded, ...dissectors].map((game) => [game.guid, game]));
+    this.systemMessage = systemMessageLayout(this.titles);
+  }
+
+  dissectorOf(guid: string | undefined): GameDissector | undefined {
+    return this.dissectors.find((game) => game.guid === guid);
+  }
+
+  recognises(cursor: Cursor): boolean {
+    return this.dissectors.some((game) => game.looksLikeMessage?.(cursor));
+  }
+}

@@ -1,15 +1,17 @@
+import { isZero } from '../../../core/bytes.js';
 import type { Value } from '../../../core/field.js';
 import type { Datagram } from '../../../core/flow.js';
 import { layerKind } from '../../../core/layer-kind.js';
 import type { Decode, Protocol } from '../../../core/protocol.js';
 import { counted } from '../../../core/text.js';
 import { record } from '../../../schema/layout.js';
-import { isZero, mac, payload, u8, u16be, u32be } from '../../../schema/scalars.js';
+import { mac, payload, u8, u16be, u32be } from '../../../schema/scalars.js';
 import { hex, measured } from '../../../schema/traits.js';
 import { preview } from '../../common/preview.js';
+import { PLAYER_IDS_SIZE } from './commands.js';
 import { Decoders } from './decoder.js';
-import { dplay } from './dplay.js';
 import { holdsSystemMessage, startsWithPlay } from './envelope.js';
+import type { GameCatalog } from './games.js';
 import { Sessions } from './sessions.js';
 
 // From IPXWrapper's source. No capture of it is known.
@@ -37,7 +39,7 @@ const hasHeader = ({ bytes, missing }: Datagram): boolean =>
 /** Unknown, RIP, echo, error, PEP, SPX, NCP and NetBIOS. */
 const PACKET_TYPES = [0, 1, 2, 3, 4, 5, 17, 20];
 
-/** Its port is also one that systems hand to any program, so the rest of the header must be sound too. */
+/** Its usual port is in the ephemeral range, where any program may land, so the rest of the header must be sound too. */
 const hasAddresses = (bytes: Buffer): boolean =>
   PACKET_TYPES.includes(bytes.readUInt8(0)) &&
   !isZero(bytes, 5, 11) &&
@@ -45,52 +47,56 @@ const hasAddresses = (bytes: Buffer): boolean =>
   !isZero(bytes, 17, 23) &&
   bytes.readUInt16BE(23) !== 0;
 
-export const ipxwrapper = {
-  ...IPXWRAPPER,
-  title: 'IPX in UDP, by IPXWrapper',
-  holdsSecrets: false,
-  wraps: dplay,
-  layouts: () => [header, opaque],
-  meanings: {
-    packet_type: "IPX's packet type",
-    dst_network: 'the IPX network addressed',
-    dst_node: 'the node addressed',
-    dst_socket: 'the IPX socket addressed; DirectPlay looks for sessions on 42367',
-    src_network: "the sender's IPX network",
-    src_node: "the sender's node",
-    src_socket: "the sender's IPX socket",
-    length: 'payload bytes',
-    data: 'a payload that is not DirectPlay',
-  },
-  datagram: {
-    ports: [54792],
-    resembles: ({ bytes }) => holdsSystemMessage(bytes),
-    probe(datagram, isExpected, _, context) {
-      if (!hasHeader(datagram)) return 'no';
-      const { bytes } = datagram;
-      const isFromPlayer =
-        bytes.length >= HEADER_SIZE + 8 && context.shared(Sessions).ofPlayer(bytes.readUInt32LE(HEADER_SIZE));
-      return (isExpected && hasAddresses(bytes)) || isFromPlayer || startsWithPlay(bytes, HEADER_SIZE, bytes.length)
-        ? 'yes'
-        : 'no';
+export const ipxwrapperProtocol = (games: GameCatalog, dplay: Protocol) =>
+  ({
+    ...IPXWRAPPER,
+    title: 'IPX in UDP, by IPXWrapper',
+    holdsSecrets: false,
+    wraps: dplay,
+    layouts: () => [header, opaque],
+    meanings: {
+      packet_type: "IPX's packet type",
+      dst_network: 'the IPX network addressed',
+      dst_node: 'the node addressed',
+      dst_socket: 'the IPX socket addressed; DirectPlay looks for sessions on 42367',
+      src_network: "the sender's IPX network",
+      src_node: "the sender's node",
+      src_socket: "the sender's IPX socket",
+      length: 'payload bytes',
+      data: 'a payload that is not DirectPlay',
     },
-    connect(_, context) {
-      const decoders = new Decoders(context);
-      const decode: Decode = (message, cursor) => {
-        const { length, src_socket, dst_socket } = message.readLayer(IPXWRAPPER, cursor, header);
-        message.remark("this layout is from IPXWrapper's source; it has not been seen on the wire");
-        if (length !== cursor.remaining)
-          message.addExpert(
-            IPXWRAPPER.experts.bad_length,
-            `${counted(cursor.remaining, 'byte')} follow the header`,
-            'length',
-          );
-        const decoder = decoders.of(message.direction);
-        if (decoder.recognises(cursor)) decoder.datagram(message, cursor);
-        else
-          message.info = `socket ${src_socket} → ${dst_socket}, ${counted(length, 'byte')}${preview(message.read(cursor, opaque).data)}`;
-      };
-      return { receive: (datagram) => context.emit(datagram.direction, datagram, decode) };
+    datagram: {
+      ports: [54792],
+      resembles: ({ bytes }) => holdsSystemMessage(bytes),
+      probe(datagram, isExpected, _, context) {
+        if (!hasHeader(datagram)) return 'no';
+        const { bytes } = datagram;
+        const isFromPlayer =
+          bytes.length >= HEADER_SIZE + PLAYER_IDS_SIZE &&
+          context.shared(Sessions).byId.get(bytes.readUInt32LE(HEADER_SIZE));
+        return (isExpected && hasAddresses(bytes)) || isFromPlayer || startsWithPlay(bytes, HEADER_SIZE, bytes.length)
+          ? 'yes'
+          : 'no';
+      },
+      connect(flow, context) {
+        const decoders = new Decoders(context, games, flow);
+        const decode: Decode = (message, cursor) => {
+          const { length, src_socket, dst_socket } = message.readLayer(IPXWRAPPER, cursor, header);
+          message.remark("this layout is from IPXWrapper's source; it has not been seen on the wire");
+          if (length !== cursor.remaining)
+            message.addExpert(
+              IPXWRAPPER.experts.bad_length,
+              `${counted(cursor.remaining, 'byte')} follow the header`,
+              'length',
+            );
+          const decoder = decoders.of(message.direction);
+          if (decoder.recognises(cursor)) decoder.datagram(message, cursor);
+          else {
+            message.info = `socket ${src_socket} → ${dst_socket}, ${counted(length, 'byte')}`;
+            message.preview = preview(message.read(cursor, opaque).data);
+          }
+        };
+        return { receive: (datagram) => context.emit(datagram.direction, datagram, decode) };
+      },
     },
-  },
-} satisfies Protocol;
+  }) satisfies Protocol;

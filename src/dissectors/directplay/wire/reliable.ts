@@ -1,8 +1,8 @@
 import { type Cursor, Malformed } from '../../../core/cursor.js';
-import type { Field, Fields, Value } from '../../../core/field.js';
+import type { Fields, Value } from '../../../core/field.js';
 import type { Message, Slice } from '../../../core/message.js';
 import type { DissectionContext } from '../../../core/protocol.js';
-import { record, struct, when } from '../../../schema/layout.js';
+import { custom, record, struct, when } from '../../../schema/layout.js';
 import { u8, u32 } from '../../../schema/scalars.js';
 import { flags, measured } from '../../../schema/traits.js';
 import { Reassembly } from '../../common/reassembly.js';
@@ -24,23 +24,20 @@ const FLAG_NAMES = {
 const MESSAGES_REMEMBERED = 64;
 
 /** Seven bits a byte, low bits first. */
-const playerIndex: Field<number> = {
-  kind: 'integer',
-  read(cursor) {
-    let index = 0;
-    for (let shift = 0; shift < 21; shift += 7) {
-      const byte = cursor.bytes.readUInt8(cursor.take(1));
-      index |= (byte & 0x7f) << shift;
-      if (byte < 0x80) return index;
-    }
-    throw new Malformed(`${cursor.reading} is longer than three bytes`);
-  },
-};
+const playerIndex = custom('integer', (cursor) => {
+  let index = 0;
+  for (let shift = 0; shift < 21; shift += 7) {
+    const byte = cursor.bytes.readUInt8(cursor.take(1));
+    index |= (byte & 0x7f) << shift;
+    if (byte < 0x80) return index;
+  }
+  throw new Malformed(`${cursor.reading} is longer than three bytes`);
+});
 
 const isAcknowledgement = (fields: Fields): boolean =>
   (Number(fields.flags) & (ACKNOWLEDGEMENT | DATA)) === ACKNOWLEDGEMENT;
 
-export const reliableFrame = record({
+export const reliableHeader = record({
   reliable: struct({
     from_index: playerIndex,
     to_index: playerIndex,
@@ -64,9 +61,9 @@ export class ReliableStream {
 
   constructor(private readonly context: DissectionContext) {}
 
-  /** Reads the header. A whole message is `here`, at the cursor; a last fragment gives all of them. */
+  /** Reads the header. Returns `here` if a whole message follows at the cursor, or the fragments if this one completes them. */
   decode(message: Message, cursor: Cursor): 'here' | Slice[] | undefined {
-    const fields: Value<typeof reliableFrame> & Fields = message.read(cursor, reliableFrame);
+    const fields: Value<typeof reliableHeader> & Fields = message.read(cursor, reliableHeader);
     const { flags: bits, message_id, sequence, serial, from_index, to_index } = fields.reliable;
     message.remark('the reliable protocol is read by its specification; it has not been seen on the wire');
     if (bits & NEVER_SENT)

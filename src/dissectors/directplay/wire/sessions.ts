@@ -1,97 +1,168 @@
 import type { BoundedMap } from '../../../core/bounded-map.js';
 import { type Direction, destinationOf, endpoint, sourceOf } from '../../../core/flow.js';
 import type { DissectionContext } from '../../../core/protocol.js';
-import type { SystemMessage } from './commands.js';
-import type { Player } from './structures.js';
+import { descriptionIn, PLAYER_IDS_SIZE, playersIn, type SystemMessage } from './commands.js';
+import { EVERYONE, type Machine, Session } from './session.js';
+import { type Description, type PackedPlayer, SENDERS_ADDRESS, SYSTEM_PLAYER } from './structures.js';
 
-const MOST_PLAYERS = 1024;
+// The one place that tracks sessions, machines, players and groups. The model reads the result through `linkOf`.
 
-/** One game. A capture that starts after the join gets one with no description. */
-export class Session {
-  applicationGuid: string | undefined = undefined;
-  flags = 0;
-  /** The packets of the messages that described it and its players. */
-  requiredPackets: readonly number[] = [];
-  /** By player id. A game may give better names than DirectPlay's. */
-  readonly names: BoundedMap<number, string>;
-  readonly slotNames: (string | undefined)[] = [];
+/** Where a message belongs. */
+export interface Route {
+  readonly session: Session;
+  readonly sender: Machine;
+  readonly receiver: Machine;
+}
+
+/** Two addresses, which talk over two TCP connections and UDP, and are in one session at a time. */
+interface Pair {
+  session: Session | undefined;
+}
+
+/** All sessions of a capture. Few messages name theirs, so it is found by player id and by address. */
+export class Sessions {
+  readonly byInstance: BoundedMap<string, Session>;
+  /** By the id of an announced player or group. */
+  readonly byId: BoundedMap<number, Session>;
+  /** The session that each address last took part in. */
+  readonly byAddress: BoundedMap<string, Session>;
+  readonly udpEndpoints: BoundedMap<string, true>;
+  readonly pairs: BoundedMap<string, Pair>;
 
   constructor(context: DissectionContext) {
-    this.names = context.table(MOST_PLAYERS);
-  }
-
-  nameOf(player: number): string {
-    return player === 0 ? 'everyone' : (this.names.get(player) ?? `player ${player}`);
-  }
-}
-
-/** Two machines, which talk over two TCP connections and UDP. */
-export interface Link {
-  session: Session;
-}
-
-/** Player messages name neither game nor session, so this ties them to one by player id and address. */
-export class Sessions {
-  private readonly byInstance: BoundedMap<string, Session>;
-  private readonly byPlayer: BoundedMap<number, Session>;
-  private readonly byAddress: BoundedMap<string, Session>;
-  private readonly udpEndpoints: BoundedMap<string, true>;
-  private readonly links: BoundedMap<string, Link>;
-
-  constructor(private readonly context: DissectionContext) {
     this.byInstance = context.table();
-    this.byPlayer = context.table();
+    this.byId = context.table();
     this.byAddress = context.table();
     this.udpEndpoints = context.table();
-    this.links = context.table();
-  }
-
-  link({ src, dst }: Direction): Link {
-    const link = this.links.obtain(src < dst ? `${src} ${dst}` : `${dst} ${src}`, () => ({
-      session: new Session(this.context),
-    }));
-    // A third machine opens its own connections to players that the host has announced.
-    const announced = this.byAddress.get(src) ?? this.byAddress.get(dst);
-    if (announced && link.session.applicationGuid === undefined) link.session = announced;
-    return link;
-  }
-
-  ofPlayer(player: number): Session | undefined {
-    return this.byPlayer.get(player);
+    this.pairs = context.table();
   }
 
   /** Whether a datagram without an envelope can be a player message. */
   expectsDatagram(direction: Direction, bytes: Buffer): boolean {
-    if (this.byPlayer.size === 0) return false;
+    if (this.byId.size === 0) return false;
     if (this.udpEndpoints.get(sourceOf(direction)) && this.udpEndpoints.get(destinationOf(direction))) return true;
-    const session = bytes.length >= 8 ? this.byPlayer.get(bytes.readUInt32LE(0)) : undefined;
-    const receiver = session && bytes.readUInt32LE(4);
-    return (
-      session !== undefined &&
-      (receiver === 0 || this.byPlayer.get(receiver ?? 0) === session || this.byAddress.get(direction.src) === session)
+    const session = bytes.length >= PLAYER_IDS_SIZE ? this.byId.get(bytes.readUInt32LE(0)) : undefined;
+    if (!session) return false;
+    const to = bytes.readUInt32LE(4);
+    return to === EVERYONE || this.byId.get(to) === session || this.byAddress.get(direction.src) === session;
+  }
+}
+
+const LINKS = new WeakMap<Direction, Link>();
+
+/** What the dissector knows of a direction, as of its latest message. Only DirectPlay's flows have it. */
+export const linkOf = (direction: Direction): Link | undefined => LINKS.get(direction);
+
+/** One direction of one flow. It ties each message to a session, and updates the session from it. */
+export class Link {
+  /** Of the latest message that belonged to a session. */
+  route: Route | undefined = undefined;
+  private readonly sessions: Sessions;
+  private readonly pair: Pair;
+
+  constructor(
+    private readonly context: DissectionContext,
+    readonly direction: Direction,
+  ) {
+    const { src, dst } = direction;
+    this.sessions = context.shared(Sessions);
+    const { pairs, byAddress } = this.sessions;
+    this.pair = pairs.obtain(src < dst ? `${src} ${dst}` : `${dst} ${src}`, () => ({ session: undefined }));
+    // Two guests connect to each other after the host has announced them, perhaps in a later session than before.
+    const latest = byAddress.get(src);
+    if (latest && latest === byAddress.get(dst)) this.pair.session = latest;
+    LINKS.set(direction, this);
+  }
+
+  /** Whether both ends are known to be in a session that was described. */
+  get isInDescribedSession(): boolean {
+    return this.pair.session?.applicationGuid !== undefined;
+  }
+
+  /** The session of the two ends. Before they have one, that of either end, and a host's before a guest's. */
+  get likeliestSession(): Session | undefined {
+    if (this.pair.session) return this.pair.session;
+    const { src, dst } = this.direction;
+    const [ofSender, ofReceiver] = [this.sessions.byAddress.get(src), this.sessions.byAddress.get(dst)];
+    return ofReceiver?.host?.address === dst && ofSender?.host?.address !== src ? ofReceiver : (ofSender ?? ofReceiver);
+  }
+
+  isAnnounced(id: number): boolean {
+    return this.sessions.byId.get(id) !== undefined;
+  }
+
+  /** Routes a message that says nothing of its session, or one that is known to be in `session`. */
+  enter(session = this.likeliestSession ?? new Session(this.context), isOffer = false): Route {
+    if (this.route?.session === session) return this.route;
+    const { src, dst } = this.direction;
+    this.pair.session ??= session;
+    this.sessions.byAddress.set(src, session);
+    // Every host in reach answers a search, so an offer does not put its receiver in the session.
+    if (!isOffer) this.sessions.byAddress.set(dst, session);
+    this.route = { session, sender: session.obtainMachine(src), receiver: session.obtainMachine(dst) };
+    return this.route;
+  }
+
+  /** Routes a player message. Ids are unique only within a session, so the session of the two ends is asked first. */
+  fromPlayer(id: number): Session {
+    const { route, pair } = this;
+    if (route && route.session === pair.session && route.sender.player?.id === id) return route.session;
+    const { session, sender } = this.enter(
+      pair.session?.announcedPlayer(id) ? pair.session : this.sessions.byId.get(id),
     );
+    const player = session.announcedPlayer(id);
+    if (player?.machine === sender && !player.isSystem) sender.player = player;
+    else if (id !== EVERYONE) sender.player ??= session.obtainPlayer(id);
+    return session;
   }
 
-  learn(message: SystemMessage, link: Link, direction: Direction): void {
-    if ('session' in message && message.session && 'instance_guid' in message.session) {
-      const { instance_guid, application_guid, flags } = message.session;
-      link.session = Object.assign(
-        this.byInstance.obtain(instance_guid, () => new Session(this.context)),
-        { applicationGuid: application_guid, flags },
-      );
+  /** Routes a system message and applies it. A search belongs to no session. */
+  learn(message: SystemMessage): Session | undefined {
+    if (message.type === 'ENUM_SESSIONS') return undefined;
+    const description = descriptionIn(message);
+    const route = description ? this.describe(description, message.type === 'ENUM_SESSIONS_REPLY') : this.enter();
+    const { session } = route;
+    session.hasPlayerList ||= 'players' in message;
+    for (const player of playersIn(message)) this.announce(player, route);
+    if (message.type === 'CREATE_GROUP' && message.player) {
+      const { id, short_name } = message.player;
+      if (id !== EVERYONE) this.sessions.byId.set(id, session);
+      if (short_name) session.groupNames.set(id, short_name);
+    } else if (message.type === 'PLAYER_NAME_CHANGED' && message.short_name)
+      session.obtainPlayer(message.player_id).name = message.short_name;
+    else if (message.type === 'DELETE_PLAYER') session.obtainPlayer(message.player_id).hasLeft = true;
+    return session;
+  }
+
+  private describe({ instance_guid, application_guid, flags, name }: Description, isOffer: boolean): Route {
+    const session = this.sessions.byInstance.obtain(instance_guid, () => {
+      // The sender may have been playing since before the capture began, in a session not described until now.
+      const current = this.pair.session ?? this.sessions.byAddress.get(this.direction.src);
+      return current && current.instanceGuid === undefined ? current : new Session(this.context);
+    });
+    this.pair.session = session;
+    const route = this.enter(session, isOffer);
+    session.instanceGuid = instance_guid;
+    session.applicationGuid = application_guid;
+    session.flags = flags;
+    session.name = name;
+    session.host = route.sender;
+    return route;
+  }
+
+  private announce(packed: PackedPlayer, { session, sender }: Route): void {
+    const { id, flags, short_name, tcp_ip = SENDERS_ADDRESS, udp_ip, udp_port } = packed;
+    const player = session.obtainPlayer(id);
+    if (id !== EVERYONE) this.sessions.byId.set(id, session);
+    if (short_name) player.name ??= short_name;
+    if (!player.machine) {
+      player.machine = tcp_ip === SENDERS_ADDRESS ? sender : session.obtainMachine(tcp_ip);
+      player.isSystem = (flags & SYSTEM_PLAYER) !== 0;
+      if (!player.isSystem) player.machine.player = player;
     }
-    if ('player' in message && message.player) this.learnPlayer(message.player, link.session, direction);
-    if ('players' in message) for (const player of message.players) this.learnPlayer(player, link.session, direction);
-    if (message.type === 'PLAYER_NAME_CHANGED' && message.short_name)
-      link.session.names.set(message.player_id, message.short_name);
-  }
-
-  private learnPlayer({ id, short_name, udp_ip, udp_port }: Player, session: Session, direction: Direction): void {
-    if (id !== 0) this.byPlayer.set(id, session);
-    if (short_name && !session.names.get(id)) session.names.set(id, short_name);
     if (udp_ip === undefined || udp_port === undefined) return;
-    const address = udp_ip === '0.0.0.0' ? direction.src : udp_ip;
-    this.byAddress.set(address, session);
-    this.udpEndpoints.set(endpoint(address, udp_port), true);
+    const address = udp_ip === SENDERS_ADDRESS ? sender.address : udp_ip;
+    this.sessions.byAddress.set(address, session);
+    this.sessions.udpEndpoints.set(endpoint(address, udp_port), true);
   }
 }

@@ -1,5 +1,5 @@
 import { type Cursor, Malformed, NOT_CAPTURED } from '../../../core/cursor.js';
-import type { Field } from '../../../core/field.js';
+import { custom } from '../../../schema/layout.js';
 import { decodeWindows1252 } from '../../../schema/scalars.js';
 
 /** DirectPlay's strings are UTF-16, but some games hand it 8-bit text, which it copies as it is. */
@@ -22,14 +22,11 @@ function looks8Bit(text: Buffer): boolean {
   return beforeZero.length >= 2 && beforeZero.every((byte) => byte >= 0x20 && byte < 0x7f);
 }
 
-export const string: Field<string> = {
-  kind: 'text',
-  read(cursor) {
-    const { bytes, at: start } = cursor;
-    const end = terminatorOf(bytes, start, Math.min(cursor.end, bytes.length));
-    if (end < 0) throw cursor.end > bytes.length ? NOT_CAPTURED : new Malformed(`${cursor.reading} has no terminator`);
-    cursor.take(end + 2 - start);
-    const form = cursor.scratch._text_form ?? (looks8Bit(bytes.subarray(start, end)) ? '8-bit' : 'utf16');
-    return form === '8-bit' ? decodeWindows1252(bytes, start, end) : bytes.toString('utf16le', start, end);
-  },
-};
+export const string = custom('text', (cursor) => {
+  const { bytes, at: start } = cursor;
+  const end = terminatorOf(bytes, start, Math.min(cursor.end, bytes.length));
+  if (end < 0) throw cursor.end > bytes.length ? NOT_CAPTURED : new Malformed(`${cursor.reading} has no terminator`);
+  cursor.take(end + 2 - start);
+  const form = cursor.scratch._text_form ?? (looks8Bit(bytes.subarray(start, end)) ? '8-bit' : 'utf16');
+  return form === '8-bit' ? decodeWindows1252(bytes, start, end) : bytes.toString('utf16le', start, end);
+});

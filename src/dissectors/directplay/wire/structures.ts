@@ -1,11 +1,22 @@
-import { type Cursor, Malformed } from '../../../core/cursor.js';
-import type { Field, Fields, Layout, Value } from '../../../core/field.js';
-import { bits, computed, list, nested, record, region, type Shape, when } from '../../../schema/layout.js';
-import { bytes, type Count, guid, ipv4, padding, resolve, u16, u16be, u32 } from '../../../schema/scalars.js';
+import type { Cursor } from '../../../core/cursor.js';
+import type { Field, Fields, Value } from '../../../core/field.js';
+import {
+  bits,
+  computed,
+  custom,
+  list,
+  mapped,
+  nested,
+  record,
+  region,
+  type Shape,
+  when,
+} from '../../../schema/layout.js';
+import { bytes, guid, ipv4, padding, resolve, u16, u16be, u32 } from '../../../schema/scalars.js';
 import { explained, flagNames, flags, harmless, hex, measured, named, playerName } from '../../../schema/traits.js';
 import { gameBytes } from '../../common/game-bytes.js';
-import { GAMES } from './games.js';
 import { setTextForm, string } from './strings.js';
+import type { Titles } from './titles.js';
 
 export const TOKENS = {
   0xfab: 'from another machine',
@@ -13,6 +24,8 @@ export const TOKENS = {
   0xbab: 'from a server',
 };
 export const ENVELOPE_SIZE = 20;
+/** A machine writes this in place of its own address. */
+export const SENDERS_ADDRESS = '0.0.0.0';
 export const VERSIONS = { 9: 'DX6', 10: 'DX61', 11: 'DX61A', 12: 'DX71', 13: 'DX8', 14: 'DX9' };
 
 const SESSION_FLAGS = {
@@ -49,21 +62,23 @@ export const sizeAndToken = bits(u32, {
 export const replyAddress = record({
   _family: explained(u16, { 2: 'IPv4' }),
   reply_port: u16be,
-  reply_ip: explained(ipv4, (address) => (address === '0.0.0.0' ? "the packet's source" : undefined)),
+  reply_ip: explained(ipv4, (address) => (address === SENDERS_ADDRESS ? "the packet's source" : undefined)),
   _zero: padding(8),
 });
 
-export const applicationGuid: Field<string> = {
-  ...explained(guid, (value) => GAMES.get(value)?.title),
-  privacy: 'harmless',
-  read(cursor, into, name) {
-    const value = guid.read(cursor, into, name);
-    setTextForm(cursor, GAMES.get(value)?.textForm);
-    return value;
-  },
-};
+/** The game that it names decides how the message's strings are read. */
+export const applicationGuid = (titles: Titles): Field<string> =>
+  harmless(
+    explained(
+      mapped(guid, 'guid', (value, cursor) => {
+        setTextForm(cursor, titles.get(value)?.textForm);
+        return value;
+      }),
+      (value) => titles.get(value)?.title,
+    ),
+  );
 
-export const sessionDescription = {
+export const sessionDescription = (titles: Titles) => ({
   size,
   flags: flags(u32, SESSION_FLAGS),
   flag_names: harmless({
@@ -71,14 +86,16 @@ export const sessionDescription = {
     isList: true,
   }),
   instance_guid: guid,
-  application_guid: applicationGuid,
+  application_guid: applicationGuid(titles),
   max_players: u32,
   current_players: u32,
   _pointers: padding(8),
   id_key: hex(u32),
   _reserved: padding(4),
   user_data: list(4, u32),
-};
+});
+
+export type Description = Value<ReturnType<typeof record<ReturnType<typeof sessionDescription>>>> & { name?: string };
 
 const TCP_IP_ADDRESSES = 32;
 
@@ -100,10 +117,6 @@ export const addresses = (length: string) =>
     }),
   });
 
-/** Present unless the count is zero. */
-export const ifAny = <S extends Shape>(count: Count, shape: S) =>
-  when((fields, cursor) => resolve(count, cursor, fields) !== 0, shape);
-
 const packedFixedPart = record({
   flags: playerFlags,
   id,
@@ -122,11 +135,11 @@ const packed = record({
   _size: size,
   rest: region((cursor) => Number(cursor.scratch._size) - 4, {
     packedFixedPart,
-    short: ifAny('_short_name_size', { sized: region('_short_name_size', { short_name: playerName(string) }) }),
-    long: ifAny('_long_name_size', { sized: region('_long_name_size', { long_name: playerName(string) }) }),
+    short: when('_short_name_size', { sized: region('_short_name_size', { short_name: playerName(string) }) }),
+    long: when('_long_name_size', { sized: region('_long_name_size', { long_name: playerName(string) }) }),
     addresses: addresses('_addresses_size'),
-    game: ifAny('_data_size', { data: gameBytes('_data_size') }),
-    group: ifAny('_member_count', { members: list('_member_count', id) }),
+    game: when('_data_size', { data: gameBytes('_data_size') }),
+    group: when('_member_count', { members: list('_member_count', id) }),
   }),
 });
 
@@ -136,13 +149,10 @@ const ifBit = <S extends Shape>(bit: number, shape: S) => when((_, cursor) => ma
 
 /** A length or count whose width two bits of the mask give: absent, or 1, 2 or 4 bytes. */
 function ifCounted<S extends Shape>(shift: number, shape: S) {
-  const _count: Field<number> = {
-    kind: 'integer',
-    read(cursor) {
-      const width = 1 << (maskBits(cursor, shift, 2) - 1);
-      return cursor.bytes.readUIntLE(cursor.take(width), width);
-    },
-  };
+  const _count = custom('integer', (cursor) => {
+    const width = 1 << (maskBits(cursor, shift, 2) - 1);
+    return cursor.bytes.readUIntLE(cursor.take(width), width);
+  });
   return when((_, cursor) => maskBits(cursor, shift, 2), { _count, ...shape });
 }
 
@@ -166,16 +176,4 @@ const superPacked = record({
 
 export const packedPlayer = nested(packed);
 export const superPackedPlayer = nested(superPacked);
-export type Player = Value<typeof packed> | Value<typeof superPacked>;
-
-/** Moves to where an offset field points, for what is read next. */
-export const jumpTo = (offset: string): Layout<unknown> => ({
-  size: undefined,
-  declare(): void {},
-  fill(cursor, fields): void {
-    const target = resolve(offset, cursor, fields);
-    cursor.reading = offset;
-    if (target === 0) throw new Malformed(`${offset.slice(1)} is 0, though something must be there`);
-    cursor.seek(cursor.base + target);
-  },
-});
+export type PackedPlayer = Value<typeof packed> | Value<typeof superPacked>;

@@ -1,6 +1,7 @@
-import type { DirectPlayModel, RawMessage } from '../../../model/model.js';
+import type { Lotr2Model, RawMessage } from '../model.js';
+import { HEADER_SIZE, SEQ_BITS } from '../wire/header.js';
 
-/** Neighbouring frames of one sender with the same opcode, sequence number and payload: one message. */
+/** The copies of one message: consecutive messages of one sender with the same opcode, sequence number and payload. */
 export interface CopyGroup {
   readonly first: RawMessage;
   readonly opcode: number;
@@ -8,7 +9,7 @@ export interface CopyGroup {
   /** The first four, which is one more than there should be. */
   readonly copies: readonly Buffer[];
   readonly size: number;
-  /** False if it touches a hole or an end of the capture, where a copy may be missing. */
+  /** False if it touches a gap or an end of the capture, where a copy may be missing. */
   readonly isWhole: boolean;
 }
 
@@ -19,13 +20,13 @@ const areCopies = (a: RawMessage, b: RawMessage): boolean =>
   a.from === b.from &&
   a.to === b.to &&
   a.bytes[0] === b.bytes[0] &&
-  ((a.bytes.readUInt8(3) ^ b.bytes.readUInt8(3)) & 0x3f) === 0 &&
-  a.bytes.subarray(4).equals(b.bytes.subarray(4));
+  ((a.bytes.readUInt8(3) ^ b.bytes.readUInt8(3)) & SEQ_BITS) === 0 &&
+  a.bytes.subarray(HEADER_SIZE).equals(b.bytes.subarray(HEADER_SIZE));
 
-const watchers = new WeakMap<DirectPlayModel, ((group: CopyGroup) => void)[]>();
+const watchers = new WeakMap<Lotr2Model, ((group: CopyGroup) => void)[]>();
 
 /** Sequence numbers repeat, so only neighbours in one flow are ever grouped. */
-export function onCopyGroup(model: DirectPlayModel, handler: (group: CopyGroup) => void): void {
+export function onCopyGroup(model: Lotr2Model, handler: (group: CopyGroup) => void): void {
   if (watchers.get(model)?.push(handler)) return;
   const handlers = [handler];
   watchers.set(model, handlers);
@@ -33,33 +34,33 @@ export function onCopyGroup(model: DirectPlayModel, handler: (group: CopyGroup) 
     readonly first: RawMessage;
     readonly copies: Buffer[];
     size: number;
-    hasHole: boolean;
+    hasGap: boolean;
   }
-  const close = ({ first, copies, size, hasHole }: Open, isSettled: boolean): void => {
+  const close = ({ first, copies, size, hasGap }: Open, isSettled: boolean): void => {
     const group = {
       first,
       copies,
       size,
       opcode: first.bytes.readUInt8(0),
-      seq: first.bytes.readUInt8(3) & 0x3f,
-      isWhole: isSettled && !hasHole,
+      seq: first.bytes.readUInt8(3) & SEQ_BITS,
+      isWhole: isSettled && !hasGap,
     };
     for (const each of handlers) each(group);
   };
   const open = model.tables.create<number, Open>((group) =>
-    close(group, !group.first.game.hasGap && model.clock.since(group.first.frame) > SETTLED_SECONDS),
+    close(group, !group.first.history.hasGap && model.clock.since(group.first.frame) > SETTLED_SECONDS),
   );
   model.on('rawMessage', (raw) => {
-    if (raw.bytes.length < 4) return;
+    if (raw.bytes.length < HEADER_SIZE) return;
     const group = open.get(raw.stream);
     if (group && areCopies(group.first, raw)) {
       if (group.size++ < 4) group.copies.push(Buffer.from(raw.bytes));
-      group.hasHole ||= raw.followsHole;
+      group.hasGap ||= raw.followsGap;
       return;
     }
-    if (group) close(group, !raw.followsHole);
+    if (group) close(group, !raw.followsGap);
     // A view would keep the whole read buffer alive.
     const bytes = Buffer.from(raw.bytes);
-    open.set(raw.stream, { first: { ...raw, bytes }, copies: [bytes], size: 1, hasHole: raw.followsHole });
+    open.set(raw.stream, { first: { ...raw, bytes }, copies: [bytes], size: 1, hasGap: raw.followsGap });
   });
 }

@@ -10,7 +10,8 @@ import {
 import type { Question, Ruling } from '../../../../../analysis/questions/question.js';
 import { structureOf } from '../../../../../analysis/questions/structure.js';
 import { counted, grouped, hexNumber, listed } from '../../../../../core/text.js';
-import type { DirectPlayModel } from '../../../model/model.js';
+import type { Lotr2Model } from '../model.js';
+import { COPY_BITS, HEADER_SIZE } from '../wire/header.js';
 import { onCopyGroup } from './copy-groups.js';
 import { CLAIMED, RIVALS, sum } from './rivals.js';
 
@@ -73,7 +74,7 @@ function carryBetween(earlier: Buffer, before: Buffer, now: Buffer): 'le' | 'be'
   });
 }
 
-export const LOTR2_MESSAGE_QUESTIONS: readonly Question<DirectPlayModel>[] = [
+export const MESSAGE_QUESTIONS: readonly Question<Lotr2Model>[] = [
   {
     id: 'lotr2.framing',
     status: 'needed',
@@ -81,11 +82,11 @@ export const LOTR2_MESSAGE_QUESTIONS: readonly Question<DirectPlayModel>[] = [
       'A frame has a four-byte header (opcode, length, checksum, sequence), and its length counts only the payload.',
     needs: PLAY_A_GAME,
     watch: (model, evidence) =>
-      model.on('rawMessage', ({ bytes, frame, isSelfSelected }) => {
-        if (isSelfSelected) return;
+      model.on('rawMessage', ({ bytes, frame, wasRecognisedByContent }) => {
+        if (wasRecognisedByContent) return;
         evidence.measure(bytes.length);
         evidence.check(
-          bytes[1] === bytes.length - 4,
+          bytes[1] === bytes.length - HEADER_SIZE,
           frame,
           () => `a body of ${counted(bytes.length, 'byte')} has ${bytes[1] ?? 'nothing'} as its length`,
         );
@@ -103,9 +104,9 @@ export const LOTR2_MESSAGE_QUESTIONS: readonly Question<DirectPlayModel>[] = [
     needs: PLAY_A_GAME,
     columns: ['algorithm', 'frames that it fits'],
     watch: (model, evidence) =>
-      model.on('rawMessage', ({ bytes, frame, isSelfSelected }) => {
-        if (isSelfSelected || bytes.length < 4) return;
-        const payload = bytes.subarray(4);
+      model.on('rawMessage', ({ bytes, frame, wasRecognisedByContent }) => {
+        if (wasRecognisedByContent || bytes.length < HEADER_SIZE) return;
+        const payload = bytes.subarray(HEADER_SIZE);
         const total = sum(payload);
         if (total > 255) evidence.facts.add('carry');
         evidence.check((total & 0xff) === bytes[2], frame);
@@ -124,7 +125,7 @@ export const LOTR2_MESSAGE_QUESTIONS: readonly Question<DirectPlayModel>[] = [
       onCopyGroup(model, ({ first, opcode, size, isWhole }) => {
         // A missing copy counts only where none can have been lost.
         if (size <= claimedCopies(opcode) && (!isWhole || (size < claimedCopies(opcode) && !first.isOnTcp))) return;
-        evidence.count(first.frame, opcode, first.bytes.length - 4, size);
+        evidence.count(first.frame, opcode, first.bytes.length - HEADER_SIZE, size);
         evidence.check(size === claimedCopies(opcode), first.frame);
       }),
     judge: everyCase((evidence) => {
@@ -144,7 +145,7 @@ export const LOTR2_MESSAGE_QUESTIONS: readonly Question<DirectPlayModel>[] = [
     needs: PLAY_A_GAME,
     watch: (model, evidence) =>
       onCopyGroup(model, ({ first, copies, size }) => {
-        const bits = copies.map((bytes) => bytes.readUInt8(3) & 0xc0);
+        const bits = copies.map((bytes) => bytes.readUInt8(3) & COPY_BITS);
         if (!bits.includes(0xc0) && (size !== 3 || !first.isOnTcp)) return;
         const holds =
           bits.join() === '0,64,128' &&
@@ -161,13 +162,13 @@ export const LOTR2_MESSAGE_QUESTIONS: readonly Question<DirectPlayModel>[] = [
     columns: ['wraps from', 'to'],
     watch(model, evidence) {
       const senders = model.tables.create<number, { seq: number; highest: number }>();
-      onCopyGroup(model, ({ first: { stream, frame, followsHole, isOnTcp, game }, seq }) => {
+      onCopyGroup(model, ({ first: { stream, frame, followsGap, isOnTcp, session }, seq }) => {
         const before = senders.get(stream);
         senders.set(stream, { seq, highest: Math.max(seq, before?.highest ?? 0) });
         evidence.measure(seq);
-        if (!before || followsHole) return;
+        if (!before || followsGap) return;
         // A message to a third machine, or a lost datagram, takes a number that this flow never shows.
-        const maySkip = game.machines.size > 2 || game.playersPresent > 2 || !game.hasPlayerList || !isOnTcp;
+        const maySkip = session.machines.length > 2 || session.playersPresent > 2 || !session.hasPlayerList || !isOnTcp;
         const isWrap = seq < before.seq && seq <= 1 && before.seq === before.highest;
         if (isWrap) evidence.count(frame, before.seq, seq);
         if (isWrap || seq === before.seq + 1 || !maySkip)
@@ -192,7 +193,7 @@ export const LOTR2_MESSAGE_QUESTIONS: readonly Question<DirectPlayModel>[] = [
         if (facts.has(seen))
           evidence.check(facts.has(seenSo), frame, () => `opcode ${opcode} has more than one length`);
         else facts.add(seen).add(seenSo);
-        evidence.count(frame, opcode, bytes.length - 4);
+        evidence.count(frame, opcode, bytes.length - HEADER_SIZE);
       }),
     judge: everyCase((evidence) => `one length for each of the ${counted(evidence.column(0).length, 'opcode')} seen`),
   },
@@ -203,7 +204,7 @@ export const LOTR2_MESSAGE_QUESTIONS: readonly Question<DirectPlayModel>[] = [
     needs: 'Record a single battle being set up, with a map file: later analyses put its opcodes above 89.',
     watch: (model, evidence) =>
       model.on('rawMessage', ({ bytes, frame }) => {
-        if (bytes.length >= 4 && (sum(bytes.subarray(4)) & 0xff) === bytes[2])
+        if (bytes.length >= HEADER_SIZE && (sum(bytes.subarray(HEADER_SIZE)) & 0xff) === bytes[2])
           checkLimit(evidence, bytes.readUInt8(0), 89, frame);
       }),
     judge: onlyRefutable(({ largest }) => `the highest opcode is ${largest}`),
@@ -226,7 +227,7 @@ export const LOTR2_MESSAGE_QUESTIONS: readonly Question<DirectPlayModel>[] = [
     watch(model, evidence) {
       const history = model.tables.create<string, Buffer[]>();
       onCopyGroup(model, ({ first: { bytes, from, frame, stream }, opcode }) => {
-        const payload = bytes.subarray(4);
+        const payload = bytes.subarray(HEADER_SIZE);
         const id = Buffer.from(from.toString(16).padStart(8, '0'), 'hex');
         const [big, little] = [id, Buffer.from(id).reverse()];
         const isTelling = !big.equals(little) && id.filter(Boolean).length >= 2;
@@ -257,7 +258,7 @@ export const LOTR2_MESSAGE_QUESTIONS: readonly Question<DirectPlayModel>[] = [
     watch(model, evidence) {
       const structure = structureOf(evidence);
       onCopyGroup(model, ({ first: { bytes, frame, sender }, opcode }) =>
-        structure.sample(`opcode ${opcode}`, bytes.subarray(4), frame, sender.address, ''),
+        structure.sample(`opcode ${opcode}`, bytes.subarray(HEADER_SIZE), frame, sender.address, ''),
       );
     },
     judge: (evidence) => ({

@@ -1,146 +1,27 @@
-import type { Evidence } from '../../../../../analysis/questions/evidence.js';
 import { answered, everyCase, judged } from '../../../../../analysis/questions/measures.js';
 import type { Question } from '../../../../../analysis/questions/question.js';
-import type { Frame } from '../../../../../core/flow.js';
 import { hexNumber, listed } from '../../../../../core/text.js';
-import type { Game, JoinStep, Machine } from '../../../model/game.js';
-import type { Description, DirectPlayModel } from '../../../model/model.js';
+import { descriptionIn, playersIn } from '../../../wire/commands.js';
 import { IPXWRAPPER } from '../../../wire/ipxwrapper.js';
-import { onCopyGroup } from './copy-groups.js';
+import { SYSTEM_PLAYER } from '../../../wire/structures.js';
+import type { Lotr2Model } from '../model.js';
+import { IDENTITY } from '../wire/identity.js';
 import { PLAY_A_GAME } from './messages.js';
+import {
+  onFirstDescription,
+  watchAddressing,
+  watchDedupe,
+  watchGuids,
+  watchHandshake,
+  watchJoinOrder,
+  watchLeaving,
+  watchMigration,
+} from './session-watchers.js';
 
 const HOST_A_LOBBY = 'Start recording, host a game, and have a second machine find it and join.';
-const MOST_DOUBTS = 100;
-const [JOIN, ROSTER] = [1, 3];
-/** How long a consequence is waited for before its absence counts. */
-const DUE_SECONDS = { reply: 2, roster: 5, newHost: 60 };
 const PROVIDERS = { 'TCP/IP': '36e95ee0-8577-11cf-960c-0080c7534e82', IPX: '685bc400-9d2c-11cf-a9cd-00aa006886e3' };
 
-/** Each session's first description is judged; the game may change it later. */
-function onFirstDescription(model: DirectPlayModel, judge: (description: Description, frame: Frame) => void): void {
-  const seen = new WeakSet<Game>();
-  model.on('description', (description, game, { frame }) => {
-    if (game.isLotr2 && !seen.has(game)) judge(description, frame);
-    seen.add(game);
-  });
-}
-
-function watchHandshake(model: DirectPlayModel, evidence: Evidence): void {
-  const waiting = new WeakMap<Machine, 'to open' | 'for the answer' | 'done'>();
-  model.on('rawMessage', ({ game, sender, to, bytes, frame }) => {
-    const receiver = game.machineOf(to);
-    if (receiver && waiting.get(receiver) === 'for the answer') {
-      waiting.set(receiver, 'done');
-      evidence.count(frame, bytes[0] ?? 0);
-      evidence.check(true, frame);
-    }
-    if (
-      game.hasGap ||
-      !sender.steps.has('player created') ||
-      sender.address === game.host ||
-      waiting.get(sender) === 'done'
-    )
-      return;
-    waiting.set(sender, bytes[0] === JOIN ? 'for the answer' : 'done');
-    if (bytes[0] !== JOIN) evidence.check(false, frame, `the joiner sends opcode ${bytes[0]} before it is answered`);
-  });
-}
-
-function watchAddressing(model: DirectPlayModel, evidence: Evidence): void {
-  // A stranger's id may have been announced in bytes that turn out to be lost, so it is judged last.
-  const doubts = new WeakMap<Game, [Frame, string][]>();
-  model.on('rawMessage', ({ game, sender, from, to, bytes, frame }) => {
-    if (!game.hasPlayerList) return;
-    const owner = game.machineOf(from);
-    // Behind a NAT, the address that the host announces is not the one in the capture.
-    const isOwn = owner === sender || (owner !== undefined && owner.steps.size === 0);
-    const earlier = doubts.get(game) ?? [];
-    evidence.count(frame, bytes[0] ?? 0, to === 0 ? 'everyone' : 'one player');
-    if (isOwn && (to === 0 || game.players.has(to))) evidence.check(true, frame);
-    else if (earlier.length < MOST_DOUBTS)
-      doubts.set(game, [
-        ...earlier,
-        [frame, isOwn ? `player ${to} is not known` : `${sender.label} sends as player ${from}`],
-      ]);
-  });
-  model.on('ended', (game) => {
-    for (const [frame, objection] of game.hasGap ? [] : (doubts.get(game) ?? []))
-      evidence.check(false, frame, objection);
-  });
-}
-
-function watchDedupe(model: DirectPlayModel, evidence: Evidence): void {
-  const joins = model.tables.create<
-    string,
-    { frame: Frame; game: Game; requests: number; reply?: number; replies: number }
-  >(({ frame, game, requests, replies }) => {
-    if (replies === 0 || game.hasGap || model.clock.since(frame) < DUE_SECONDS.reply) return;
-    evidence.check(replies <= requests, frame, `one join drew ${replies} replies`);
-  });
-  // A sender's last group closes late, so a reply may be seen before its request.
-  const entry = (game: Game, player: number, frame: Frame) =>
-    joins.obtain(`${game.number} ${player}`, () => ({ frame, game, requests: 0, replies: 0 }));
-  model.on('rawMessage', ({ game, from, bytes, frame }) => {
-    if (bytes[0] === JOIN && ((bytes[3] ?? 0) & 0xc0) === 0x80) entry(game, from, frame).requests++;
-  });
-  onCopyGroup(model, ({ first: { game, to, frame }, opcode }) => {
-    const join = joins.get(`${game.number} ${to}`);
-    if (!join || frame.time - join.frame.time > DUE_SECONDS.reply) return;
-    join.reply ??= opcode;
-    if (opcode === join.reply) join.replies++;
-  });
-}
-
-function watchLeaving(model: DirectPlayModel, evidence: Evidence): void {
-  const leaves = new WeakMap<Game, Frame>();
-  const settle = (game: Game, isAnswered: boolean): void => {
-    const frame = leaves.get(game);
-    if (!frame || !(isAnswered || model.clock.since(frame) > DUE_SECONDS.roster)) return;
-    if (isAnswered || !game.hasGap) evidence.check(isAnswered, frame, 'no roster followed');
-    leaves.delete(game);
-  };
-  model.on('message', (m, game, { frame }) => {
-    const isOrdinary = m.type === 'DELETE_PLAYER' && game.players.get(m.player_id)?.isSystem === false;
-    if (isOrdinary && game.isLotr2 && game.isInLobby && game.playersPresent >= 2) leaves.set(game, frame);
-  });
-  model.on('rawMessage', ({ game, bytes }) => settle(game, bytes[0] === ROSTER));
-  model.on('ended', (game) => settle(game, false));
-}
-
-function watchMigration(model: DirectPlayModel, evidence: Evidence): void {
-  const states = new WeakMap<
-    Game,
-    { hostLeft?: Frame; successor?: string; byHost: Set<number | undefined>; byOthers: Set<number | undefined> }
-  >();
-  const stateOf = (game: Game) =>
-    states.get(game) ?? states.set(game, { byHost: new Set(), byOthers: new Set() }).get(game);
-  model.on('message', (m, game, { frame, direction }) => {
-    const state = game.isLotr2 ? stateOf(game) : undefined;
-    if (
-      state &&
-      m.type === 'DELETE_PLAYER' &&
-      game.players.get(m.player_id)?.address === game.host &&
-      game.playersPresent >= 2
-    )
-      state.hostLeft ??= frame;
-    if (!state || m.type !== 'I_AM_NAME_SERVER' || state.successor) return;
-    state.successor = direction.src;
-    evidence.check(true, frame);
-  });
-  model.on('rawMessage', ({ game, sender, bytes: [opcode] }) => {
-    const state = stateOf(game);
-    if (!state?.successor) (sender.address === game.host ? state?.byHost : state?.byOthers)?.add(opcode);
-    else if (sender.address === state.successor && state.byHost.has(opcode) && !state.byOthers.has(opcode))
-      evidence.facts.add('acts as host');
-  });
-  model.on('ended', (game) => {
-    const { hostLeft, successor } = states.get(game) ?? {};
-    if (hostLeft && !successor && !game.hasGap && model.clock.since(hostLeft) > DUE_SECONDS.newHost)
-      evidence.check(false, hostLeft, 'nobody took over');
-  });
-}
-
-export const LOTR2_SESSION_QUESTIONS: readonly Question<DirectPlayModel>[] = [
+export const SESSION_QUESTIONS: readonly Question<Lotr2Model>[] = [
   {
     id: 'lotr2.session_flags',
     status: 'needed',
@@ -151,11 +32,15 @@ export const LOTR2_SESSION_QUESTIONS: readonly Question<DirectPlayModel>[] = [
       onFirstDescription(model, ({ size, flags }, frame) =>
         evidence.check(size === 80 && flags === 0x44, frame, `it has ${size} bytes and flags ${hexNumber(flags)}`),
       );
-      model.on(
-        'description',
-        ({ size, flags, flag_names }, game, { frame }) =>
-          game.isLotr2 && evidence.count(frame, size, `${hexNumber(flags)} (${flag_names.join(', ')})`),
-      );
+      model.on('message', ({ dplay, frame }) => {
+        const description = descriptionIn(dplay);
+        if (description)
+          evidence.count(
+            frame,
+            description.size,
+            `${hexNumber(description.flags)} (${description.flag_names.join(', ')})`,
+          );
+      });
     },
     judge: everyCase((evidence) => `80 bytes, flags ${evidence.column(1).join(', and later ')}`),
   },
@@ -166,9 +51,9 @@ export const LOTR2_SESSION_QUESTIONS: readonly Question<DirectPlayModel>[] = [
     needs: HOST_A_LOBBY,
     columns: ['provider', 'its GUID'],
     watch: (model, evidence) =>
-      model.on('message', (m, game, message) => {
-        const provider = message.partOf(IPXWRAPPER) ? 'IPX' : m.token ? 'TCP/IP' : undefined;
-        if (!game.isLotr2 || !provider) return;
+      model.on('message', ({ dplay, message }) => {
+        const provider = message.partOf(IPXWRAPPER) ? 'IPX' : dplay.token ? 'TCP/IP' : undefined;
+        if (!provider) return;
         evidence.count(message.frame, provider, PROVIDERS[provider]);
         evidence.check(true, message.frame);
       }),
@@ -190,22 +75,7 @@ export const LOTR2_SESSION_QUESTIONS: readonly Question<DirectPlayModel>[] = [
     status: 'inferred',
     claim: 'A client finds a session, joins it and creates its player before it sends any frame.',
     needs: HOST_A_LOBBY,
-    watch: (model, evidence) =>
-      model.on('ended', (game) => {
-        const order: JoinStep[] = [
-          'session offered',
-          'id requested',
-          'join requested',
-          'player created',
-          'first frame',
-        ];
-        for (const { steps } of game.isLotr2 && !game.hasGap ? game.machines.values() : []) {
-          const frames = order.flatMap((step) => steps.get(step) ?? []);
-          const early = frames.findIndex((frame, index) => frame.number < (frames[index - 1]?.number ?? 0));
-          if (frames.length === order.length)
-            evidence.check(early < 0, frames.at(early) as Frame, `"${order[early]}" came before "${order[early - 1]}"`);
-        }
-      }),
+    watch: watchJoinOrder,
     judge: everyCase(),
   },
   {
@@ -255,10 +125,11 @@ export const LOTR2_SESSION_QUESTIONS: readonly Question<DirectPlayModel>[] = [
     claim: 'DirectPlay knows every player as "Nobleman".',
     needs: HOST_A_LOBBY,
     watch: (model, evidence) =>
-      model.on('message', (m, game, { frame }) => {
-        const players = 'players' in m ? m.players : m.type === 'CREATE_PLAYER' && m.player ? [m.player] : [];
-        for (const { flags, short_name = '' } of game.isLotr2 ? players : []) {
-          if (!(flags & 1)) evidence.check(short_name === 'Nobleman', frame, `one is called "${short_name}"`);
+      model.on('message', ({ dplay, frame }) => {
+        const players = 'players' in dplay || dplay.type === 'CREATE_PLAYER' ? playersIn(dplay) : [];
+        for (const { flags, short_name = '' } of players) {
+          if (!(flags & SYSTEM_PLAYER))
+            evidence.check(short_name === IDENTITY.placeholderName, frame, `one is called "${short_name}"`);
         }
       }),
     judge: everyCase(),
@@ -269,21 +140,7 @@ export const LOTR2_SESSION_QUESTIONS: readonly Question<DirectPlayModel>[] = [
     claim: 'A joiner takes the two GUIDs from the session that it found; the host takes them from its menu.',
     needs: 'Record two games being hosted and joined, one after the other.',
     columns: ['application', 'instance'],
-    watch(model, evidence) {
-      const offers = model.tables.create<string, string>();
-      model.on('description', ({ application_guid, instance_guid }, game, { frame, direction, current }) => {
-        const [pair, guids] = [`${direction.src} ${direction.dst}`, `${application_guid} ${instance_guid}`];
-        const offered = offers.get(pair);
-        if (current?.fields.type === 'ENUM_SESSIONS_REPLY') offers.set(pair, game.isLotr2 ? guids : '');
-        if (!game.isLotr2 && !offered) return;
-        evidence.count(frame, application_guid, instance_guid);
-        evidence.check(
-          current?.fields.type === 'ENUM_SESSIONS_REPLY' || (offered ?? guids) === guids,
-          frame,
-          'the GUIDs changed between the offer and the join',
-        );
-      });
-    },
+    watch: watchGuids,
     judge: answered((evidence) => {
       const instances = evidence.column(1);
       return `the application GUID is ${listed(evidence.column(0))}; ${instances.length > 1 ? `it stays fixed over ${instances.length} sessions, each with its own instance GUID` : `the instance GUID is ${instances[0]}, and one session cannot show which stays fixed`}`;
@@ -315,9 +172,8 @@ export const LOTR2_SESSION_QUESTIONS: readonly Question<DirectPlayModel>[] = [
     claim: 'The game attaches DirectPlay data to its players.',
     needs: 'Record the paths not yet played: loading a saved game, and a single battle.',
     watch: (model, evidence) =>
-      model.on('message', (m, game, { frame }) => {
-        const players = 'players' in m ? m.players : 'player' in m && m.player ? [m.player] : [];
-        if (game.isLotr2 && (m.type === 'PLAYER_DATA_CHANGED' || players.some(({ data }) => data)))
+      model.on('message', ({ dplay, frame }) => {
+        if (dplay.type === 'PLAYER_DATA_CHANGED' || playersIn(dplay).some(({ data }) => data))
           evidence.check(true, frame);
       }),
     judge: everyCase(() => 'player data was sent'),

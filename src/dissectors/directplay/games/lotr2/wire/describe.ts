@@ -1,29 +1,14 @@
-import type { Value } from '../../../../../core/field.js';
 import { counted, spoken } from '../../../../../core/text.js';
-import type { Session } from '../../../wire/sessions.js';
-import type { body } from './opcodes.js';
-
-type Body = Value<typeof body> & { readonly opcode: number };
+import type { Session } from '../../../wire/session.js';
+import { nameInSlot } from './names.js';
+import type { Body } from './opcodes.js';
 
 const GOODS: Readonly<Record<number, string>> = { 1: 'grain', 2: 'cattle' };
 
-/** DirectPlay calls every player `Nobleman`; the names that they chose are in the game's frames. */
-export function learnNames(m: Body, session: Session, from: number): void {
-  const learn = (player: number, slot: number | undefined, name: string): void => {
-    if (name.trim() === '') return;
-    if (player !== 0) session.names.set(player, name.trim());
-    if (slot !== undefined && slot <= 5) session.slotNames[slot] = name.trim();
-  };
-  if (m.type === 'JOIN') learn(from, undefined, m.name);
-  else if (m.type === 'WELCOME' || m.type === 'CHOOSE_SHIELD') learn(from, m.slot, m.name);
-  else if (m.type === 'ROSTER') for (const player of m.players) learn(player.player_id, player.slot, player.name);
-}
-
 export function describeMessage(m: Body, session: Session, from: number, to: number): string {
-  const inSlot = (slot: number): string => session.slotNames[slot] ?? `slot ${slot}`;
   switch (m.type) {
     case 'TICK':
-      return `${inSlot(m.slot)} is at tick ${m.tick}`;
+      return `${nameInSlot(session, m.slot)} is at tick ${m.tick}`;
     case 'JOIN':
       return `${session.nameOf(from)} joins`;
     case 'WELCOME':
@@ -35,11 +20,11 @@ export function describeMessage(m: Body, session: Session, from: number, to: num
     case 'START_GAME':
       return 'the host starts the game';
     case 'CHOOSE_SHIELD':
-      return `${inSlot(m.slot)} asks for shield ${m.shield}`;
+      return `${nameInSlot(session, m.slot)} asks for shield ${m.shield}`;
     case 'SHIELD_GRANTED':
       return `${session.nameOf(to)} gets shield ${m.shield}`;
     case 'CHAT':
-      return `${inSlot(m.slot)}: ${m.text}`;
+      return `${nameInSlot(session, m.slot)}: ${m.text}`;
     case 'GAME_OPTIONS':
       return `game options: ${counted(m.options.nobles + 2, 'lord')}, difficulty ${m.options.difficulty}, ${counted(m.player_count, 'player')}`;
     case 'GAME_TYPE':
@@ -49,22 +34,22 @@ export function describeMessage(m: Body, session: Session, from: number, to: num
     case 'LAG_PROBE':
       return `lag probe, due at tick ${m.due_tick}`;
     case 'END_TURN':
-      return `${inSlot(m.slot)} ends the turn (season ${m.season})`;
+      return `${nameInSlot(session, m.slot)} ends the turn (season ${m.season})`;
     case 'TURN_SYNC':
       return `the host asks for state hashes at tick ${m.due_tick}`;
     case 'TURN_HASH':
     case 'STATE_HASH':
-      return `${inSlot(m.slot)} has state ${m.state_hash} at tick ${m.tick}`;
+      return `${nameInSlot(session, m.slot)} has state ${m.state_hash} at tick ${m.tick}`;
     case 'TURN_RESULT':
       return m.proceed ? 'the next turn begins' : 'the host has the turn replayed';
     case 'SET_TAX':
       return `${session.nameOf(from)} sets the tax in county ${m.county} to ${m.rate}`;
     case 'TRADE':
-      return `${inSlot(m.slot)} ${m.quantity < 0 ? 'sells' : 'buys'} ${Math.abs(m.quantity)} ${GOODS[m.good] ?? `of good ${m.good}`} in county ${m.county}`;
+      return `${nameInSlot(session, m.slot)} ${m.quantity < 0 ? 'sells' : 'buys'} ${Math.abs(m.quantity)} ${GOODS[m.good] ?? `of good ${m.good}`} in county ${m.county}`;
     case 'LETTER':
-      return `${inSlot(m.slot)} writes to ${inSlot(m.to_slot)}${m.gold ? `, with ${m.gold} gold` : ''}: ${m.text}`;
+      return `${nameInSlot(session, m.slot)} writes to ${nameInSlot(session, m.to_slot)}${m.gold ? `, with ${m.gold} gold` : ''}: ${m.text}`;
     case 'LEAVE':
-      return `${inSlot(m.slot)} leaves`;
+      return `${nameInSlot(session, m.slot)} leaves`;
     case 'UNKNOWN':
       return `${session.nameOf(from)}: unknown opcode ${m.opcode}`;
     default:

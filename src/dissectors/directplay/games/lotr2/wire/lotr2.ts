@@ -7,37 +7,31 @@ import { bits, computed, derived, record, tag } from '../../../../../schema/layo
 import { remaining, u8 } from '../../../../../schema/scalars.js';
 import { measured } from '../../../../../schema/traits.js';
 import { gameBytes } from '../../../../common/game-bytes.js';
-import { LOTR2_GUID } from '../../../wire/games.js';
-import { LOTR2_MEANINGS } from '../../../wire/meanings.js';
-import type { Session } from '../../../wire/sessions.js';
-import { describeMessage, learnNames } from './describe.js';
+import type { GameDecoder } from '../../../wire/games.js';
+import type { Session } from '../../../wire/session.js';
+import { describeMessage } from './describe.js';
+import { COPY_BITS, checksumOf, HEADER_SIZE, SEQ_BITS } from './header.js';
+import { IDENTITY } from './identity.js';
+import { MEANINGS } from './meanings.js';
+import { learnNames } from './names.js';
 import { body, HIGHEST_OPCODE, OPCODES, SEEN_ON_THE_WIRE } from './opcodes.js';
 
-const HEADER_SIZE = 4;
 const HIGHEST_SEQ = 39;
 /** The game's own duplicate filter remembers this many of a sender's messages. */
 const COPY_WINDOW = 10;
-const PASSES_TO_TRUST = 3;
-const FAILURES_TO_GIVE_UP = 16;
 
 const WIRE_OPCODES = new Set<number>(Object.values(SEEN_ON_THE_WIRE).map(([opcode]) => opcode));
 
-function sum(buffer: Buffer, start: number, end: number): number {
-  let total = 0;
-  for (let at = start; at < end; at++) total += buffer[at] as number;
-  return total & 0xff;
-}
-
-const checksum: Field<number> = { ...u8, checksum: (buffer, at) => sum(buffer, at + 2, buffer.length) };
+const checksum: Field<number> = { ...u8, checksum: (buffer, at) => checksumOf(buffer, at + 2, buffer.length) };
 
 const header = record({
   opcode: tag(u8, OPCODES),
   length: measured(u8, 'bytes'),
   checksum,
   checksum_ok: computed('boolean', (fields, { bytes: buffer, at, end }) =>
-    end > buffer.length ? undefined : fields.checksum === sum(buffer, at + 1, end),
+    end > buffer.length ? undefined : fields.checksum === checksumOf(buffer, at + 1, end),
   ),
-  sequence: bits(u8, { seq: [0x3f], copy: [0xc0, { from: 1 }] }),
+  sequence: bits(u8, { seq: [SEQ_BITS], copy: [COPY_BITS, { from: 1 }] }),
   first_copy_frame: derived<number>('integer'),
 });
 const opaque = record({ data: gameBytes(remaining()) });
@@ -60,9 +54,10 @@ export const LOTR2 = layerKind<Lotr2Message>()('lotr2', {
 export function looksLikeMessage({ bytes: buffer, at, end }: Cursor): boolean {
   if (buffer.length - at < HEADER_SIZE || buffer[at + 1] !== end - at - HEADER_SIZE) return false;
   const [opcode, sequence] = [buffer.readUInt8(at), buffer.readUInt8(at + 3)];
-  if (opcode === 0 || opcode > HIGHEST_OPCODE || (sequence & 0x3f) > HIGHEST_SEQ || sequence >= 0xc0) return false;
+  if (opcode === 0 || opcode > HIGHEST_OPCODE || (sequence & SEQ_BITS) > HIGHEST_SEQ || sequence >= COPY_BITS)
+    return false;
   if (end > buffer.length) return WIRE_OPCODES.has(opcode) && body.sizeOf(opcode) === buffer[at + 1];
-  return buffer[at + 2] === sum(buffer, at + HEADER_SIZE, end);
+  return buffer[at + 2] === checksumOf(buffer, at + HEADER_SIZE, end);
 }
 
 interface Sent {
@@ -72,49 +67,33 @@ interface Sent {
   readonly frame: number;
 }
 
-/** The game's frames in one direction of one flow. */
-export class Lotr2Stream {
-  private passes = 0;
-  private failures = 0;
+export class Lotr2Decoder implements GameDecoder {
   private messageCount = 0;
   private readonly bySeq: (Sent | undefined)[] = [];
-
-  constructor(private readonly isForced: boolean) {}
-
-  claims(session: Session, cursor: Cursor): boolean {
-    if (this.isForced) return true;
-    if (session.applicationGuid !== undefined) return session.applicationGuid === LOTR2_GUID;
-    if (this.passes >= PASSES_TO_TRUST) return true;
-    if (this.failures >= FAILURES_TO_GIVE_UP) return false;
-    const passes = looksLikeMessage(cursor);
-    if (passes) this.passes++;
-    else this.failures++;
-    return passes;
-  }
 
   decode(message: Message, cursor: Cursor, session: Session, from: number, to: number): void {
     const head = message.readLayer(LOTR2, cursor, header);
     message.markPayload(cursor.source, cursor.at, cursor.end);
-    this.check(message, head, cursor);
-    this.linkCopies(message, head, from);
     const expected = body.sizeOf(head.opcode);
-    // Only a layout that the wire has confirmed can call a frame of another length malformed.
+    this.check(message, head, cursor, expected);
+    this.linkCopies(message, head, from);
+    // A short message is malformed only if its layout has been seen on the wire; otherwise the layout may be wrong.
     if (expected !== undefined && expected > cursor.remaining && !WIRE_OPCODES.has(head.opcode)) {
       message.read(cursor, opaque);
       message.info = `${session.nameOf(from)}: ${(head as Lotr2Message).type} of an unforeseen length`;
       return;
     }
-    const frame = message.read(cursor, body) as Lotr2Message;
+    const read = message.read(cursor, body) as Lotr2Message;
     if (cursor.remaining > 0) message.read(cursor, excess);
-    if (head.checksum_ok) learnNames(frame, session, from);
-    const text = describeMessage(frame, session, from, to);
+    if (head.checksum_ok) learnNames(read, session, from);
+    const text = describeMessage(read, session, from, to);
     message.info = head.copy === 1 ? text : `${text} (copy ${head.copy})`;
   }
 
-  private check(message: Message, head: Value<typeof header>, cursor: Cursor): void {
+  private check(message: Message, head: Value<typeof header>, cursor: Cursor, expected = head.length): void {
     const { opcode, length } = head;
     if (head.checksum_ok === false) {
-      const actual = sum(cursor.bytes, cursor.at, cursor.end);
+      const actual = checksumOf(cursor.bytes, cursor.at, cursor.end);
       message.addExpert(
         LOTR2.experts.bad_checksum,
         `the checksum is ${head.checksum}, but the payload sums to ${actual}; the game discards the frame`,
@@ -128,7 +107,6 @@ export class Lotr2Stream {
         'length',
       );
     }
-    const expected = body.sizeOf(opcode) ?? length;
     if (length !== expected) {
       const isSure = WIRE_OPCODES.has(opcode);
       const verb = isSure ? 'always has' : 'should have, by a layout not yet seen on the wire,';
@@ -166,9 +144,12 @@ export class Lotr2Stream {
 
 export const lotr2 = {
   ...LOTR2,
-  title: 'Lords of the Realm 2',
+  title: IDENTITY.title,
   holdsSecrets: false,
-  carriers: { tcp: 'dplay', udp: 'dplay' },
   layouts: () => [header, body, excess],
-  meanings: LOTR2_MEANINGS,
+  meanings: MEANINGS,
+  payloadFacts: (message) => ({
+    seriesFields: ['opcode'],
+    isCopy: message.partOf(LOTR2)?.first_copy_frame !== undefined,
+  }),
 } satisfies Protocol;

@@ -1,6 +1,5 @@
-import type { Field, Fields, Layout, Value } from '../../../../../core/field.js';
-import { Slot } from '../../../../../core/field.js';
-import { derived, list, record, struct, type Table, variants } from '../../../../../schema/layout.js';
+import type { Field, Value } from '../../../../../core/field.js';
+import { columns, list, struct, type Table, variants } from '../../../../../schema/layout.js';
 import { ansiText, bytes, i16, i32, u8, u16, u24, u32 } from '../../../../../schema/scalars.js';
 import { chat, explained, harmless, hex, measured, playerName } from '../../../../../schema/traits.js';
 import { gameBytes } from '../../../../common/game-bytes.js';
@@ -8,28 +7,12 @@ import { gameBytes } from '../../../../common/game-bytes.js';
 // All names are model-labelled. The first table has been seen on the wire; the second comes from two
 // public analyses of the GOG executable.
 
-const SLOTS = 5;
+export const SLOTS = 5;
 const name = (size: number): Field<string> => playerName(ansiText(size));
 const playerId = hex(u32);
 
 /** The game stores its five slots as one array for each property; records have one object for each slot. */
-function columns<S extends Record<string, Field<unknown>>>(shape: S) {
-  const row = record({ slot: derived<number>('integer'), ...shape });
-  const slots = Object.entries(shape).map(([key, field]) => new Slot(key, field));
-  const field: Field<Value<typeof row>[]> = {
-    kind: 'object',
-    isList: true,
-    members: row as Layout<unknown>,
-    size: SLOTS * (row.size ?? 0),
-    read(cursor, into, key) {
-      const rows: Fields[] = Array.from({ length: SLOTS }, (_, index) => ({ slot: index + 1 }));
-      into[key] = rows;
-      for (const slot of slots) for (const each of rows) slot.fill(cursor, each);
-      return rows as Value<typeof row>[];
-    },
-  };
-  return field;
-}
+const bySlot = <S extends Record<string, Field<unknown>>>(shape: S) => columns(SLOTS, 'slot', shape);
 
 const seats = { shield: u8, human: explained(u8, { 0: 'a computer lord' }), chosen_shield: u8, player_id: playerId };
 const rosterEnd = { shield_owners: list(6, u8), joined_slots: list(6, u8) };
@@ -55,7 +38,7 @@ export const SEEN_ON_THE_WIRE = {
       joined: u8,
     },
   ],
-  ROSTER: [3, { player_count: u32, players: columns({ ...seats, name: name(20) }), ...rosterEnd }],
+  ROSTER: [3, { player_count: u32, players: bySlot({ ...seats, name: name(20) }), ...rosterEnd }],
   START_GAME: [4, { seed1: hex(u32), seed2: hex(u32) }],
   CHOOSE_SHIELD: [5, { slot: u32, shield: u32, name: name(32) }],
   CHAT: [6, { slot: u32, text: chat(ansiText(65)) }],
@@ -82,7 +65,7 @@ export const SEEN_ON_THE_WIRE = {
   ],
   TICK: [10, { tick: u24, slot: u8 }],
   LAG_PROBE: [11, due],
-  ROSTER_HEARTBEAT: [14, { player_count: u32, players: columns(seats), ...rosterEnd }],
+  ROSTER_HEARTBEAT: [14, { player_count: u32, players: bySlot(seats), ...rosterEnd }],
   TURN_SYNC: [20, due],
   TURN_RESULT: [22, { proceed: explained(u8, { 0: 'replay the turn', 1: 'next turn' }) }],
   END_TURN: [30, { due_tick: u24, slot: u8, season: u8 }],
@@ -197,3 +180,4 @@ const FROM_SOURCE = {
 export const OPCODES = { ...SEEN_ON_THE_WIRE, ...FROM_SOURCE };
 export const HIGHEST_OPCODE = 97;
 export const body = variants('opcode', OPCODES);
+export type Body = Value<typeof body> & { readonly opcode: number };
