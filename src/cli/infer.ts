@@ -1,12 +1,12 @@
-import { Study } from '../analysis/infer/study.js';
 import { UsageError } from '../core/errors.js';
 import { counted, grouped } from '../core/text.js';
 import { inferenceText } from '../output/text/inference.js';
+import { inferCapture } from '../tasks/infer.js';
 import { Setup } from '../tasks/setup.js';
 import { chooseInput } from './input.js';
+import { CommandJob } from './job.js';
 import type { CaptureOptions } from './options.js';
 import { OutputFile, statOf } from './output-file.js';
-import { Reading } from './reading.js';
 import { Output, paletteFor, say } from './terminal.js';
 
 export interface InferOptions extends CaptureOptions {
@@ -26,58 +26,37 @@ export async function infer(file: string | undefined, options: InferOptions): Pr
   if (typeof options.emitLayout === 'string' && (file ?? options.readFile) === undefined)
     return infer(options.emitLayout, { ...options, emitLayout: true });
   const setup = await Setup.from(options);
-  const filter = options.filter === undefined ? undefined : await setup.filter(options.filter);
   const path = chooseInput(file, options.readFile);
   const draftPath = options.emitLayout === true ? '-' : options.emitLayout;
   const draft = draftPath === undefined ? undefined : draftFile(draftPath, path);
-  const study = new Study();
-  const chosen = { messages: 0, masked: 0 };
-  const reading = new Reading(
-    path,
-    setup,
-    {},
-    {
-      message(message) {
-        study.learn(message);
-        if (filter && !filter.matches(message)) return;
-        chosen.messages++;
-        if ((message.masksPayloads || message.payloadHoldsSecrets) && !options.showSecrets) chosen.masked++;
-        else study.add(message);
-      },
-    },
-  );
-  const { totals } = await reading.read();
-  if (reading.wasRefused) return reading.conclude();
-  const series = study.conclude();
-  const groups = series.flatMap((each) => each.groups);
+  const job = new CommandJob(path, setup);
+  const { outcome, inference } = await inferCapture(job, job.input, options.filter);
+  if (outcome.wasRefused) return job.conclude(outcome);
+  const { groups, payloads, copies, omitted, chosen, masked } = inference;
+  const { totals } = outcome;
 
   const output = new Output();
   if (draftPath !== '-') {
-    if (options.format === 'json') output.json({ groups, payloads: study.payloads, copies: study.copies });
+    if (options.format === 'json') output.json({ groups, payloads, copies });
     else output.write(inferenceText(groups, await paletteFor(options.color)));
   }
   await output.drain();
   if (draft && groups.length > 0) {
-    const { layoutDraft } = await import('../output/text/layout-draft.js');
-    draft.write(Buffer.from(layoutDraft(series, options.filter, (name) => setup.registry.keys.includes(name))));
+    draft.write(Buffer.from(await inference.draftLayout()));
     await draft.commit();
     if (draftPath !== '-') say(`wrote ${draftPath}; try it with --layout ${draftPath}`);
   }
-  if (study.copies > 0)
-    say(
-      `${grouped(study.copies)} of ${counted(study.payloads, 'payload')} were repeated copies, and count once`,
-      'note',
-    );
-  if (study.omitted > 0)
-    say(`${counted(study.omitted, 'payload')} on further ports or opcodes were left out; narrow the filter`, 'warning');
-  if (chosen.masked > 0)
-    say(`${counted(chosen.masked, 'payload')} may hold secrets; --show-secrets lets infer read them`, 'note');
+  if (copies > 0)
+    say(`${grouped(copies)} of ${counted(payloads, 'payload')} were repeated copies, and count once`, 'note');
+  if (omitted > 0)
+    say(`${counted(omitted, 'payload')} on further ports or opcodes were left out; narrow the filter`, 'warning');
+  if (masked > 0) say(`${counted(masked, 'payload')} may hold secrets; --show-secrets lets infer read them`, 'note');
   else if (groups.length === 0 && totals.messages > 0) {
     say(
-      chosen.messages === 0
+      chosen === 0
         ? `none of the ${counted(totals.messages, 'message')} matches the filter`
-        : `none of the ${counted(chosen.messages, 'message')} chosen carries a game's payload; -d udp.port==N,data makes one of any port`,
+        : `none of the ${counted(chosen, 'message')} chosen carries a game's payload; -d udp.port==N,data makes one of any port`,
     );
   }
-  return reading.conclude();
+  return job.conclude(outcome);
 }

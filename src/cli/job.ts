@@ -1,4 +1,5 @@
 import type { Notice } from '../core/notice.js';
+import { printable } from '../core/text.js';
 import type { Progress } from '../tasks/io.js';
 import type { Job, Outcome } from '../tasks/reading.js';
 import type { Setup } from '../tasks/setup.js';
@@ -11,10 +12,16 @@ import { divertInterrupt, heedSignals, heedSignalsNowAndThen } from './signals.j
 import { temporaryFile } from './temporary.js';
 import { isOutputAFile, say } from './terminal.js';
 
+function printStack(error: unknown): void {
+  const stack = (error instanceof Error && error.stack) || String(error);
+  process.stderr.write(`${stack.split('\n').map(printable).join('\n')}\n`);
+}
+
 /** A task's surroundings in a command: the file named, Ctrl-C, a progress bar and temporary files. */
 export class CommandJob implements Job {
   readonly input: Input;
   readonly scratch = temporaryFile;
+  readonly onBug = process.env.PLAYSHARK_DEBUG === '1' ? printStack : undefined;
   private readonly controller = new AbortController();
   readonly signal: AbortSignal = this.controller.signal;
   private isInPass = false;

@@ -28,7 +28,7 @@ export class OutputFile {
   /** A pipe, a device or a file that is open already cannot be replaced, only written to. */
   private readonly isStream: boolean;
   private readonly target: string;
-  private pending: Buffer[] = [];
+  private pending: Uint8Array[] = [];
   private pendingBytes = 0;
 
   /** Until a draft exists a signal needs no handler, and so ends even a long computation. `isDraftedLate` waits with it. */
@@ -66,7 +66,7 @@ export class OutputFile {
     return this.file.path;
   }
 
-  readonly write = (bytes: Buffer): void => {
+  readonly write = (bytes: Uint8Array): void => {
     this.pending.push(bytes);
     this.pendingBytes += bytes.length;
     if (this.pendingBytes >= FLUSH_AT) this.flush();
@@ -110,18 +110,18 @@ export class OutputFile {
     }
   }
 
-  private *packetParts(): Generator<Buffer> {
+  private *chunks(): Generator<Buffer> {
     for (let at = 0; ; at += FLUSH_AT) {
-      const packetPart = this.file.read(at, FLUSH_AT);
-      if (packetPart.length === 0) return;
-      yield packetPart;
+      const chunk = this.file.read(at, FLUSH_AT);
+      if (chunk.length === 0) return;
+      yield chunk;
     }
   }
 
   private async print(): Promise<void> {
     standardOutput.exitWhenClosed();
-    for (const packetPart of this.packetParts()) {
-      standardOutput.write(packetPart);
+    for (const chunk of this.chunks()) {
+      standardOutput.write(chunk);
       await standardOutput.drain();
       await heedSignals();
     }
@@ -133,7 +133,7 @@ export class OutputFile {
       constants.O_WRONLY | (statOf(this.target)?.isFile() ? constants.O_APPEND : 0),
     );
     try {
-      for (const packetPart of this.packetParts()) await handle.writeFile(packetPart);
+      for (const chunk of this.chunks()) await handle.writeFile(chunk);
     } finally {
       await handle.close();
     }

@@ -1,6 +1,6 @@
-import { lazyLibrary } from './lazy.js';
+import { lazyLibrary } from '#platform';
 
-const levenshtein = lazyLibrary<typeof import('fastest-levenshtein')>('fastest-levenshtein');
+const levenshtein = lazyLibrary('fastest-levenshtein');
 
 /** The choice that `word` is most likely a slip for, if any is close. */
 export function nearest(word: string, choices: Iterable<string>): string | undefined {

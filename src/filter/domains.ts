@@ -1,8 +1,8 @@
+import { lazyLibrary } from '#platform';
 import type { Kind } from '../core/field.js';
-import { lazyLibrary } from '../core/lazy.js';
 import type { Word } from './syntax.js';
 
-const ipaddr = lazyLibrary<typeof import('ipaddr.js')>('ipaddr.js');
+const ipaddr = lazyLibrary('ipaddr.js');
 
 /** Negative, zero or positive as a value is below, equal to or above a literal; NaN if they do not compare. */
 export type Order = (value: unknown) => number;

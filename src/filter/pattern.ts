@@ -1,12 +1,12 @@
 import type { RE2JS } from 're2js';
+import { lazyLibrary } from '#platform';
 import { UsageError } from '../core/errors.js';
-import { lazyLibrary } from '../core/lazy.js';
 import { printable, shortened } from '../core/text.js';
 import { withinTime } from '../core/time-limit.js';
 import type { Scope } from './operands.js';
 import { FilterMistake, type Word } from './syntax.js';
 
-const re2 = lazyLibrary<typeof import('re2js')>('re2js');
+const re2 = lazyLibrary('re2js');
 
 const LONGEST_LINEAR_PATTERN = 1000;
 /** Linear matching takes up to this many steps for each character, and compiling takes memory for each. */

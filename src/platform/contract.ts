@@ -11,6 +11,15 @@ export interface Libraries {
   re2js: typeof import('re2js');
 }
 
+/** Bytes that a task puts aside between passes. They may hold the capture's secrets. */
+export interface ScratchStore {
+  append(bytes: Buffer): void;
+  /** Fewer bytes at the end of the store. */
+  read(position: number, length: number): Buffer;
+  /** Discards the bytes. */
+  close(): void;
+}
+
 /** What surrounds a deflate stream. */
 export type DeflateWrapper = 'gzip' | 'zlib' | 'raw';
 
@@ -46,6 +55,12 @@ export interface Platform {
   gunzip(input: AsyncIterable<Buffer>): AsyncIterable<Buffer>;
   /** The standard reason phrases, such as "Not Found". */
   httpReasons(): string[];
+  readFile(path: string | URL): AsyncIterable<Uint8Array>;
+  /** Undefined for a pipe or a device. */
+  fileSize(path: string | URL): number | undefined;
+  /** The report's own script or style sheet. */
+  pageFile(name: 'page.js' | 'page.css'): Promise<string>;
+  scratchStore(): ScratchStore;
   /** "no such file or directory", without the host's code and call. */
   systemReason(error: unknown): string;
   /** The result of `work`, or undefined if it had to be stopped. */

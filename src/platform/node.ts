@@ -5,6 +5,7 @@ import type { Libraries, Platform } from './contract.js';
 export { isUtf8 } from 'node:buffer';
 export { EventEmitter } from 'node:events';
 export { GzipError } from './contract.js';
+export { fileSize, pageFile, readFile, scratchStore } from './node-files.js';
 export { gunzip } from './node-gunzip.js';
 
 /** Most runs need few of these modules, and each adds to the start-up time. */

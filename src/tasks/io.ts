@@ -1,3 +1,7 @@
+import type { ScratchStore } from '../platform/contract.js';
+
+export type { ScratchStore };
+
 /** A capture's bytes. */
 export interface ByteSource {
   /** In bytes, where it is known beforehand. */
@@ -15,15 +19,6 @@ export interface ByteSink {
   write(bytes: Uint8Array): void;
   /** Awaited now and then, so that a slow reader holds the task back. */
   drain?(): Promise<void>;
-}
-
-/** Bytes that a task puts aside between passes. They may hold the capture's secrets. */
-export interface ScratchStore {
-  append(bytes: Buffer): void;
-  /** Fewer bytes at the end of the store. */
-  read(position: number, length: number): Buffer;
-  /** Discards the bytes. */
-  close(): void;
 }
 
 export interface Progress {

@@ -14,6 +14,8 @@ export interface Job {
   readonly signal?: AbortSignal | undefined;
   /** Awaited at the start of each pass, after each chunk, and at its end. */
   readonly onProgress?: ((progress: Progress) => void | Promise<void>) | undefined;
+  /** Hears of each exception in a dissector. The message gets an expert note either way. */
+  readonly onBug?: EngineOptions['onBug'];
   /** A new, empty store. Whoever made the job discards it after the task. */
   scratch(): ScratchStore;
 }
@@ -59,13 +61,16 @@ export class Reading {
     private readonly plan: ReadingPlan,
     listener: Listener,
   ) {
-    this.running = job.setup.engine(plan, {
-      ...listener,
-      transported: (direction, frame, bytes) => {
-        if (bytes > 0 && this.engine.messageCount === 0) this.census.add(direction);
-        listener.transported?.(direction, frame, bytes);
+    this.running = job.setup.engine(
+      { onBug: job.onBug, ...plan },
+      {
+        ...listener,
+        transported: (direction, frame, bytes) => {
+          if (bytes > 0 && this.engine.messageCount === 0) this.census.add(direction);
+          listener.transported?.(direction, frame, bytes);
+        },
       },
-    });
+    );
   }
 
   /** Until the pass ends. */

@@ -1,6 +1,4 @@
-import { isUtf8 } from 'node:buffer';
-import { createReadStream } from 'node:fs';
-import { buffer } from 'node:stream/consumers';
+import { isUtf8, readFile } from '#platform';
 import { systemReason, UsageError } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
 import type { Message } from '../core/message.js';
@@ -19,13 +17,29 @@ export interface SetupOptions {
   readonly decodeAs?: readonly DecodeAs[];
   /** Paths of layout files. */
   readonly layout?: readonly string[];
+  /** The texts of further layout files, by the names that errors should give them. */
+  readonly layoutTexts?: Readonly<Record<string, string>>;
+  /** Leave secrets and unknown values unmasked. */
   readonly showSecrets?: boolean;
 }
 
-async function layoutText(path: string): Promise<string> {
-  const bytes = await buffer(createReadStream(path, { end: LIMITS.layoutFileBytes })).catch((error: unknown) => {
+/** Reading stops once it is past the limit. */
+async function layoutBytes(path: string): Promise<Buffer> {
+  const chunks: Uint8Array[] = [];
+  let length = 0;
+  try {
+    for await (const chunk of readFile(path)) {
+      chunks.push(chunk);
+      length += chunk.length;
+      if (length > LIMITS.layoutFileBytes) break;
+    }
+  } catch (error) {
     throw new UsageError(`${path} cannot be read: ${systemReason(error)}`);
-  });
+  }
+  return Buffer.concat(chunks);
+}
+
+function layoutText(path: string, bytes: Buffer): string {
   if (bytes.length > LIMITS.layoutFileBytes)
     throw new UsageError(`${path} is past the limit of ${grouped(LIMITS.layoutFileBytes)} bytes for a layout file`);
   // UTF-16 without its mark would pass for UTF-8, but for the NULs.
@@ -54,10 +68,12 @@ export class Setup {
 
   static async from(options: SetupOptions): Promise<Setup> {
     const layouts: UserLayout[] = [];
-    for (const path of new Set(options.layout)) {
+    const load = async (name: string, bytes: Buffer): Promise<void> => {
       const { loadLayouts } = await import('../layout-files/layout-file.js');
-      layouts.push(...loadLayouts(path, await layoutText(path), protocolsWith(layouts), options.showSecrets === true));
-    }
+      layouts.push(...loadLayouts(name, layoutText(name, bytes), protocolsWith(layouts), options.showSecrets === true));
+    };
+    for (const path of new Set(options.layout)) await load(path, await layoutBytes(path));
+    for (const [name, text] of Object.entries(options.layoutTexts ?? {})) await load(name, Buffer.from(text));
     return new Setup(layouts, options);
   }
 

@@ -1,4 +1,4 @@
-import { isUtf8 } from 'node:buffer';
+import { isUtf8 } from '#platform';
 import { groupBy } from '../../core/group-by.js';
 import { listed, shortened } from '../../core/text.js';
 import { median } from '../median.js';
