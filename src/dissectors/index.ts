@@ -1,6 +1,7 @@
 import type { Family } from '../analysis/family.js';
 import type { Protocol } from '../core/protocol.js';
 import { data } from './common/data.js';
+import { joinHttp } from './common/http/http.js';
 import { UNDECODABLE } from './common/undecodable.js';
 import { DIRECTPLAY } from './directplay/index.js';
 import { PSP } from './psp/index.js';
@@ -11,7 +12,7 @@ export const FAMILIES = [DIRECTPLAY, SHADNET, PSP] as const satisfies readonly F
 
 /** Those that only name traffic and make no records are tried last, so that they never take a game's flow. */
 export const PROTOCOLS: readonly Protocol[] = [
-  ...new Set(FAMILIES.flatMap(({ protocols }): readonly Protocol[] => protocols)),
+  ...new Set(joinHttp(FAMILIES.flatMap(({ protocols }): readonly Protocol[] => protocols))),
   data,
   ...UNDECODABLE,
 ].sort((a, b) => Number(!a.meanings) - Number(!b.meanings));

@@ -1,5 +1,4 @@
 import { defineFamily } from '../../analysis/family.js';
-import { http } from '../common/http/http.js';
 import { SHADNET_FINDINGS } from './findings/kinds.js';
 import { examineShadnet } from './findings/server.js';
 import { examineSummonProgress } from './findings/summon-progress.js';
@@ -17,6 +16,7 @@ import { shadp2p } from './wire/shadp2p.js';
 import { shadsig } from './wire/shadsig.js';
 import { shadstun } from './wire/shadstun.js';
 import { summon } from './wire/summon.js';
+import { http } from './wire/web/web.js';
 
 export const SHADNET = defineFamily({
   key: 'shadnet',

@@ -3,15 +3,12 @@ import type { BoundedMap } from '../../../core/bounded-map.js';
 import type { Audition } from '../../../core/evidence.js';
 import { type Direction, destinationOf } from '../../../core/flow.js';
 import type { DissectionContext, Window } from '../../../core/protocol.js';
-import { isGamePort, isGameRoute, replySignOf } from './services.js';
+import type { HttpRules } from './rules.js';
 
 const REQUEST_LINE = /(?:GET|POST|PUT|DELETE|HEAD|OPTIONS|PATCH) (\/[^ ?\r\n]{0,1024}|https?:[^ ?\r\n]{0,1024})[ ?]/g;
 const HOST = /\nhost: *([^\r\n]{0,255})\r?\n/i;
-/** Every reply of the summon broker and of FromSoftware's API has both members. */
-const GAME_REPLY = [/"MessageId"\s*:\s*"\w+Response"/, /"ResKind"\s*:/];
-const STATUS_PAGE = /<prometheus\s+usercount=|"(?:pdp_ports|status_data_json|status_xml)"\s*:|"AemuPostoffice"/;
 const GZIP = '\x1f\x8b\x08';
-/** Deflate grows a thousandfold at most, so this bounds what a look inside costs. */
+/** Deflate grows a thousandfold at most, so this bounds the cost of inflating a reply's start. */
 const PACKED_BYTES_TRIED = 768;
 
 /** Sites that have shown themselves a game's. One address and port may serve many, as a proxy does. */
@@ -34,16 +31,17 @@ function unpackedStart(text: string): string {
   }
 }
 
-/** Everyone speaks HTTP, so a connection is a game's only by a route, a reply or a site that is. */
-class HttpAudition implements Audition {
+/** Any program speaks HTTP, so a connection counts as a game's only once a declared route, reply or site proves it. */
+export class HttpAudition implements Audition {
   private readonly sites: GameSites;
   private host = '';
   /** What the reply must hold, after a request that other programs make too. */
-  private replySign: RegExp | undefined = undefined;
+  private replySignature: RegExp | undefined = undefined;
 
   constructor(
     private readonly client: Direction,
     context: DissectionContext,
+    private readonly rules: HttpRules,
   ) {
     this.sites = context.shared(GameSites);
   }
@@ -60,24 +58,29 @@ class HttpAudition implements Audition {
   }
 
   private get site(): string {
-    return `${destinationOf(this.client)} ${isGamePort(this.client.dstport) ? '' : this.host}`;
+    const isGamePort = this.rules.services.some(({ ports }) => ports.includes(this.client.dstport));
+    return `${destinationOf(this.client)} ${isGamePort ? '' : this.host}`;
   }
 
   private asksForGame(text: string): boolean {
     this.host = HOST.exec(text)?.[1] ?? this.host;
+    const port = this.client.dstport;
     for (const [, path = ''] of text.matchAll(REQUEST_LINE)) {
-      if (isGameRoute(path, this.client.dstport)) return true;
-      this.replySign = replySignOf(path) ?? this.replySign;
+      const { service, route } = this.rules.router.targetOf(path, port);
+      if (service?.ports.includes(port) || (route?.isDistinctive ?? service?.isDistinctive)) return true;
+      this.replySignature = this.pageSignature(path) ?? (route && service?.replySignature) ?? this.replySignature;
     }
     return false;
   }
 
+  private pageSignature(path: string): RegExp | undefined {
+    const pages = this.rules.declarations.flatMap(({ pages = {} }) => Object.entries(pages));
+    return pages.find(([file]) => path.endsWith(`/${file}`))?.[1];
+  }
+
   private answersAsGame(text: string): boolean {
-    if (GAME_REPLY.every((member) => member.test(text))) return true;
-    // A page about these formats names them too, so only a reply that is one counts.
-    if (STATUS_PAGE.test(text) && /\n\r?\n(?:\w+\r\n)?\s*(?:\{|<\?xml|<prometheus)/.test(text)) return true;
-    return this.replySign !== undefined && (this.replySign.test(text) || this.replySign.test(unpackedStart(text)));
+    if (this.rules.declarations.some(({ isOwnReply }) => isOwnReply?.(text))) return true;
+    const signature = this.replySignature;
+    return signature !== undefined && (signature.test(text) || signature.test(unpackedStart(text)));
   }
 }
-
-export const audition = (client: Direction, context: DissectionContext): Audition => new HttpAudition(client, context);

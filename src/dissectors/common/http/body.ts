@@ -6,32 +6,31 @@ import type { Message, Range } from '../../../core/message.js';
 import { grouped } from '../../../core/text.js';
 import { type JsonBody, readJson } from '../json.js';
 import { readChunkFraming } from './chunks.js';
+import type { TextBody } from './declaration.js';
 import { dechunk, type Inflater, isInflatable } from './encodings.js';
 import type { HttpMessage } from './fields.js';
 import { HTTP } from './fields.js';
 import { isForm, readForm } from './form.js';
-import { readStatusMarkup } from './markup.js';
-import { bodyPrivacy } from './members.js';
 import { readMultipart } from './multipart.js';
 import type { MessageParser } from './parser.js';
-import { readSsInfo } from './ss-info.js';
+import type { Reading } from './rules.js';
 
 /** A body, for the protocol on top. */
 export interface Body {
   readonly range?: Range;
   readonly json?: JsonBody;
   readonly form?: Fields;
+  readonly summary?: string | undefined;
 }
 
 const JSON_BODY: Traits = { kind: 'json', privacy: 'harmless' };
-/** The routes whose replies are a game's own bytes. */
-const GAME_DATA_ROUTE = /\/(sessionData|invitationData)$/;
 
 const isText = (bytes: Buffer): boolean =>
   isUtf8(bytes) && bytes.every((byte) => (byte >= 0x20 && byte !== 0x7f) || byte === 9 || byte === 10 || byte === 13);
 
 /** Throws Malformed, having masked the body, when it cannot be read. */
-export function readBody(message: Message, parser: MessageParser, http: HttpMessage, inflater: Inflater): Body {
+export function readBody(message: Message, parser: MessageParser, reading: Reading, inflater: Inflater): Body {
+  const { http } = reading;
   const { source } = message;
   const sent: Range = { source, start: parser.headLength ?? source.bytes.length, end: source.bytes.length };
   if (sent.start > parser.headEnd) message.mask('_unfinished_line', source, parser.headEnd, sent.start);
@@ -49,7 +48,7 @@ export function readBody(message: Message, parser: MessageParser, http: HttpMess
     if (http.body_length === 0) return {};
     return encoding && !isInflatable(encoding)
       ? readOpaque(message, range, http, 'unknown')
-      : readContent(message, range, http, parser.header('content-type') ?? '');
+      : readContent(message, range, reading, parser.header('content-type') ?? '');
   } catch (problem) {
     for (const [start, end] of parser.isChunked ? parser.chunks : [[sent.start, sent.end] as const])
       if (end > start) message.mask('_body', source, start, end);
@@ -57,10 +56,11 @@ export function readBody(message: Message, parser: MessageParser, http: HttpMess
   }
 }
 
-function readContent(message: Message, range: Range, http: HttpMessage, contentType: string): Body {
+function readContent(message: Message, range: Range, reading: Reading, contentType: string): Body {
+  const { http, rules, target } = reading;
   const { source, start, end } = range;
   const bytes = source.bytes.subarray(start, end);
-  const isGameData = http.status === 200 && GAME_DATA_ROUTE.test(http.route ?? '');
+  const isGameData = http.status === 200 && target.route?.replyIsPayload;
   // Parsing can take forty times a text's size.
   if (bytes.length > LIMITS.httpParsedBytes) {
     readOpaque(message, range, http, isGameData ? 'payload' : 'unknown');
@@ -71,7 +71,7 @@ function readContent(message: Message, range: Range, http: HttpMessage, contentT
     );
     return {};
   }
-  const privacyOf = bodyPrivacy(http, bytes);
+  const privacyOf = rules.bodyPrivacy(http, target, bytes);
   const json = isUtf8(bytes) ? readJson(message, range, isGameData ? () => 'payload' : privacyOf) : undefined;
   if (json) {
     http.body = json.value;
@@ -94,21 +94,25 @@ function readContent(message: Message, range: Range, http: HttpMessage, contentT
     return { range };
   };
   const isAllText = isText(bytes);
-  const multipart = readMultipart(message, range, contentType, privacyOf);
+  const multipart = readMultipart(message, range, contentType, privacyOf, rules);
   if (multipart && isAllText) return show('text', multipart.text);
   if (multipart) return show('data', multipart.hasMasked ? REDACTED : bytes.toString('hex'));
   if (!isAllText) return readOpaque(message, range, http, 'unknown');
-  const listing = http.api === 'ss.info' ? readSsInfo(message, range) : undefined;
-  if (listing) {
-    show('text', listing.text);
-    http.ss_info = listing.ssInfo;
-    return { range };
+  const declared = readDeclaredText(message, range, reading);
+  if (declared) {
+    show('text', declared.text);
+    Object.assign(http, declared.fields);
+    return { range, summary: declared.summary };
   }
-  const page = http.type === 'RESPONSE' ? readStatusMarkup(message, range) : undefined;
-  if (page) return show('text', page.text);
   if (!isForm(bytes.toString('latin1'))) return readOpaque(message, range, http, 'unknown');
   const form = readForm(message, range, privacyOf);
   return { ...show('text', form.text), form: form.values };
+}
+
+function readDeclaredText(message: Message, range: Range, { http, rules, target }: Reading): TextBody | undefined {
+  let body = target.route?.readText?.(message, range);
+  if (http.type === 'RESPONSE') for (const { readReply } of rules.declarations) body ??= readReply?.(message, range);
+  return body;
 }
 
 function readOpaque(message: Message, range: Range, http: HttpMessage, privacy: 'payload' | 'unknown'): Body {

@@ -1,15 +1,13 @@
-import type { Fields, Value } from '../../../core/field.js';
+import type { Fields, Layout, Value } from '../../../core/field.js';
 import { layerKind } from '../../../core/layer-kind.js';
 import { derived, record } from '../../../schema/layout.js';
-import type { Service } from './services.js';
-import type { SsInfo } from './ss-info.js';
 
 /** These are put together from parts, each of which is masked or shown by its own declaration. */
 const BY_PARTS = { privacy: 'harmless' } as const;
 const text = derived<string>('text', BY_PARTS);
 const integer = derived<number>('integer');
 
-export const httpFields = record({
+const shape = {
   type: derived<'REQUEST' | 'RESPONSE'>('text', { choices: ['REQUEST', 'RESPONSE'] }),
   version: text,
   method: text,
@@ -20,7 +18,7 @@ export const httpFields = record({
   exchange: integer,
   request_frame: integer,
   time: derived<number>('float', { unit: 's' }),
-  service: derived<Service>('text', { choices: ['summon', 'webapi', 'fromsoft', 'bbsc', 'stats'] }),
+  service: text,
   route: text,
   api: text,
   headers: derived<Record<string, string>>('json', BY_PARTS),
@@ -30,12 +28,14 @@ export const httpFields = record({
   body: derived<Fields>('json', BY_PARTS),
   text,
   data: derived<string>('bytes', BY_PARTS),
-  ss_info: derived<SsInfo>('object', {
-    members: record({ encoding: text, status: integer, apis: derived('json', { privacy: 'address' }) }),
-  }),
-});
+};
 
-export type HttpMessage = Value<typeof httpFields>;
+const plainFields = record(shape);
+
+export const httpFields = (services: readonly string[]): Layout<unknown> =>
+  record({ ...shape, service: derived<string>('text', { choices: services }) });
+
+export type HttpMessage = Value<typeof plainFields>;
 
 export const HTTP = layerKind<HttpMessage>()('http', {
   stray_line: ['warning', 'The head has a line that is not a header'],
@@ -44,7 +44,7 @@ export const HTTP = layerKind<HttpMessage>()('http', {
 
 export const HTTP_MEANINGS = {
   version: 'HTTP/1.1 or HTTP/1.0',
-  method: 'a response copies it from its request',
+  method: 'GET, POST and so on; a response copies it from its request',
   path: 'as sent, without the query; a response copies it from its request',
   query: 'the text after the question mark',
   status: 'the status code',
@@ -53,17 +53,13 @@ export const HTTP_MEANINGS = {
   request_frame: 'the frame that completed the request',
   time: 'seconds since that frame',
   service: 'which service the path belongs to',
-  route: "the WebAPI's route, with its parameters as {names}",
-  api: "the name of a call in FromSoftware's API",
+  route: 'the pattern that the path fits, with its parameters as {names}',
+  api: "the call's name, for a service that names its routes",
   headers: 'by lower-case name, as in http.headers.host',
   chunked: 'whether the body was sent in chunks',
   content_encoding: 'how the body was compressed',
   body_length: 'bytes after removing chunking and compression',
-  body: 'a JSON body, as in http.body.UserId; integers beyond 32 bits are strings',
+  body: 'a JSON body, by member, as in http.body.error; integers beyond 32 bits are strings',
   text: 'a body that is text but not JSON',
   data: 'any other body',
-  ss_info: 'the file that tells the game where its API is',
-  encoding: 'base64 or plain',
-  'ss_info.status': 'the number in <ss>; it must be 0',
-  apis: 'addresses by API name',
 };

@@ -4,10 +4,8 @@ import type { Message } from '../../../core/message.js';
 import type { HttpMessage } from './fields.js';
 import { HTTP } from './fields.js';
 import { readForm } from './form.js';
-import { headerPrivacy } from './headers.js';
-import { queryPrivacy } from './members.js';
 import type { MessageParser } from './parser.js';
-import { tracePath } from './path.js';
+import type { Reading } from './rules.js';
 
 const TEXT: Traits = { kind: 'text', privacy: 'harmless' };
 const UNKNOWN: Traits = { kind: 'text', privacy: 'unknown' };
@@ -20,10 +18,10 @@ const standardReasons = lazy(
 );
 const isStandard = (reason: string): boolean => reason === 'OK' || standardReasons().has(reason.toLowerCase());
 
-export function readStartLine(message: Message, parser: MessageParser, http: HttpMessage): void {
+export function readStartLine(message: Message, parser: MessageParser, { http, rules, target }: Reading): void {
   const { source } = message;
   const { head, startLine: [start, end] = [0, 0] } = parser;
-  const place = (name: keyof HttpMessage, from: number, to: number, traits = TEXT): void =>
+  const trace = (name: keyof HttpMessage, from: number, to: number, traits = TEXT): void =>
     message.trace(http, name, traits, source, from, to, http[name]);
   message.markSyntax(source, 0, parser.headEnd);
   http.version = `HTTP/${head.versionMajor}.${head.versionMinor}`;
@@ -32,28 +30,28 @@ export function readStartLine(message: Message, parser: MessageParser, http: Htt
     const reason = head.statusMessage ?? '';
     const traits = isStandard(reason) ? TEXT : UNKNOWN;
     http.reason = message.guard(reason, traits);
-    place('version', start, start + VERSION_SIZE);
-    place('status', start + VERSION_SIZE + 1, start + STATUS_END, { kind: 'integer' });
-    place('reason', Math.min(end, start + STATUS_END + Number(source.bytes[start + STATUS_END] === 0x20)), end, traits);
+    trace('version', start, start + VERSION_SIZE);
+    trace('status', start + VERSION_SIZE + 1, start + STATUS_END, { kind: 'integer' });
+    trace('reason', Math.min(end, start + STATUS_END + Number(source.bytes[start + STATUS_END] === 0x20)), end, traits);
     return;
   }
   const targetStart = start + (http.method?.length ?? 0) + 1;
   const targetEnd = end - VERSION_SIZE - 1;
   const mark = source.bytes.subarray(0, targetEnd).indexOf('?', targetStart);
-  place('method', start, targetStart - 1);
-  place('path', targetStart, mark < 0 ? targetEnd : mark);
-  tracePath(message, { source, start: targetStart, end: mark < 0 ? targetEnd : mark }, http);
-  place('version', targetEnd + 1, end);
+  trace('method', start, targetStart - 1);
+  trace('path', targetStart, mark < 0 ? targetEnd : mark);
+  rules.paths.trace(message, { source, start: targetStart, end: mark < 0 ? targetEnd : mark }, target);
+  trace('version', targetEnd + 1, end);
   if (mark < 0) return;
-  http.query = readForm(message, { source, start: mark + 1, end: targetEnd }, queryPrivacy(http)).text;
-  place('query', mark + 1, targetEnd);
+  http.query = readForm(message, { source, start: mark + 1, end: targetEnd }, rules.queryPrivacy(http, target)).text;
+  trace('query', mark + 1, targetEnd);
 }
 
 /** Returns the headers as they were sent. */
 export function readHeaders(
   message: Message,
   { head, headerLines, strayLines }: MessageParser,
-  http: HttpMessage,
+  { http, rules }: Reading,
 ): Record<string, string> {
   const { source } = message;
   const sent: Record<string, string> = Object.create(null);
@@ -61,14 +59,14 @@ export function readHeaders(
   http.headers = headers;
   headerLines.forEach(([start, end], index) => {
     const [name, value] = [head.headers[2 * index]?.toLowerCase() ?? '', head.headers[2 * index + 1] ?? ''];
-    const traits: Traits = { kind: 'text', privacy: headerPrivacy(name, value) };
+    const traits: Traits = { kind: 'text', privacy: rules.headers.privacyOf(name, value) };
     const shown = message.guard(value, traits);
     sent[name] = name in sent ? `${sent[name]}, ${value}` : value;
     headers[name] =
       name in headers && !(shown === REDACTED && headers[name] === REDACTED) ? `${headers[name]}, ${shown}` : shown;
     let valueStart = source.bytes.indexOf(':', start) + 1;
     while (valueStart < end && source.bytes[valueStart] === 0x20) valueStart++;
-    // The scheme is syntax, so that `scrub` knows the token for the one that the login gave.
+    // The scheme is left out of the range, so that `scrub` can match the token with its other copies.
     if (traits.privacy === 'secret')
       valueStart += /^(Bearer|Basic) +/i.exec(source.bytes.toString('latin1', valueStart, end))?.[0].length ?? 0;
     message.trace(headers, name, traits, source, valueStart, end, shown);

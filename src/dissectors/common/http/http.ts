@@ -1,20 +1,22 @@
 import { Malformed } from '../../../core/cursor.js';
 import type { Fields } from '../../../core/field.js';
 import { type Direction, elapsed, type Frame } from '../../../core/flow.js';
+import { lazy } from '../../../core/lazy.js';
 import { LIMITS } from '../../../core/limits.js';
 import type { Layer, Message } from '../../../core/message.js';
 import type { DissectionContext, Protocol, StreamDecoder, Unframed } from '../../../core/protocol.js';
 import { counted, shortened } from '../../../core/text.js';
 import { isObject } from '../json.js';
-import { audition } from './audition.js';
+import { HttpAudition } from './audition.js';
 import { type Body, readBody } from './body.js';
 import { opens, recognise } from './boundaries.js';
+import type { HttpDeclaration } from './declaration.js';
 import { Inflater } from './encodings.js';
 import { HTTP, HTTP_MEANINGS, type HttpMessage, httpFields } from './fields.js';
 import { readHeaders, readStartLine } from './head.js';
 import { MessageParser } from './parser.js';
-import { shownPath } from './path.js';
-import { type Target, targetOf } from './services.js';
+import type { Target } from './router.js';
+import { HttpRules, type Reading, servicesOf } from './rules.js';
 
 /** What a request leaves for its response. */
 export interface Exchange {
@@ -25,7 +27,7 @@ export interface Exchange {
   readonly target: Target;
   frame?: Frame;
   requiredPackets?: readonly number[];
-  /** For the protocol on top. */
+  /** What the protocol on top keeps from the request for its response. */
   memo?: unknown;
 }
 
@@ -60,6 +62,7 @@ class HttpDecoder implements StreamDecoder {
   constructor(
     private readonly client: Direction,
     private readonly context: DissectionContext,
+    private readonly rules: HttpRules,
     private readonly applications: readonly HttpApplication[],
   ) {}
 
@@ -94,23 +97,24 @@ class HttpDecoder implements StreamDecoder {
       : isInterim
         ? this.unanswered[0]
         : this.unanswered.shift();
-    if (exchange)
-      Object.assign(
-        http,
-        {
-          exchange: exchange.number,
-          method: exchange.method,
-          path: shownPath(message, exchange.path, exchange.target),
-        },
-        exchange.target,
-      );
+    const { rules } = this;
+    const reading: Reading = { http, rules, target: exchange?.target ?? {} };
+    if (exchange) {
+      const { service, route } = exchange.target;
+      http.exchange = exchange.number;
+      http.method = exchange.method;
+      http.path = rules.paths.shown(message, exchange.path, exchange.target);
+      if (service) http.service = service.name;
+      if (route && service?.showsRoute) http.route = route.path;
+      if (route?.api) http.api = route.api;
+    }
     if (!fromClient) message.dependOn(exchange?.requiredPackets);
-    readStartLine(message, parser, http);
+    readStartLine(message, parser, reading);
     if (!fromClient && exchange?.frame)
       [http.request_frame, http.time] = [exchange.frame.number, elapsed(exchange.frame, message.frame)];
-    const sentHeaders = readHeaders(message, parser, http);
-    const body = this.readBody(message, parser, http);
-    message.info = describe(http);
+    const sentHeaders = readHeaders(message, parser, reading);
+    const body = this.readBody(message, parser, reading);
+    message.info = describe(http, body);
     if (!isInterim)
       this.applications.some((application) =>
         application.decode({ message, http, body, sentHeaders, exchange, context: this.context }),
@@ -118,9 +122,9 @@ class HttpDecoder implements StreamDecoder {
   }
 
   /** The route names a message even when its body is broken, so a bad body does not end the decoding. */
-  private readBody(message: Message, parser: MessageParser, http: HttpMessage): Body {
+  private readBody(message: Message, parser: MessageParser, reading: Reading): Body {
     try {
-      return readBody(message, parser, http, this.context.shared(Inflater));
+      return readBody(message, parser, reading, this.context.shared(Inflater));
     } catch (problem) {
       if (!(problem instanceof Malformed)) throw problem;
       (message.current as Layer).isComplete = false;
@@ -131,7 +135,7 @@ class HttpDecoder implements StreamDecoder {
 
   private expectResponse(parser: MessageParser): Exchange {
     const path = parser.head.url?.split('?', 1)[0] ?? '';
-    const target = targetOf(path, this.client.dstport, this.context.decodedAs(this.client.flow) === 'bbsc');
+    const target = this.rules.router.targetOf(path, this.client.dstport, this.context.decodedAs(this.client.flow));
     this.latest = { number: (this.latest?.number ?? 0) + 1, method: parser.method ?? '', path, target };
     if (this.unanswered.push(this.latest) > LIMITS.pendingRequests) {
       this.unanswered.shift();
@@ -151,30 +155,58 @@ class HttpDecoder implements StreamDecoder {
   }
 }
 
-function describe({ type, method, path = '', api, status, reason, body, body_length, ss_info }: HttpMessage): string {
+function describe(
+  { type, method, path = '', api, status, reason, body, body_length }: HttpMessage,
+  { summary }: Body,
+): string {
   const target = shortened(path, LONGEST_PATH_SHOWN);
   if (type === 'REQUEST') return `${method} ${target}${api ? ` (${api})` : ''}`;
   const error: Fields = isObject(body?.error) ? body.error : {};
-  const detail = ss_info
-    ? counted(Object.keys(ss_info.apis).length, 'API address', 'API addresses')
-    : typeof error.message === 'string'
+  const detail =
+    summary ??
+    (typeof error.message === 'string'
       ? shortened(error.message, LONGEST_PATH_SHOWN)
-      : body_length && counted(body_length, 'byte');
+      : body_length && counted(body_length, 'byte'));
   return `${status} ${reason}${method ? ` to ${method} ${target}` : ''}${detail ? `: ${detail}` : ''}`;
 }
 
-export const http = {
-  ...HTTP,
-  title: 'Hypertext Transfer Protocol',
-  isCommon: true,
-  layouts: () => [httpFields],
-  meanings: HTTP_MEANINGS,
-  stream: {
-    ports: [31315, 31316, 31320, 20443, 18671, 80],
-    opens,
-    recognise,
-    audition,
-    connect: (client, context): StreamDecoder =>
-      new HttpDecoder(client, context, context.carriedBy('http') as HttpApplication[]),
-  },
-} satisfies Protocol;
+const WEB_PORT = 80;
+
+/** HTTP, with what one or more families declare about it. */
+export interface HttpProtocol extends Protocol {
+  readonly declarations: readonly HttpDeclaration[];
+}
+
+/** For a family's list of protocols. `kind` is HTTP's, with the type of any fields that the declarations add. */
+export function httpFor<Kind extends typeof HTTP>(kind: Kind, ...declarations: HttpDeclaration[]): Kind & HttpProtocol {
+  const services = servicesOf(declarations);
+  const rules = lazy(() => new HttpRules(declarations));
+  const protocol: HttpProtocol = {
+    ...HTTP,
+    title: 'Hypertext Transfer Protocol',
+    isCommon: true,
+    declarations,
+    layouts: () => [
+      httpFields(services.map(({ name }) => name)),
+      ...declarations.flatMap(({ fields }) => fields ?? []),
+    ],
+    meanings: Object.assign({}, HTTP_MEANINGS, ...declarations.map(({ meanings }) => meanings)),
+    stream: {
+      ports: [...new Set(services.flatMap(({ ports }) => ports)), WEB_PORT],
+      opens,
+      recognise,
+      audition: (client, context) => new HttpAudition(client, context, rules()),
+      connect: (client, context) =>
+        new HttpDecoder(client, context, rules(), context.carriedBy(HTTP.key) as HttpApplication[]),
+    },
+  };
+  return { ...kind, ...protocol };
+}
+
+const isHttp = (protocol: Protocol): protocol is HttpProtocol => protocol.key === HTTP.key;
+
+/** Replaces each family's HTTP with one that has all their declarations, since one connection may serve several. */
+export function joinHttp(protocols: readonly Protocol[]): Protocol[] {
+  const joined = httpFor(HTTP, ...protocols.filter(isHttp).flatMap(({ declarations }) => declarations));
+  return protocols.map((each) => (isHttp(each) ? joined : each));
+}

@@ -1,14 +1,19 @@
 import { isUtf8 } from 'node:buffer';
 import type { Message, Range } from '../../../core/message.js';
 import { type MemberPrivacy, readJson } from '../json.js';
-import { headerPrivacy } from './headers.js';
 import { Parts } from './parts.js';
+import type { HttpRules } from './rules.js';
 
-/** The parts that a game fills as it likes. */
-const GAME_DATA = /^content-description: *(session-image|(changeable-)?session-data|invitation-data)\r$/im;
 const BLANK_LINE = '\r\n\r\n';
 
-function readPart(message: Message, parts: Parts, start: number, end: number, privacyOf: MemberPrivacy): void {
+function readPart(
+  message: Message,
+  parts: Parts,
+  start: number,
+  end: number,
+  privacyOf: MemberPrivacy,
+  rules: HttpRules,
+): void {
   const { source } = parts.range;
   const headLength = source.bytes.subarray(start, end).indexOf(BLANK_LINE);
   const contentAt = headLength < 0 ? start : start + headLength + BLANK_LINE.length;
@@ -16,11 +21,11 @@ function readPart(message: Message, parts: Parts, start: number, end: number, pr
   for (const { 0: line, index } of head.matchAll(/[^\r\n]+/g)) {
     const [prefix = '', name = ''] = /^([\w-]{1,64}): */.exec(line) ?? [];
     const [value, at] = [line.slice(prefix.length), start + index];
-    const privacy = headerPrivacy(name.toLowerCase(), value);
+    const privacy = rules.headers.privacyOf(name.toLowerCase(), value);
     parts.add(name, { kind: 'text', privacy }, at + prefix.length, at + line.length, value);
   }
   const content = source.bytes.subarray(contentAt, end);
-  const isGameData = GAME_DATA.test(head);
+  const isGameData = rules.declarations.some(({ payloadPart }) => payloadPart?.test(head));
   const json = !isGameData && isUtf8(content) && readJson(message, { source, start: contentAt, end }, privacyOf);
   if (json) for (const entry of json.entries) parts.note(entry.traits, entry.start, entry.end);
   else
@@ -39,6 +44,7 @@ export function readMultipart(
   range: Range,
   contentType: string,
   privacyOf: MemberPrivacy,
+  rules: HttpRules,
 ): Parts | undefined {
   const boundary = /^multipart\/.*\bboundary="?([^\s";]{1,70})/i.exec(contentType)?.[1];
   const body = range.source.bytes.subarray(range.start, range.end);
@@ -49,7 +55,7 @@ export function readMultipart(
     const next = body.indexOf(delimiter, at, 'latin1');
     const end = next < 0 ? body.length : next;
     if (end - at > 4 || !/^--(\r\n)?$/.test(body.toString('latin1', at, end)))
-      readPart(message, parts, range.start + at, range.start + end, privacyOf);
+      readPart(message, parts, range.start + at, range.start + end, privacyOf, rules);
     at = end + delimiter.length;
   }
   return parts;

@@ -1,6 +1,6 @@
 import type { Privacy } from '../../../core/field.js';
 
-/** What a value is, provided that it has the form that was declared. */
+/** A value's privacy, or undefined if the value lacks the expected form. */
 export type Rule = (value: unknown) => Privacy | undefined;
 /** Rules by name. */
 export type Vocabulary = ReadonlyMap<string, Rule>;
@@ -10,8 +10,21 @@ const LONGEST_MATCHED = 512;
 
 export const words = (text: string): string[] => text.trim().split(/\s+/);
 
+function withoutRepeats(entries: readonly (readonly [name: string, rule: Rule])[]): Vocabulary {
+  const rules = new Map<string, Rule>();
+  for (const [name, rule] of entries) {
+    if ((rules.get(name) ?? rule) !== rule) throw new Error(`${name} has two rules`);
+    rules.set(name, rule);
+  }
+  return rules;
+}
+
+/** Each group gives one rule to several names, which are separated by spaces. */
 export const vocabulary = (...groups: readonly (readonly [names: string, rule: Rule])[]): Vocabulary =>
-  new Map(groups.flatMap(([names, rule]) => words(names).map((name) => [name, rule] as const)));
+  withoutRepeats(groups.flatMap(([names, rule]) => words(names).map((name) => [name, rule] as const)));
+
+export const merged = (...vocabularies: readonly (Vocabulary | undefined)[]): Vocabulary =>
+  withoutRepeats(vocabularies.flatMap((each) => [...(each ?? [])]));
 
 /** Text or a number of this form. */
 export const matching =
@@ -50,9 +63,7 @@ export const OBJECT: Rule = (value) => (typeof value === 'object' ? 'harmless' :
 export const NUMBER = matching(/^-?\d{1,20}(\.\d{1,20})?(e[+-]?\d{1,3})?$/);
 export const DATE = matching(/^\d{4}-\d\d-\d\d([T ][\d:.]{5,18}(Z|[+-][\d:]{4,5})?)?$/);
 export const PLAYER = anyText('name');
-/** The id of a session or an invitation, which the server lists to anyone. */
-export const LOBBY_ID = either(NUMBER, matching(/^(\d{3}-)?[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i));
-export const TITLE_ID = matching(/^[A-Z]{4}-?\d{5}(_\d\d)?$/);
+export const MAC_ADDRESS = matching(/^[\da-f]{2}(:[\da-f]{2}){5}$/i, 'address');
 export const HOST = matching(/^([\w.-]+|\[[\da-f:.]+\])(:\d{1,5})?$/i, 'address');
 /** Without a user, a password or a query. */
 export const PLAIN_URL = matching(/^(https?:\/\/)?([\w.-]+|\[[\da-f:.]+\])(:\d{1,5})?(\/[\w./-]*)?$/i, 'address');

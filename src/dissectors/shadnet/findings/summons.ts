@@ -1,10 +1,10 @@
 import type { Frame } from '../../../core/flow.js';
 import { duration } from '../../../core/text.js';
-import { HTTP } from '../../common/http/fields.js';
 import type { ShadnetModel } from '../model/model.js';
 import type { Hunter } from '../model/summons.js';
 import { BBSC } from '../wire/bbsc.js';
 import { SUMMON, type SummonMessage } from '../wire/summon-fields.js';
+import { WEB } from '../wire/web/web.js';
 import type { ShadnetFindingId, ShadnetFindings } from './kinds.js';
 
 /** One re-send of a sign, which comes every 30 s, and a margin. */
@@ -86,7 +86,7 @@ export function examineSummons(model: ShadnetModel, findings: ShadnetFindings): 
   examineStates(model, findings);
   model.summons.on('summon', (m, hunter, message) => {
     const { frame, direction } = message;
-    const status = message.partOf(HTTP)?.status;
+    const status = message.partOf(WEB)?.status;
     const who = hunter?.label ?? (status === undefined ? direction.src : direction.dst);
     const raise = (
       id: ShadnetFindingId,

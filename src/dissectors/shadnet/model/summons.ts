@@ -4,9 +4,9 @@ import type { AnalysisContext } from '../../../analysis/family.js';
 import type { BoundedMap } from '../../../core/bounded-map.js';
 import type { Frame } from '../../../core/flow.js';
 import type { Message } from '../../../core/message.js';
-import { HTTP, type HttpMessage } from '../../common/http/fields.js';
 import { ACCOUNT_SERVICE, SUMMON_BROKER, WEB_SERVICE } from '../services.js';
 import { SUMMON, type SummonMessage } from '../wire/summon-fields.js';
+import { WEB, type WebMessage } from '../wire/web/web.js';
 
 type Summon = SummonMessage;
 export type SignState = NonNullable<Summon['state']>;
@@ -31,7 +31,7 @@ export class Hunter {
 
 interface SummonEvents {
   /** Every HTTP message of a game's service. */
-  http: [Partial<HttpMessage>, Message];
+  http: [Partial<WebMessage>, Message];
   /** With the player whose request it is or answers. */
   summon: [Summon, Hunter | undefined, Message];
   /** The hunter still has the state that is ending. `next` is undefined at the end of the capture. */
@@ -53,7 +53,7 @@ export class SummonModel extends Emitter<SummonEvents> {
   }
 
   message(message: Message): void {
-    const http = message.partOf(HTTP);
+    const http = message.partOf(WEB);
     const m = message.partOf(SUMMON);
     if (!http || !(http.service ?? m)) return;
     const isRequest = http.type === 'REQUEST';

@@ -4,10 +4,10 @@ import type { Question } from '../../../analysis/questions/question.js';
 import type { Fields } from '../../../core/field.js';
 import type { Frame } from '../../../core/flow.js';
 import { duration, hexNumber, listed } from '../../../core/text.js';
-import { HTTP } from '../../common/http/fields.js';
 import type { ShadnetModel } from '../model/model.js';
 import type { Hunter } from '../model/summons.js';
 import { SUMMON } from '../wire/summon-fields.js';
+import { WEB } from '../wire/web/web.js';
 
 const RING_THE_BELLS =
   'Record TCP 31315 while one player rings the Small Resonant Bell and another the Beckoning Bell.';
@@ -76,7 +76,7 @@ export const SUMMON_QUESTIONS: readonly Question<ShadnetModel>[] = [
     needs: RING_THE_BELLS,
     watch: (model, evidence) =>
       model.summons.on('summon', ({ type, sign, data_length }, _, message) => {
-        const body = message.partOf(HTTP)?.body;
+        const body = message.partOf(WEB)?.body;
         if (type !== 'ADVERTISE' || body?.SummonDataVersion !== 3 || body.SummonData === undefined) return;
         const isPlaced = (['x', 'y', 'z'] as const).every(
           (axis) => !(Math.abs(Number(sign?.[axis]) - Number(body[`Pos${axis.toUpperCase()}`])) >= 1),
@@ -102,7 +102,7 @@ export const SUMMON_QUESTIONS: readonly Question<ShadnetModel>[] = [
     columns: ['player', 'route'],
     watch: (model, evidence) =>
       model.summons.on('summon', ({ type, route = '' }, hunter, message) => {
-        const { body, status } = message.partOf(HTTP) ?? {};
+        const { body, status } = message.partOf(WEB) ?? {};
         if (status !== undefined || !body) return;
         const absent = type === 'CLAIM' ? CLAIM_MEMBERS.filter((name) => !(name in body)) : [];
         evidence.count(message.frame, hunter?.label ?? message.direction.src, route);
@@ -125,7 +125,7 @@ export const SUMMON_QUESTIONS: readonly Question<ShadnetModel>[] = [
     watch(model, evidence) {
       const advertised = model.tables.create<unknown, Buffer>();
       model.summons.on('summon', ({ type, sign, user_id }, _, message) => {
-        const body = message.partOf(HTTP)?.body;
+        const body = message.partOf(WEB)?.body;
         if (type === 'ADVERTISE') advertised.delete(user_id);
         if (type === 'ADVERTISE' && sign?.available === 0)
           advertised.set(user_id, signBytes(body).fill(1, AVAILABLE_AT, AVAILABLE_AT + 1));

@@ -1,9 +1,12 @@
 import type { Value } from '../../../core/field.js';
 import { layerKind } from '../../../core/layer-kind.js';
 import { derived, record } from '../../../schema/layout.js';
+import type { HttpService } from '../../common/http/declaration.js';
 import { HTTP } from '../../common/http/fields.js';
 import type { HttpApplication, HttpEvent } from '../../common/http/http.js';
+import { anyText, oneOf, PLAYER, vocabulary } from '../../common/http/vocabulary.js';
 import { asText } from '../../common/json.js';
+import { ACCOUNT_PORT } from './ports.js';
 
 /** What each route asks, and what its success means. */
 const ROUTES: Readonly<Record<string, readonly [string, string]>> = {
@@ -11,6 +14,15 @@ const ROUTES: Readonly<Record<string, readonly [string, string]>> = {
   VERIFY: ['enters the code', 'is verified'],
   RESEND: ['asks for a new code', 'is sent a new code'],
   STATUS: ['asks for the status', 'is told the status'],
+};
+
+export const BBSC_SERVICE: HttpService<'bbsc'> = {
+  name: 'bbsc',
+  ports: [ACCOUNT_PORT],
+  needsPort: true,
+  routes: Object.keys(ROUTES).map((type) => ({ path: `/api/${type.toLowerCase()}` })),
+  // The service is unpublished, so only what any sign-up must have is known.
+  members: vocabulary(['username', PLAYER], ['email', anyText('email')], ['service', oneOf('bbsc-accounts')]),
 };
 
 const fields = record({
@@ -25,7 +37,7 @@ export const BBSC = layerKind<BbscMessage>()('bbsc', {});
 
 /** The service's bodies are unpublished, so nothing depends on them but `username`, which may be missing. */
 function decode({ message, http, body, exchange }: HttpEvent): boolean {
-  if (http.service !== 'bbsc' || !exchange) return false;
+  if (http.service !== BBSC_SERVICE.name || !exchange) return false;
   const type = exchange.path.slice(exchange.path.lastIndexOf('/') + 1).toUpperCase();
   const [asks, succeeds] = ROUTES[type] ?? [];
   const { status } = http;

@@ -1,6 +1,7 @@
 import { mapName } from './sign.js';
 
 export const PLACEMENT_HEADER = 'x-shadps4-bloodborne-host-placement';
+export const SEAMLESS_HEADER = 'x-shadps4-bloodborne-seamless';
 const LONGEST = 128;
 
 export interface Placement {

@@ -40,6 +40,7 @@ import { SHADNET_MEANINGS } from './meanings.js';
 import type { ShadnetMessage } from './messages.js';
 import { SHADNET } from './messages.js';
 import { Peers } from './peers.js';
+import { SERVER_PORT } from './ports.js';
 
 const unknownPayload = record({ data: unknown(bytes(remaining())) });
 const NAMES_ITS_SENDER = new Set(['LOGIN', 'CREATE', 'DELETE']);
@@ -191,7 +192,7 @@ export const shadnet = {
   meanings: SHADNET_MEANINGS,
   payloadFacts: () => ({ seriesFields: ['type'] }),
   stream: {
-    ports: [31313],
+    ports: [SERVER_PORT],
     speaksFirst: 'server',
     opens,
     recognise,

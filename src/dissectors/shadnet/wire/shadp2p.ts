@@ -21,6 +21,7 @@ import {
 } from './framings.js';
 import { SHADP2P_MEANINGS } from './meanings.js';
 import { type Peer, Peers } from './peers.js';
+import { STUN_PORT } from './ports.js';
 import { decodeSignaling, isSignaling } from './shadsig.js';
 import { decodeStun, isExactPing, PING_SIZE, REPLY_SIZE } from './shadstun.js';
 
@@ -91,7 +92,6 @@ class Session implements DatagramDecoder {
   }
 }
 
-const STUN_PORT = 31314;
 const isUnicast = (firstOctet: number): boolean => firstOctet > 0 && firstOctet < 224;
 
 /** Quake and Source engine queries also start `ff ff ff ff`, so that alone proves nothing. */

@@ -6,12 +6,13 @@ import type { HttpApplication, HttpEvent } from '../../common/http/http.js';
 import { asNumber, asObjects, asText, type JsonBody } from '../../common/json.js';
 import { Broker, type BrokerRequest } from './broker.js';
 import { SUMMON_MEANINGS } from './meanings.js';
-import { PLACEMENT_HEADER, parsePlacement } from './placement.js';
+import { PLACEMENT_HEADER, parsePlacement, SEAMLESS_HEADER } from './placement.js';
 import { criteriaOf } from './search-tests.js';
 import { mapName } from './sign.js';
 import { readSign } from './sign-reader.js';
 import { describeSummon } from './summon-describe.js';
 import { type Advertisement, ROUTES, type Route, SUMMON, type SummonMessage, summonFields } from './summon-fields.js';
+import { SUMMON_SERVICE } from './web/game-api.js';
 
 const SUMMON_TYPES: Readonly<Record<number, string>> = { 0: 'COOP', 2: 'INVASION' };
 /** For a reply whose request was not captured. */
@@ -82,7 +83,7 @@ function readRequest({ message, http }: HttpEvent, m: SummonMessage, json: JsonB
     targetUser: m.target_user_id,
     targetChara: m.target_chara_id,
     hasPlacement: m.placement_text !== undefined,
-    saysSeamless: http.headers?.['x-shadps4-bloodborne-seamless'] === '1',
+    saysSeamless: http.headers?.[SEAMLESS_HEADER] === '1',
   };
 }
 
@@ -132,7 +133,7 @@ function decode(event: HttpEvent): boolean {
   const { message, http, body, exchange, context } = event;
   const isRequest = http.type === 'REQUEST';
   const route =
-    http.service === 'summon'
+    http.service === SUMMON_SERVICE.name
       ? http.path?.split('/').at(-1)
       : exchange
         ? undefined

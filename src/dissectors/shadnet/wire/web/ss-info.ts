@@ -1,8 +1,11 @@
-import { REDACTED, type Traits } from '../../../core/field.js';
-import type { Message, Range } from '../../../core/message.js';
-import { base64Source } from '../base64.js';
-import { readSsInfoMarkup } from './markup.js';
-import { PLAIN_URL } from './vocabulary.js';
+import { REDACTED, type Traits } from '../../../../core/field.js';
+import type { Message, Range } from '../../../../core/message.js';
+import { counted } from '../../../../core/text.js';
+import { derived, record } from '../../../../schema/layout.js';
+import { base64Source } from '../../../common/base64.js';
+import type { TextBody } from '../../../common/http/declaration.js';
+import { readMarkup } from '../../../common/http/markup.js';
+import { NUMBER, PLAIN_URL } from '../../../common/http/vocabulary.js';
 
 export interface SsInfo {
   readonly encoding: 'base64' | 'plain';
@@ -10,8 +13,25 @@ export interface SsInfo {
   readonly apis: Record<string, string>;
 }
 
+export const ssInfoFields = record({
+  ss_info: derived<SsInfo>('object', {
+    members: record({
+      encoding: derived('text', { privacy: 'harmless' }),
+      status: derived('integer'),
+      apis: derived('json', { privacy: 'address' }),
+    }),
+  }),
+});
+
+export const SS_INFO_MEANINGS = {
+  ss_info: 'the file that tells the game where its API is',
+  'ss_info.encoding': 'base64 or plain',
+  'ss_info.status': 'the number in <ss>; it must be 0',
+  'ss_info.apis': 'addresses by API name',
+};
+
 /** It is XML-like text with no root, so an XML parser would refuse it. The real server sends it in base64. */
-export function readSsInfo(message: Message, body: Range): { ssInfo: SsInfo; text: string } | undefined {
+export function readSsInfo(message: Message, body: Range): TextBody | undefined {
   const isPlain = body.source.bytes.subarray(body.start, body.end).includes('<');
   const unpacked = isPlain ? undefined : base64Source('ss.info', body);
   const { source, start, end } = unpacked ? { source: unpacked, start: 0, end: unpacked.bytes.length } : body;
@@ -30,9 +50,16 @@ export function readSsInfo(message: Message, body: Range): { ssInfo: SsInfo; tex
     apis[name] = message.guard(value, traits);
     message.trace(apis, name, traits, source, at, at + address.length, apis[name]);
   }
-  const parts = readSsInfoMarkup(message, { source, start, end });
+  // The other elements are timers.
+  const parts = readMarkup(message, { source, start, end }, (name) => (name.startsWith('api_') ? PLAIN_URL : NUMBER));
+  const ss_info: SsInfo = {
+    encoding: isPlain ? 'plain' : 'base64',
+    ...(status !== undefined && { status: Number(status) }),
+    apis,
+  };
   return {
-    ssInfo: { encoding: isPlain ? 'plain' : 'base64', ...(status !== undefined && { status: Number(status) }), apis },
+    fields: { ss_info },
+    summary: counted(Object.keys(apis).length, 'API address', 'API addresses'),
     text: isPlain
       ? parts.text
       : parts.hasMasked

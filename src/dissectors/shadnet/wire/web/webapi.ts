@@ -1,0 +1,106 @@
+import type { HttpService } from '../../../common/http/declaration.js';
+import {
+  anyText,
+  BASE64_PAYLOAD,
+  DATE,
+  either,
+  matching,
+  merged,
+  NUMBER,
+  OBJECT,
+  oneOf,
+  PLAYER,
+  vocabulary,
+} from '../../../common/http/vocabulary.js';
+import { WEB_PORTS, WEBAPI_PORT } from '../ports.js';
+import { ERROR_MEMBERS } from './errors.js';
+
+/** The id of a session or an invitation, which the server lists to anyone. */
+export const LOBBY_ID = either(NUMBER, matching(/^(\d{3}-)?[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i));
+export const TITLE_ID = matching(/^[A-Z]{4}-?\d{5}(_\d\d)?$/);
+export const USER = either(oneOf('me @users'), NUMBER, matching(/^[\p{L}\p{N}_-]{1,16}$/u, 'name'));
+
+const MEMBERS = vocabulary(
+  [
+    `user users profiles personalDetail presence primaryInfo platformInfoList incontextInfoList gameTitleInfo friendList
+    friendOnlineIdLists blockList blockingUsers sessions session sessionCreator members invitations fromUser
+    localizedGameStatus localizedSessionNames localizedSessionStatus entitlements playerSessions containers`,
+    OBJECT,
+  ],
+  [
+    `accountId account_id user_id start size offset limit totalResults totalResult sessionMaxUser memberCount index
+    priority sessionCreateTimestamp expires_in use_count use_limit`,
+    NUMBER,
+  ],
+  ['accountIds', matching(/^\d{1,20}(,\d{1,20})*$/)],
+  ['onlineId onlineIds online_id npId npid to firstName lastName displayName', PLAYER],
+  ['aboutMe avatarUrl gameStatus sessionName sessionStatus message', anyText('chat')],
+  ['gameData', BASE64_PAYLOAD],
+  ['sessionId invitationId', LOBBY_ID],
+  ['npTitleId', TITLE_ID],
+  ['titleName', anyText('harmless')],
+  ['receivedDate expiration', DATE],
+  ['region country_code npLanguage languagesUsed', matching(/^[a-z]{2}(-[a-z]{2,4})?$/i)],
+  [
+    `service onlineStatus platform availablePlatforms sessionPrivacy sessionType friendStatus presenceType presenceDetail
+    type grant_type token_type`,
+    oneOf(`shadnet-webapi online offline standby PS3 PS4 PS5 PSVITA public private owner-bind owner-migration friend
+      requesting requested primary platform incontext true false authorization_code bearer`),
+  ],
+  [
+    'fields',
+    oneOf(`@default user region npId avatarUrl aboutMe languagesUsed personalDetail isOfficiallyVerified presence members
+      onlineId accountId displayName session sessionId sessionName sessionStatus sessionLockFlag`),
+  ],
+);
+
+/** shadNet's stand-in for PSN's WebAPI. */
+export const WEBAPI_SERVICE: HttpService<'webapi'> = {
+  name: 'webapi',
+  ports: [WEBAPI_PORT],
+  replySignature: /"(onlineId|npId|npTitleId|sessionMaxUser|blockList)"\s*:|"code"\s*:\s*2[01]\d{5}\b|shadnet/i,
+  prefix: '/v1/',
+  showsRoute: true,
+  routes: [
+    { path: '/status' },
+    { path: '/v1/profiles' },
+    { path: '/v1/friendOnlineIdLists', isDistinctive: true },
+    { path: '/v1/users/{user}/profile' },
+    { path: '/v1/users/{user}/profile/personalDetail/isAvailable', isDistinctive: true },
+    { path: '/v1/users/{user}/friendList', isDistinctive: true },
+    { path: '/v1/users/{user}/blockList' },
+    { path: '/v1/users/{user}/blockingUsers', isDistinctive: true },
+    { path: '/v1/users/{user}/presence' },
+    { path: '/v1/users/{user}/presence/gameStatus', isDistinctive: true },
+    { path: '/v1/users/{user}/presence/gameData', isDistinctive: true },
+    { path: '/v1/users/{user}/presence/inGamePresence', isDistinctive: true },
+    { path: '/v1/users/{user}/sessions' },
+    { path: '/v1/users/{user}/friends/sessions' },
+    { path: '/v1/users/{user}/invitations' },
+    { path: '/v1/users/{user}/invitations/{invitation}' },
+    { path: '/v1/users/{user}/invitations/{invitation}/invitationData', isDistinctive: true, replyIsPayload: true },
+    { path: '/v1/sessions' },
+    { path: '/v1/sessions/{session}' },
+    { path: '/v1/sessions/{session}/members' },
+    { path: '/v1/sessions/{session}/members/{user}' },
+    { path: '/v1/sessions/{session}/sessionData', isDistinctive: true, replyIsPayload: true },
+    { path: '/v1/sessions/{session}/invitations' },
+  ],
+  parameters: vocabulary(['{user}', USER], ['{session} {invitation}', LOBBY_ID]),
+  members: merged(ERROR_MEMBERS, MEMBERS),
+};
+
+/** The server's public statistics. */
+export const STATS_SERVICE: HttpService<'stats'> = {
+  name: 'stats',
+  ports: WEB_PORTS,
+  showsRoute: true,
+  routes: [
+    { path: '/stats/usage' },
+    { path: '/stats/registered' },
+    { path: '/stats/scorelist' },
+    { path: '/stats/score/{com}' },
+    { path: '/stats/score/{com}/{board}' },
+  ],
+  parameters: vocabulary(['{com}', TITLE_ID], ['{board}', NUMBER]),
+};
