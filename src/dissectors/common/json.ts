@@ -1,11 +1,11 @@
+import { lazyLibrary } from '#platform';
 import { Malformed, type Source } from '../../core/cursor.js';
 import type { Fields, Privacy, Traits } from '../../core/field.js';
-import { lazyLibrary } from '../../core/lazy.js';
 import type { Message, Range } from '../../core/message.js';
 import { checkDepth } from '../../schema/layout.js';
 import { jsonFloat } from '../../schema/scalars.js';
 
-const jsonc = lazyLibrary<typeof import('jsonc-parser')>('jsonc-parser');
+const jsonc = lazyLibrary('jsonc-parser');
 
 /**
  * Says what a member's value is. `parent` names the member that it is inside, and is empty at the top.

@@ -1,11 +1,12 @@
 import type { Field as ProtoField, Reader, Root, Type } from 'protobufjs';
+import { lazyLibrary } from '#platform';
 import { type Cursor, Malformed, NOT_CAPTURED } from '../../core/cursor.js';
 import type { Declare, Field, Fields, Kind, Traits } from '../../core/field.js';
-import { lazy, lazyLibrary } from '../../core/lazy.js';
+import { lazy } from '../../core/lazy.js';
 import { custom, declaredBy } from '../../schema/layout.js';
 import { jsonFloat } from '../../schema/scalars.js';
 
-const protobuf = lazyLibrary<typeof import('protobufjs')>('protobufjs');
+const protobuf = lazyLibrary('protobufjs');
 
 const [VARINT, LENGTH_DELIMITED, FIXED32] = [0, 2, 5];
 

@@ -1,4 +1,4 @@
-import { constants, unzipSync } from 'node:zlib';
+import { inflateStart } from '#platform';
 import type { BoundedMap } from '../../../core/bounded-map.js';
 import type { Audition } from '../../../core/evidence.js';
 import { type Direction, destinationOf } from '../../../core/flow.js';
@@ -25,7 +25,7 @@ function unpackedStart(text: string): string {
   if (at < 0) return '';
   try {
     const packed = Buffer.from(text.slice(at, at + PACKED_BYTES_TRIED), 'latin1');
-    return unzipSync(packed, { finishFlush: constants.Z_SYNC_FLUSH }).toString('latin1', 0, 4096);
+    return inflateStart(packed).toString('latin1', 0, 4096);
   } catch {
     return '';
   }

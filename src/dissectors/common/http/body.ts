@@ -1,4 +1,4 @@
-import { isUtf8 } from 'node:buffer';
+import { isUtf8 } from '#platform';
 import { Malformed, NOT_CAPTURED } from '../../../core/cursor.js';
 import { type Fields, REDACTED, type Traits } from '../../../core/field.js';
 import { LIMITS } from '../../../core/limits.js';

@@ -1,11 +1,9 @@
+import { deflate, inflate } from '#platform';
 import { Malformed, type Source } from '../../../core/cursor.js';
-import { lazyLibrary } from '../../../core/lazy.js';
 import { LIMITS } from '../../../core/limits.js';
 import type { Range } from '../../../core/message.js';
 import { grouped } from '../../../core/text.js';
 import type { Extent } from './parser.js';
-
-const zlib = lazyLibrary<typeof import('node:zlib')>('node:zlib');
 
 const whole = (source: Source): Range => ({ source, start: 0, end: source.bytes.length });
 
@@ -20,9 +18,7 @@ const HAS_NAME = 8;
 
 /** Compresses into exactly `size` bytes, taking up the slack with the header's file name. */
 function gzipInto(bytes: Buffer, size: number): Buffer | undefined {
-  const packed = [9, 6]
-    .map((level) => zlib().gzipSync(bytes, { level, memLevel: 9 }))
-    .find(({ length }) => length <= size);
+  const packed = ([9, 6] as const).map((level) => deflate(bytes, 'gzip', level)).find(({ length }) => length <= size);
   if (!packed || packed.length === size) return packed;
   const name = Buffer.alloc(size - packed.length, 'x');
   name[name.length - 1] = 0;
@@ -32,7 +28,7 @@ function gzipInto(bytes: Buffer, size: number): Buffer | undefined {
 
 /** Inflating stops at the stream's end, so the slack is zeros. */
 function deflateInto(bytes: Buffer, size: number, isRaw: boolean): Buffer | undefined {
-  const packed = zlib()[isRaw ? 'deflateRawSync' : 'deflateSync'](bytes, { level: 9, memLevel: 9 });
+  const packed = deflate(bytes, isRaw ? 'raw' : 'zlib', 9);
   return packed.length <= size ? Buffer.concat([packed], size) : undefined;
 }
 
@@ -41,7 +37,7 @@ const hasZlibHeader = (bytes: Buffer): boolean =>
 
 export const isInflatable = (encoding: string): boolean => /^(x-)?gzip$|^deflate$/.test(encoding);
 
-/** The most that deflate can do. */
+/** Deflate's highest possible compression ratio. */
 const LARGEST_RATIO = 1032;
 /** What each compressed byte adds to the allowance. */
 const INFLATION_RATIO = 64;
@@ -56,14 +52,15 @@ export class Inflater {
     // Many servers send "deflate" without the zlib header that the standard asks for.
     const isRaw = encoding === 'deflate' && !isGzip && !hasZlibHeader(packed);
     const maxOutputLength = Math.min(LIMITS.httpBodyBytes, this.allowance + INFLATION_RATIO * packed.length);
-    let bytes: Buffer;
+    // Charged in advance, since a damaged stream may fail only at its very end.
+    this.allowance = Math.max(0, maxOutputLength - LARGEST_RATIO * packed.length);
+    let bytes: Buffer | undefined;
     try {
-      bytes = zlib()[isRaw ? 'inflateRawSync' : 'unzipSync'](packed, { maxOutputLength });
-    } catch (error) {
-      const isTooLarge = (error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE';
-      // A stream may break only at its very end, having cost all that it could inflate to.
-      this.allowance = Math.max(0, maxOutputLength - LARGEST_RATIO * packed.length);
-      if (!isTooLarge) throw new Malformed(`the body is not valid ${encoding}`);
+      bytes = inflate(packed, isRaw, maxOutputLength);
+    } catch {
+      throw new Malformed(`the body is not valid ${encoding}`);
+    }
+    if (!bytes) {
       throw new Malformed(
         maxOutputLength === LIMITS.httpBodyBytes
           ? `the body inflates past the limit of ${grouped(LIMITS.httpBodyBytes)} bytes`

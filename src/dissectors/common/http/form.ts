@@ -1,6 +1,6 @@
-import { unescape as percentDecode } from 'node:querystring';
 import type { Fields } from '../../../core/field.js';
 import type { Message, Range } from '../../../core/message.js';
+import { percentDecode } from '../../../core/percent.js';
 import type { MemberPrivacy } from '../json.js';
 import { Parts } from './parts.js';
 

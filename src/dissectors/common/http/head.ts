@@ -1,5 +1,6 @@
+import { httpReasons } from '#platform';
 import { REDACTED, type Traits } from '../../../core/field.js';
-import { lazy, lazyLibrary } from '../../../core/lazy.js';
+import { lazy } from '../../../core/lazy.js';
 import type { Message } from '../../../core/message.js';
 import type { HttpMessage } from './fields.js';
 import { HTTP } from './fields.js';
@@ -12,10 +13,7 @@ const UNKNOWN: Traits = { kind: 'text', privacy: 'unknown' };
 const VERSION_SIZE = 'HTTP/1.1'.length;
 const STATUS_END = 'HTTP/1.1 200'.length;
 
-const nodeHttp = lazyLibrary<typeof import('node:http')>('node:http');
-const standardReasons = lazy(
-  () => new Set(Object.values(nodeHttp().STATUS_CODES).map((reason) => reason?.toLowerCase())),
-);
+const standardReasons = lazy(() => new Set(httpReasons().map((reason) => reason.toLowerCase())));
 const isStandard = (reason: string): boolean => reason === 'OK' || standardReasons().has(reason.toLowerCase());
 
 export function readStartLine(message: Message, parser: MessageParser, { http, rules, target }: Reading): void {

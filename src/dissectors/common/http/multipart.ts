@@ -1,4 +1,4 @@
-import { isUtf8 } from 'node:buffer';
+import { isUtf8 } from '#platform';
 import type { Message, Range } from '../../../core/message.js';
 import { type MemberPrivacy, readJson } from '../json.js';
 import { Parts } from './parts.js';

@@ -1,4 +1,4 @@
-import { lazyLibrary } from '../../../core/lazy.js';
+import { lazyLibrary } from '#platform';
 import { LIMITS } from '../../../core/limits.js';
 import { NEED_MORE, UNFINISHED, UNTIL_CLOSE, type Unframed } from '../../../core/protocol.js';
 import { grouped } from '../../../core/text.js';
@@ -34,7 +34,7 @@ interface Library {
   };
 }
 
-const library = lazyLibrary<Library>('http-parser-js');
+const library = lazyLibrary('http-parser-js') as () => Library;
 
 export type Extent = readonly [start: number, end: number];
 

@@ -4,7 +4,7 @@ import type { Message, Range } from '../../../core/message.js';
 /** Text with a syntax of its own, such as a form, whose values are masked one by one. */
 export class Parts {
   private readonly masked: (readonly [start: number, end: number])[] = [];
-  /** Not the layer's fields, so that the tree shows the text once. */
+  /** The values' spans belong to this and not to the layer, so that the tree shows only the whole text. */
   private readonly owner = {};
 
   constructor(

@@ -1,6 +1,6 @@
-import { unescape as percentDecode } from 'node:querystring';
 import type { Privacy, Traits } from '../../../core/field.js';
 import type { Message, Range } from '../../../core/message.js';
+import { percentDecode } from '../../../core/percent.js';
 import type { HttpDeclaration } from './declaration.js';
 import { Parts } from './parts.js';
 import type { Target } from './router.js';
