@@ -1,4 +1,7 @@
 import { defineFamily } from '../../analysis/family.js';
+import { HTTP } from '../common/http/fields.js';
+import { httpFor } from '../common/http/http.js';
+import { STATUS_PAGES } from '../psp/wire/status-pages.js';
 import { SHADNET_FINDINGS } from './findings/kinds.js';
 import { examineShadnet } from './findings/server.js';
 import { examineSummonProgress } from './findings/summon-progress.js';
@@ -21,7 +24,7 @@ import { http } from './wire/web/web.js';
 export const SHADNET = defineFamily({
   key: 'shadnet',
   title: 'shadNet and shadPS4',
-  protocols: [shadnet, shadp2p, shadstun, shadsig, http, summon, bbsc],
+  protocols: [shadnet, shadp2p, shadstun, shadsig, http, httpFor(HTTP, STATUS_PAGES), summon, bbsc],
   services: [SHADNET_SERVER, SUMMON_BROKER, ACCOUNT_SERVICE, WEB_SERVICE],
   findings: SHADNET_FINDINGS,
   questions: [...SHADNET_QUESTIONS, ...BLOODBORNE_QUESTIONS, ...SUMMON_QUESTIONS, ...UNTESTED, ...UNSETTLEABLE],
