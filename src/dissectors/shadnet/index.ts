@@ -24,7 +24,7 @@ import { http } from './wire/web/web.js';
 export const SHADNET = defineFamily({
   key: 'shadnet',
   title: 'shadNet and shadPS4',
-  protocols: [shadnet, shadp2p, shadstun, shadsig, http, httpFor(HTTP, STATUS_PAGES), summon, bbsc],
+  protocols: [shadnet, shadp2p, shadstun, shadsig, httpFor(HTTP, ...http.declarations, STATUS_PAGES), summon, bbsc],
   services: [SHADNET_SERVER, SUMMON_BROKER, ACCOUNT_SERVICE, WEB_SERVICE],
   findings: SHADNET_FINDINGS,
   questions: [...SHADNET_QUESTIONS, ...BLOODBORNE_QUESTIONS, ...SUMMON_QUESTIONS, ...UNTESTED, ...UNSETTLEABLE],
