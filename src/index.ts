@@ -1,41 +1,38 @@
-import { createReadStream } from 'node:fs';
-import { CaptureError, systemReason } from './core/errors.js';
-import type { Notice } from './core/notice.js';
+import type { Diagnosis, Summary } from './analysis/analysis.js';
+import { CAVEAT, type Result } from './analysis/questions/inquiry.js';
+import { UsageError } from './core/errors.js';
 import type { Layers } from './dissectors/types.js';
 import { type RecordEnvelope, toRecord } from './output/messages/json.js';
-import { run } from './tasks/run.js';
-import { Setup, type SetupOptions } from './tasks/setup.js';
+import { analyseCapture } from './tasks/analyse.js';
+import { type Inference, inferCapture } from './tasks/infer.js';
+import type { ByteSink } from './tasks/io.js';
+import { LibraryJob, type TaskOptions } from './tasks/library.js';
+import { type QuestionChoice, Questioning } from './tasks/questions.js';
+import { Reading } from './tasks/reading.js';
+import { reportCapture } from './tasks/report.js';
+import type { CaptureSource } from './tasks/sources.js';
 
-export { CaptureError, UsageError } from './core/errors.js';
+export type { Finding } from './analysis/findings.js';
+export { CaptureError, OutputError, UsageError } from './core/errors.js';
 export type { Expert } from './core/message.js';
+export type { Notice } from './core/notice.js';
 export type { DecodeAs } from './engine/catalog.js';
-export type { Layers, Notice };
+export type { Progress } from './tasks/io.js';
+export type { ByteSink, CaptureSource, Diagnosis, Inference, Layers, Result as QuestionResult, Summary, TaskOptions };
 
 /** One message, as `-T ndjson` prints it. A layer of a message with an expert error may lack fields. */
 export type CaptureRecord = RecordEnvelope & Partial<Layers> & Record<string, unknown>;
 
-/** A path, a capture's bytes, or a stream of them. */
-export type CaptureSource = string | URL | Uint8Array | AsyncIterable<Uint8Array>;
-
-export interface ReadOptions extends SetupOptions {
+export interface ReadOptions extends TaskOptions {
   /** A display filter, as with `-Y`. */
   readonly filter?: string;
-  /** Hears at the end what was lost or left undecoded. */
-  readonly onNotice?: (notice: Notice) => void;
 }
 
-const CHUNK_SIZE = 64 * 1024;
+export interface QuestionsOptions extends TaskOptions, QuestionChoice {}
 
-async function* chunksOf(source: CaptureSource): AsyncGenerator<Buffer> {
-  const isPath = typeof source === 'string' || source instanceof URL;
-  try {
-    for await (const chunk of isPath ? createReadStream(source) : source instanceof Uint8Array ? [source] : source) {
-      const bytes = Buffer.from(chunk.buffer, chunk.byteOffset, chunk.byteLength);
-      for (let at = 0; at < bytes.length; at += CHUNK_SIZE) yield bytes.subarray(at, at + CHUNK_SIZE);
-    }
-  } catch (error) {
-    throw new CaptureError(`the capture cannot be read: ${systemReason(error)}`, { cause: error });
-  }
+export interface ReportOptions extends TaskOptions {
+  /** The page's heading, usually the capture's name. */
+  readonly title?: string;
 }
 
 /**
@@ -46,19 +43,68 @@ export async function* readRecords(
   source: CaptureSource,
   options: ReadOptions = {},
 ): AsyncGenerator<CaptureRecord, void> {
-  const setup = await Setup.from(options);
-  const filter = await setup.filter(options.filter ?? '', 'filter');
+  const job = await LibraryJob.from(options);
+  const filter = await job.setup.filter(options.filter ?? '', 'filter');
   const ready: CaptureRecord[] = [];
-  const engine = setup.engine({}, { message: (message) => filter.matches(message) && ready.push(toRecord(message)) });
-  const chunks = chunksOf(source);
-  const steps = run(chunks, engine);
-  try {
-    let step = await steps.next();
-    for (; !step.done; step = await steps.next()) yield* ready.splice(0);
-    yield* ready;
-    for (const notice of step.value.totals.notices) options.onNotice?.(notice);
-    if (step.value.failure) throw step.value.failure;
-  } finally {
-    await chunks.return(undefined);
+  const reading = new Reading(
+    job,
+    job.open(source),
+    {},
+    { message: (message) => filter.matches(message) && ready.push(toRecord(message)) },
+  );
+  for await (const outcome of reading.chunkByChunk()) {
+    for (const record of ready.splice(0)) {
+      job.signal?.throwIfAborted();
+      yield record;
+    }
+    if (outcome) job.conclude(outcome);
   }
 }
+
+/** Who played, in which sessions, and what happened: `summary -T json`. */
+export const summarize = (source: CaptureSource, options: TaskOptions = {}): Promise<Summary> =>
+  LibraryJob.run(options, async (job) => {
+    const { outcome, summary, notices } = await analyseCapture(job, job.open(source));
+    job.conclude(outcome, notices);
+    return summary;
+  });
+
+/** What went wrong, likeliest cause first: `diagnose -T json`. */
+export const diagnose = (source: CaptureSource, options: TaskOptions = {}): Promise<Diagnosis> =>
+  LibraryJob.run(options, async (job) => {
+    const { outcome, diagnosis, notices } = await analyseCapture(job, job.open(source));
+    job.conclude(outcome, notices);
+    return diagnosis;
+  });
+
+/** What captures, given by name, say together about the protocols' open questions: `questions -T json`. */
+export const questions = (
+  sources: Readonly<Record<string, CaptureSource>>,
+  options: QuestionsOptions = {},
+): Promise<{ questions: Result[]; caveat: string }> =>
+  LibraryJob.run(options, async (job) => {
+    // A path or bytes would pass for a table of characters or numbers.
+    if (Object.prototype.toString.call(sources) !== '[object Object]' || Symbol.asyncIterator in sources)
+      throw new UsageError("questions takes captures by name, as in { 'game.pcap': bytes }");
+    const questioning = await Questioning.from(options, job.setup);
+    for (const [name, source] of Object.entries(sources)) {
+      const { outcome, notices } = await questioning.ask(job, job.open(source), name);
+      job.conclude(outcome, notices);
+    }
+    return { questions: questioning.results(), caveat: CAVEAT };
+  });
+
+/** The likely structure of a game's undecoded payloads: `infer -T json`, with what was left out and a draft layout. */
+export const infer = (source: CaptureSource, options: ReadOptions = {}): Promise<Inference> =>
+  LibraryJob.run(options, async (job) => {
+    const { outcome, inference } = await inferCapture(job, job.open(source), options.filter, 'filter');
+    job.conclude(outcome);
+    return inference;
+  });
+
+/** Writes the HTML report, as UTF-8. */
+export const report = (source: CaptureSource, sink: ByteSink, options: ReportOptions = {}): Promise<void> =>
+  LibraryJob.run(options, async (job) => {
+    const { outcome, notices } = await reportCapture(job, job.open(source), sink, options.title ?? 'capture');
+    job.conclude(outcome, notices);
+  });

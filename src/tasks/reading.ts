@@ -79,15 +79,13 @@ export class Reading {
   }
 
   async read(): Promise<Outcome> {
-    const chunks = this.chunkByChunk();
-    for (;;) {
-      const next = await chunks.next();
-      if (next.done) return next.value;
-    }
+    let last: Outcome | undefined;
+    for await (const outcome of this.chunkByChunk()) last = outcome;
+    return last as Outcome;
   }
 
-  /** `read`, for a caller that hands on what each chunk gave. */
-  async *chunkByChunk(): AsyncGenerator<void, Outcome> {
+  /** `read`, for a caller that hands on what each chunk gave. It yields after each chunk, and last the outcome. */
+  async *chunkByChunk(): AsyncGenerator<Outcome | undefined, void> {
     const { job, source, plan, engine } = this;
     const { packetLimit = Number.POSITIVE_INFINITY, onPacket, skipsDecoding } = plan;
     const receive = (packet: Packet): void => {
@@ -107,7 +105,7 @@ export class Reading {
           if (this.packets >= packetLimit || job.signal?.aborted) break;
           await plan.keepPace?.();
           await this.report(false);
-          yield;
+          yield undefined;
         }
       } catch (error) {
         if (!(error instanceof CaptureError)) throw error;
@@ -123,7 +121,7 @@ export class Reading {
     const wasInterrupted = Boolean(job.signal?.aborted || source.wasInterrupted);
     const failure = wasInterrupted ? undefined : damage;
     const isSilent = !failure && totals.messages === 0 && (totals.packets > 0 || !wasInterrupted);
-    return {
+    yield {
       totals,
       failure,
       wasRefused: failure !== undefined && totals.packets === 0,
