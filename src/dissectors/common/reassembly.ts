@@ -33,7 +33,7 @@ export class Reassembly implements BufferOwner {
     return true;
   }
 
-  /** The fragments in order, if all `count` are there. `indexOf` numbers them. */
+  /** The fragments in order, if all `count` are there. `indexOf` gives the index under which the nth was added. */
   take(count: number, indexOf: (nth: number) => number): Slice[] | undefined {
     const { parts } = this;
     if (!parts || parts.size < count) return undefined;

@@ -9,15 +9,15 @@ const ECHO = { echoesFor: 2 };
 const STREAMED = { recurring: true, routine: true };
 
 export function narratePsp(psp: PspModel, story: Story): void {
-  const meet = ({ mac, label, address, announcedAs, product }: Player): StoryPlayer =>
+  const meet = ({ mac, isMacKnown, label, address, announcedAs, product }: Player): StoryPlayer =>
     story.player(mac, {
       name: label,
-      id: mac.length === 17 ? mac : undefined,
+      id: isMacKnown ? mac : undefined,
       address: address ?? (isRelayId(announcedAs) ? undefined : announcedAs),
       game: product,
     });
 
-  psp.on('adhocctl', (m, client, frame) => {
+  psp.on('adhocctl', (m, client, frame, { removed }) => {
     const { label, membership, connection, player } = client;
     const enter = (member: StoryPlayer, group: string): void =>
       story.enter(member, `${connection.server} ${player?.product} ${group}`, {
@@ -45,12 +45,12 @@ export function narratePsp(psp: PspModel, story: Story): void {
     if (connection.lastFromClient) story.worked('PSP: logging in to the adhoc server', frame);
     if (m.type === 'CONNECT_BSSID') story.worked('PSP: joining a group', frame);
     else if (m.type === 'CONNECT') {
-      const other = Object.assign(psp.player(m.mac), { name: m.nickname, announcedAs: m.ip });
+      const other = psp.player(m.mac);
       story.worked('PSP: seeing another member', frame);
       if (membership) enter(meet(other), membership.group);
       if (!other.client) story.tell(frame, `${meet(other).name} is in the group`, ECHO);
     } else if (m.type === 'DISCONNECT') {
-      const gone = client.members.find(({ ip }) => ip === m.ip)?.player;
+      const gone = removed && psp.player(removed.identity.mac);
       if (gone && !gone.client) story.tell(frame, `${gone.label} leaves the group`, ECHO);
     } else if (m.type === 'CHAT') {
       story.worked('PSP: chat', frame);
@@ -76,14 +76,14 @@ export function narratePsp(psp: PspModel, story: Story): void {
   psp.on('stream', (_, frame) => story.worked('PSP: a stream, peer to peer', frame));
   psp.on('status', (_, { frame, info }) => story.tell(frame, info));
 
-  psp.on('datagram', ({ path, from, to, route, matching, message: { frame } }) => {
+  psp.on('datagram', ({ path, isEcho, from, to, route, matching, message: { frame } }) => {
     const link = psp.link(from, to);
     if (path === 'from relay') story.worked('PSP: datagrams through the relay', frame);
     else if (path === 'direct' && psp.link(to, from)?.direct)
       story.worked('PSP: datagrams both ways, peer to peer', frame);
     if (link && (link.toRelay?.count ?? 0) + (link.fromRelay?.count ?? 0) + (link.direct?.count ?? 0) === 1)
       for (const player of [from, to]) meet(player);
-    if (path === 'from relay' && link?.toRelay) return;
+    if (isEcho) return;
     const [sender, receiver] = [from.label, to.label];
     if (!matching)
       story.tell(

@@ -103,8 +103,8 @@ function isNewGroup(side: Side, m: EnetMessage & { unsequenced_group: number }):
     return false;
   }
   side.groups.set(group, true);
-  const step = distance(side.highestGroup ?? group - 1, group);
-  if (step > 0) side.highestGroup = group;
-  if (step > 1) m.lost_before = step - 1;
+  const ahead = distance(side.highestGroup ?? group - 1, group);
+  if (ahead > 0) side.highestGroup = group;
+  if (ahead > 1) m.lost_before = ahead - 1;
   return true;
 }

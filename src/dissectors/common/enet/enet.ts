@@ -15,7 +15,7 @@ const COMPRESSED: NoticeKind = {
   severity: 'warning',
   describe: (count) =>
     `${counted(count, 'compressed ENet datagram')} cannot be decoded: the coder is the application's own choice`,
-  advice: 'aemu_postoffice never compresses; turn compression off, or use the relay over TCP.',
+  advice: 'Turn compression off in the program that sends them, or have it use TCP.',
 };
 
 /** One UDP flow, which may hold several connections in turn. */
@@ -93,7 +93,8 @@ class EnetDecoder implements DatagramDecoder {
       message.markPayload(message.source, start, end);
     }
     message.isChatter = m.type === 'ACKNOWLEDGE' || m.type === 'PING';
-    message.info = `${describeCommand(m)}${m.retransmission ? ', sent again' : ''}${preview(m.data)}`;
+    message.info = `${describeCommand(m)}${m.retransmission ? ', sent again' : ''}`;
+    message.preview = preview(m.data);
   }
 }
 

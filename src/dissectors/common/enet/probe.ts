@@ -10,12 +10,12 @@ const CONNECT_DATAGRAM_SIZE = 52;
 const EMPTY_SEND_SIZE = 10;
 const TIMED_HEADER = 4;
 const [ACKNOWLEDGE, ACKNOWLEDGE_THIS] = [0x01, 0x80];
-/** The first bytes that the library writes: each command has its own flags. */
+/** A command's first byte as the library writes it: the number, with the flags that it always sets. */
 const ON_THE_CONNECTION = new Set([0x82, 0x83, 0x84, 0x44, 0x85, 0x8a, 0x8b]);
 const WITH_DATA = new Set([0x86, 0x07, 0x88, 0x49, 0x0c]);
 /** Unreliable and unsequenced commands count in the field after the usual one. */
 const SECOND_COUNTER = new Set([0x07, 0x49, 0x0c]);
-const LONGEST_STEP = 64;
+const MOST_AHEAD = 64;
 const LONGEST_PAUSE_MS = 5000;
 const FEW_PEERS = 64;
 
@@ -47,11 +47,11 @@ function soundCommands({ bytes, missing, direction }: Datagram): Command[] | und
 /** Whether one command acknowledges the other, or is among the next of its kind. */
 function follows(earlier: Command, later: Command): boolean {
   if (earlier.channel !== later.channel) return false;
-  const step = distance(earlier.counter, later.counter);
+  const ahead = distance(earlier.counter, later.counter);
   if (earlier.direction !== later.direction)
-    return later.first === ACKNOWLEDGE && (earlier.first & ACKNOWLEDGE_THIS) !== 0 && step === 0;
+    return later.first === ACKNOWLEDGE && (earlier.first & ACKNOWLEDGE_THIS) !== 0 && ahead === 0;
   const isOneSeries = earlier.first === later.first || (earlier.first & later.first & ACKNOWLEDGE_THIS) !== 0;
-  return isOneSeries && step > 0 && step <= LONGEST_STEP;
+  return isOneSeries && ahead > 0 && ahead <= MOST_AHEAD;
 }
 
 function isConnect(bytes: Buffer): boolean {
@@ -61,7 +61,7 @@ function isConnect(bytes: Buffer): boolean {
   return mtu >= 576 && mtu <= 4096 && channels >= 1 && channels <= 255;
 }
 
-/** Only the header can be read: one of a server's first slots, and a clock that runs. */
+/** Only the header of a compressed datagram can be read, so this looks for a low peer id and a clock that advances. */
 function isCompressedRun(run: readonly Datagram[]): boolean {
   const isSound = ({ bytes }: Datagram, index: number): boolean => {
     if (!isCompressed(bytes) || headerSize(bytes) !== TIMED_HEADER) return false;
@@ -72,20 +72,20 @@ function isCompressedRun(run: readonly Datagram[]): boolean {
   return run.length >= DATAGRAMS_TO_BE_SURE && run.every(isSound);
 }
 
-export function probe(datagram: Datagram, isOnItsPort: boolean, earlier: readonly Datagram[]): Verdict {
+export function probe(datagram: Datagram, isExpected: boolean, earlier: readonly Datagram[]): Verdict {
   const { bytes, missing, direction } = datagram;
   if (bytes.length < 6) return 'no';
-  if (!exactCommands(bytes, missing) && !(isOnItsPort && isCompressed(bytes))) return 'no';
+  if (!exactCommands(bytes, missing) && !(isExpected && isCompressed(bytes))) return 'no';
   if (isConnect(bytes)) return 'yes';
   const sameWay = earlier.filter((each) => each.direction === direction && each.bytes.length >= 6);
   if (sameWay.some((each) => peerIdOf(each.bytes) !== peerIdOf(bytes))) return 'no';
   if (isCompressed(bytes)) return isCompressedRun([...sameWay, datagram].slice(-DATAGRAMS_TO_BE_SURE)) ? 'yes' : 'more';
   const latest = soundCommands(datagram);
   if (!latest) return 'more';
-  // Commands of two kinds, or a length that ends with the datagram, bears out the port.
-  if (isOnItsPort && missing === 0 && latest.some(({ first }) => first !== latest[0]?.first)) return 'yes';
+  // On the expected port, one datagram is enough if it has two kinds of command, or data whose length fits exactly.
+  if (isExpected && missing === 0 && latest.some(({ first }) => first !== latest[0]?.first)) return 'yes';
   if (
-    isOnItsPort &&
+    isExpected &&
     missing === 0 &&
     bytes.length > EMPTY_SEND_SIZE &&
     latest.some(({ first, counter }) => WITH_DATA.has(first) && counter > 0)
@@ -93,7 +93,7 @@ export function probe(datagram: Datagram, isOnItsPort: boolean, earlier: readonl
     return 'yes';
   const before = earlier.map(soundCommands);
   const run = before.slice(before.lastIndexOf(undefined) + 1).flatMap((each) => (each ? [each] : []));
-  if (!isOnItsPort && run.length + 1 < DATAGRAMS_TO_BE_SURE) return 'more';
+  if (!isExpected && run.length + 1 < DATAGRAMS_TO_BE_SURE) return 'more';
   const commands = [...run.flat(), ...latest];
   return commands.some((later, index) => commands.slice(0, index).some((each) => follows(each, later)))
     ? 'yes'

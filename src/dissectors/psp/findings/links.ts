@@ -81,14 +81,12 @@ function examineLink(model: PspModel, link: Link): Observation<PspFindingId> | u
   };
 }
 
-function examineDatagram({ path, from, to, route, message }: Datagram, findings: PspFindings): void {
+function examineDatagram(model: PspModel, { path, from, to, route, message }: Datagram, findings: PspFindings): void {
   const { frame, direction } = message;
   const players = [from.label, to.label];
-  const meant =
-    path === 'to relay' && to.name === undefined
-      ? from.client?.members.find(({ player }) => player !== to && player.mac.slice(2) === to.mac.slice(2))?.player
-      : undefined;
-  if (meant) {
+  const member = path === 'to relay' && to.name === undefined ? from.client?.memberResembling(to.mac) : undefined;
+  const meant = member && model.player(member.identity.mac);
+  if (meant && meant !== to) {
     findings.raise({
       id: 'relay.mac_first_byte',
       severity: 'error',
@@ -133,14 +131,14 @@ function examineLobbies(model: PspModel, findings: PspFindings): void {
       toBeSure: `Capture at ${to.label}, to see whether the JOIN arrives.`,
     });
   });
-  model.on('datagram', ({ path, from, to, route, matching, message: { frame } }) => {
+  model.on('datagram', ({ path, isEcho, from, to, route, matching, message: { frame } }) => {
     if (!matching && !route.resembles_matching) return;
     const [key, back] = [`${from.mac} ${to.mac}`, `${to.mac} ${from.mac}`];
     const { src_port, dst_port } = route;
     if (path === 'direct' && src_port !== dst_port && dst_port !== 0) {
       const run = extended(strays.get(key), frame);
       strays.set(key, run);
-      // The answer to a rewritten port is not rewritten itself, and one lookalike may be game data.
+      // An answer to a rewritten port also has unequal ports, so only the first direction is blamed. One lookalike may be game data.
       if (!strays.get(back) && (matching || run.count > 1)) {
         findings.raise({
           id: 'matching.port_rewritten',
@@ -166,7 +164,6 @@ function examineLobbies(model: PspModel, findings: PspFindings): void {
       });
     }
     dialects.set(key, { dialect: matching.dialect, frame });
-    const isEcho = path === 'from relay' && model.link(from, to)?.toRelay;
     if (matching.type === 'JOIN' && !isEcho) joins.set(key, { from, to, run: extended(joins.get(key)?.run, frame) });
     else if (matching.type === 'ACCEPT' || matching.type === 'CANCEL') joins.delete(back);
     // A player who withdraws at once was not kept waiting.
@@ -177,14 +174,14 @@ function examineLobbies(model: PspModel, findings: PspFindings): void {
 
 export function examineLinks(model: PspModel, findings: PspFindings): void {
   const silences: Observation<PspFindingId>[] = [];
-  model.on('datagram', (datagram) => examineDatagram(datagram, findings));
+  model.on('datagram', (datagram) => examineDatagram(model, datagram, findings));
   model.on('linkEnded', (link) => {
     const found = examineLink(model, link);
     if (found?.id.endsWith('_silent') && silences.length < MOST_SILENCES) silences.push(found);
     else if (found) findings.raise(found);
   });
   examineLobbies(model, findings);
-  // Silence is what every other fault looks like from one side, so it is reported only without one.
+  // Every other fault also looks like silence from one side, so silence is reported only when nothing explains it.
   model.clock.atEnd(() => {
     for (const silence of silences) if (!findings.isExplained(silence.id, silence.players)) findings.raise(silence);
   });

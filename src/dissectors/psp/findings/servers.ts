@@ -136,31 +136,27 @@ export function examineAdhocServer(model: PspModel, findings: PspFindings): void
   );
   examineLoneMembers(model, findings);
 
-  model.on('adhocctl', (m, client, frame) => {
-    const older = m.type === 'LOGIN' ? model.player(m.mac).client : undefined;
-    if (
-      m.type === 'LOGIN' &&
-      older &&
-      !older.connection.close &&
-      (older.connection.address !== client.connection.address || older.label !== m.nickname)
-    ) {
-      replaced.add(older);
-      findings.raise({
-        id: 'adhocctl.duplicate_mac',
-        severity: 'error',
-        players: [older.label, m.nickname],
-        message: `${m.nickname} at ${client.connection.address} logged in with the MAC ${m.mac}, which ${older.label} at ${older.connection.address} was using. The server takes them for one player.`,
-        advice:
-          "One of them must choose a new MAC address in the emulator's network settings. Copying a settings file copies the MAC.",
-        frames: [older.login?.frame, frame],
-      });
-    }
+  model.on('macReused', ({ login: { mac, nickname }, frame, client, older, olderLabel }) => {
+    // The same name from the same address is one player who has reconnected.
+    if (older.connection.address === client.connection.address && olderLabel === nickname) return;
+    replaced.add(older);
+    findings.raise({
+      id: 'adhocctl.duplicate_mac',
+      severity: 'error',
+      players: [olderLabel, nickname],
+      message: `${nickname} at ${client.connection.address} logged in with the MAC ${mac}, which ${olderLabel} at ${older.connection.address} was using. The server takes them for one player.`,
+      advice:
+        "One of them must choose a new MAC address in the emulator's network settings. Copying a settings file copies the MAC.",
+      frames: [older.login?.frame, frame],
+    });
+  });
+
+  model.on('adhocctl', (m, client, frame, { session, removed, formerLabel }) => {
     if (m.type !== 'CONNECT' || m.direction !== 's2c') return;
-    const twin = client.members.find(
-      ({ player, ip }) => player.mac === m.mac && player.name !== m.nickname && ip !== m.ip,
-    );
+    // The same MAC under another name and at another address is another player.
+    const twin = removed && formerLabel !== (m.nickname || m.mac) && removed.ip !== m.ip ? removed : undefined;
     if (twin || m.mac === client.player?.mac) {
-      const other = twin?.player.label ?? client.label;
+      const other = (twin ? formerLabel : session.nickname) || m.mac;
       findings.raise({
         id: 'adhocctl.duplicate_mac',
         severity: 'error',
@@ -172,12 +168,13 @@ export function examineAdhocServer(model: PspModel, findings: PspFindings): void
     }
     const housemate = isRelayId(m.ip)
       ? undefined
-      : client.members.find(({ player, ip }) => ip === m.ip && player.mac !== m.mac);
+      : client.members.find(({ identity, ip }) => ip === m.ip && identity.mac !== m.mac);
     if (!housemate) return;
+    const { label } = model.player(housemate.identity.mac);
     findings.raise({
       id: 'adhocctl.shared_ip',
-      players: [housemate.player.label, m.nickname],
-      message: `${housemate.player.label} and ${m.nickname} are both at ${m.ip}. Peer to peer, the others cannot tell them apart, and when one leaves both are reported gone.`,
+      players: [label, m.nickname],
+      message: `${label} and ${m.nickname} are both at ${m.ip}. Peer to peer, the others cannot tell them apart, and when one leaves both are reported gone.`,
       advice: 'Play through the relay, or give each player an address with a VPN.',
       frames: [housemate.frame, frame],
     });

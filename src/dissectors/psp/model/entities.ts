@@ -1,22 +1,27 @@
 import type { Run } from '../../../analysis/clock.js';
 import type { Connection } from '../../../analysis/connections.js';
 import type { Frame } from '../../../core/flow.js';
+import type { Identity } from '../wire/directory.js';
+import type { RelaySocket } from '../wire/published.js';
+import type { AdhocSession, Member } from '../wire/session.js';
 
-const MOST_PORTS = 32;
+// The dissector tracks names, members and sockets. These add what it cannot see: connections that end, and history.
 
-/** Adds to a set of ports or MACs, up to a bound that no game reaches. */
-export function remember<T>(set: Set<T>, value: T, most = MOST_PORTS): void {
-  if (set.size < most) set.add(value);
+const MOST_IN_A_SET = 32;
+const NO_MEMBERS: readonly Member[] = [];
+
+/** Adds to a set of ports or clients, up to a bound that no game reaches. */
+export function remember<T>(set: Set<T>, value: T): void {
+  if (set.size < MOST_IN_A_SET) set.add(value);
 }
 
 /** A player, by MAC. */
 export class Player {
-  name: string | undefined = undefined;
-  product: string | undefined = undefined;
+  /** Undefined for one who is seen only as an end of datagrams. */
+  identity: Identity | undefined = undefined;
   /** Where its own connections come from, if they are in the capture. */
   address: string | undefined = undefined;
-  /** What the adhoc server tells the others: an address, or an id that reads like `1.0.0.0`. */
-  announcedAs: string | undefined = undefined;
+  /** The connection of its latest login. */
   client: Client | undefined = undefined;
   /** Its latest time in a group. */
   membership: Membership | undefined = undefined;
@@ -24,17 +29,36 @@ export class Player {
   readonly relayPorts = new Set<number>();
   readonly listeningPorts = new Set<number>();
 
+  /** Where the capture does not show the MAC, `mac` holds the player's IP address. */
   constructor(readonly mac: string) {}
+
+  get isMacKnown(): boolean {
+    return /^(..:){5}..$/.test(this.mac);
+  }
+
+  get name(): string | undefined {
+    return this.identity?.nickname;
+  }
+
+  get product(): string | undefined {
+    return this.identity?.productCode;
+  }
+
+  get announcedAs(): string | undefined {
+    return this.identity?.announcedAs;
+  }
 
   get label(): string {
     return this.name || this.mac;
   }
 }
 
+/** A client's time in one group. */
 export interface Membership {
   readonly group: string;
   readonly from: Frame;
   until: Frame | undefined;
+  /** Whether the server announced any other member. */
   hadCompany: boolean;
 }
 
@@ -43,16 +67,27 @@ export type ClientState = 'unknown' | 'connected' | 'logged in' | 'in a group';
 /** One connection to the adhoc server. */
 export class Client {
   state: ClientState;
+  /** Undefined before its first whole message, and after it has ended. */
+  session: AdhocSession | undefined = undefined;
   player: Player | undefined = undefined;
   login: { readonly frame: Frame; readonly fault: string | undefined } | undefined = undefined;
   membership: Membership | undefined = undefined;
   /** The last request, if the strict servers do not allow it in the state that the client was in. */
   breach: { readonly what: string; readonly frame: Frame } | undefined = undefined;
-  /** The fellow members, as this client was told. */
-  members: { readonly player: Player; readonly ip: string; readonly frame: Frame }[] = [];
 
   constructor(readonly connection: Connection) {
     this.state = connection.isFromStart ? 'connected' : 'unknown';
+  }
+
+  /** The others in its group, as the server has announced them. */
+  get members(): readonly Member[] {
+    return (!this.connection.close && this.session?.members) || NO_MEMBERS;
+  }
+
+  /** The member whose MAC equals this one but for the first byte, which some games alter. */
+  memberResembling(mac: string): Member | undefined {
+    const tail = mac.slice(2);
+    return this.members.find(({ identity }) => identity.mac.slice(2) === tail);
   }
 
   get label(): string {
@@ -61,17 +96,13 @@ export class Client {
 }
 
 /** One connection to the relay, whose opening was captured. */
-export interface Socket {
+export interface Socket extends RelaySocket {
   readonly connection: Connection;
   readonly owner: Player;
-  readonly type: number;
-  readonly port: number;
   readonly peer: Player | undefined;
-  readonly peerPort: number | undefined;
   readonly opened: Frame;
   /** For a connect: when its listener was told of it. */
   requested: Frame | undefined;
-  established: Frame | undefined;
   /** Whether its owner was in a group while it was open; undefined if the adhoc server's traffic is not in view. */
   wasInGroup: boolean | undefined;
 }

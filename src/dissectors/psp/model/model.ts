@@ -8,16 +8,21 @@ import type { Frame } from '../../../core/flow.js';
 import type { Message } from '../../../core/message.js';
 import { ENET, type EnetMessage } from '../../common/enet/layouts.js';
 import { ADHOC_SERVER, RELAY_SERVER } from '../services.js';
-import { ADHOCCTL, type AdhocctlMessage } from '../wire/adhocctl-layouts.js';
+import { ADHOCCTL, type AdhocctlMessage, type Request } from '../wire/adhocctl-layouts.js';
 import { ADHOCSTATUS, type StatusMessage } from '../wire/adhocstatus.js';
+import type { Identity } from '../wire/directory.js';
 import { MATCHING, type MatchingMessage } from '../wire/matching-layouts.js';
+import { openedSockets, type RelaySocket, type SessionUpdate, sessionUpdates } from '../wire/published.js';
 import { isPdp, OPEN, RELAY, type RelayMessage } from '../wire/relay-layouts.js';
 import { PDP, type PeerMessage, PTP } from '../wire/route-layouts.js';
 import { Client, Link, type Membership, Player, remember, type Socket } from './entities.js';
+import { breachOf, loginFault } from './rules.js';
 
 /** A PDP datagram, through the relay or peer to peer. Through the relay, a server's capture has each twice. */
 export interface Datagram {
   readonly path: 'to relay' | 'from relay' | 'direct';
+  /** The relay's copy of a datagram that the capture also shows on its way in. */
+  readonly isEcho: boolean;
   readonly from: Player;
   readonly to: Player;
   readonly route: Partial<PeerMessage>;
@@ -26,9 +31,20 @@ export interface Datagram {
   readonly message: Message;
 }
 
+export interface MacReuse {
+  readonly login: Request & { type: 'LOGIN' };
+  readonly frame: Frame;
+  readonly client: Client;
+  readonly older: Client;
+  /** The older client's name, which the login has just replaced. */
+  readonly olderLabel: string;
+}
+
 interface PspEvents {
-  /** Before the model takes it in, so the client is still as the message found it. */
-  adhocctl: [AdhocctlMessage, Client, Frame];
+  /** The client is as the message has left it; the update says what changed. */
+  adhocctl: [AdhocctlMessage, Client, Frame, SessionUpdate];
+  /** A login has the MAC of an earlier one, whose connection is still open. */
+  macReused: [MacReuse];
   /** Every message on a connection to the adhoc server or the relay, malformed ones too. */
   framed: [Message, Connection];
   left: [Client, Membership];
@@ -42,8 +58,6 @@ interface PspEvents {
   linkEnded: [Link];
 }
 
-const MOST_MEMBERS = 256;
-
 export class PspModel extends Emitter<PspEvents> {
   readonly clock: Clock;
   readonly tables: Tables;
@@ -51,9 +65,11 @@ export class PspModel extends Emitter<PspEvents> {
   private readonly players: BoundedMap<string, Player>;
   private readonly clients: BoundedMap<number, Client>;
   private readonly sockets: BoundedMap<number, Socket>;
+  /** PTP connects by their own MAC and port, which the request to the listener names. */
   private readonly connects: BoundedMap<string, Socket>;
   private readonly links: BoundedMap<string, Link>;
   private readonly liveByAddress: BoundedMap<string, Set<Client>>;
+  /** Addresses with a relay connection whose opening was not captured. */
   private readonly relayUsers: BoundedMap<string, true>;
 
   constructor({ clock, tables, connections }: AnalysisContext) {
@@ -120,53 +136,53 @@ export class PspModel extends Emitter<PspEvents> {
     return client;
   }
 
-  private adhocctl(message: Message, client: Client): void {
-    const m = message.fieldsOf(ADHOCCTL);
-    const { frame } = message;
-    if (!m) return;
-    this.emit('adhocctl', m, client, frame);
-    if (m.direction === 'c2s') this.request(m, client, frame);
-    else if (m.type === 'CONNECT') {
-      const player = Object.assign(this.player(m.mac), { name: m.nickname, announcedAs: m.ip });
-      client.members = [
-        ...client.members.filter((member) => member.player !== player).slice(-MOST_MEMBERS),
-        { player, ip: m.ip, frame },
-      ];
-      if (client.membership) client.membership.hadCompany = true;
-    } else if (m.type === 'DISCONNECT') {
-      const index = client.members.findIndex(({ ip }) => ip === m.ip);
-      if (index >= 0) client.members.splice(index, 1);
-    }
+  private identified(identity: Identity): Player {
+    const player = this.player(identity.mac);
+    player.identity = identity;
+    return player;
   }
 
-  private request(m: AdhocctlMessage & { direction: 'c2s' }, client: Client, frame: Frame): void {
-    const { connection } = client;
-    if (connection.hasGap && client.state !== 'in a group') client.state = 'unknown';
-    const what = breachOf(m, client);
+  private adhocctl(message: Message, client: Client): void {
+    const [m, update] = [message.fieldsOf(ADHOCCTL), sessionUpdates.get(message)];
+    if (!m || !update) return;
+    client.session = update.session;
+    if (update.named) this.identified(update.named);
+    if (m.direction === 'c2s') this.request(m, client, message.frame, update);
+    else if (m.type === 'CONNECT' && client.membership) client.membership.hadCompany = true;
+    this.emit('adhocctl', m, client, message.frame, update);
+  }
+
+  private request(m: Request, client: Client, frame: Frame, { formerLabel }: SessionUpdate): void {
+    if (client.connection.hasGap && client.state !== 'in a group') client.state = 'unknown';
+    const what = breachOf(m, client.state);
     if (m.type !== 'PING') client.breach = what ? { what, frame } : undefined;
-    if (m.type === 'LOGIN') {
-      client.player = Object.assign(this.player(m.mac), {
-        name: m.nickname,
-        product: m.product_code,
-        address: connection.address,
-        client,
-      });
-      if (m.nickname) this.connections.names.set(connection.address, m.nickname);
-      client.login = { frame, fault: loginFault(m) };
-      client.state = 'logged in';
-      connection.owner = client.label;
-      if (!connection.close)
-        remember(
-          this.liveByAddress.obtain(connection.address, () => new Set()),
-          client,
-        );
-    } else if (m.type === 'CONNECT' || m.type === 'DISCONNECT') {
+    if (m.type === 'LOGIN') this.logIn(m, client, frame, formerLabel ?? m.mac);
+    else if (m.type === 'CONNECT' || m.type === 'DISCONNECT') {
       this.leave(client, frame);
       client.state = m.type === 'CONNECT' ? 'in a group' : 'logged in';
       if (m.type === 'CONNECT')
         client.membership = { group: m.group, from: frame, until: undefined, hadCompany: false };
       if (client.player && client.membership) client.player.membership = client.membership;
     }
+  }
+
+  private logIn(login: MacReuse['login'], client: Client, frame: Frame, olderLabel: string): void {
+    const { connection } = client;
+    const player = this.player(login.mac);
+    const older = player.client;
+    if (older && !older.connection.close) this.emit('macReused', { login, frame, client, older, olderLabel });
+    player.address = connection.address;
+    player.client = client;
+    client.player = player;
+    client.login = { frame, fault: loginFault(login) };
+    client.state = 'logged in';
+    connection.owner = client.label;
+    if (login.nickname) this.connections.names.set(connection.address, login.nickname);
+    if (!connection.close)
+      remember(
+        this.liveByAddress.obtain(connection.address, () => new Set()),
+        client,
+      );
   }
 
   private leave(client: Client, frame: Frame | undefined): void {
@@ -176,11 +192,11 @@ export class PspModel extends Emitter<PspEvents> {
       this.emit('left', client, membership);
     }
     client.membership = undefined;
-    client.members = [];
   }
 
   private endClient(client: Client, frame: Frame | undefined): void {
     this.leave(client, frame);
+    client.session = undefined;
     this.liveByAddress.get(client.connection.address)?.delete(client);
     this.emit('clientEnded', client);
   }
@@ -199,9 +215,9 @@ export class PspModel extends Emitter<PspEvents> {
     const m = message.fieldsOf(RELAY);
     const { frame } = message;
     if (!m) return;
-    const socket = m.type === 'OPEN' ? this.open(m, connection, frame) : this.sockets.get(connection.key);
+    const opened = m.type === 'OPEN' ? openedSockets.get(message) : undefined;
+    const socket = opened ? this.open(opened, connection, frame) : this.sockets.get(connection.key);
     if (!socket) this.relayUsers.set(connection.address, true);
-    if (m.type === 'PTP_ESTABLISHED' && socket) socket.established = frame;
     if (m.type === 'PTP_REQUEST')
       Object.assign(this.connects.get(`${m.src_mac} ${m.src_port}`) ?? {}, { requested: frame });
     this.emit('relay', m, socket, frame);
@@ -211,29 +227,18 @@ export class PspModel extends Emitter<PspEvents> {
     this.datagram(message, m.direction === 'c2s' ? 'to relay' : 'from relay', { ...m, src_mac, dst_mac }, socket);
   }
 
-  private open(m: RelayMessage & { type: 'OPEN' }, connection: Connection, opened: Frame): Socket {
-    const owner = this.player(m.src_mac);
-    const { open_type: type, src_port: port } = m;
+  private open(opening: RelaySocket, connection: Connection, opened: Frame): Socket {
+    const { type, identity, port, peerMac } = opening;
+    const owner = this.identified(identity);
     owner.hasUsedRelay = true;
     owner.address ??= connection.address;
     connection.owner = owner.label;
     if (isPdp(type)) remember(owner.relayPorts, port);
     if (type === OPEN.PTP_LISTEN) remember(owner.listeningPorts, port);
-    const peer = m.dst_mac === undefined ? undefined : this.player(m.dst_mac);
+    const peer = peerMac === undefined ? undefined : this.player(peerMac);
     const wasInGroup =
       owner.client && owner.client.state !== 'unknown' ? owner.client.membership !== undefined : undefined;
-    const socket = {
-      connection,
-      owner,
-      type,
-      port,
-      peer,
-      peerPort: m.dst_port,
-      opened,
-      requested: undefined,
-      established: undefined,
-      wasInGroup,
-    };
+    const socket: Socket = { ...opening, connection, owner, peer, opened, requested: undefined, wasInGroup };
     const earlier = this.sockets.get(connection.key);
     if (earlier) this.emit('socketEnded', earlier);
     this.sockets.set(connection.key, socket);
@@ -253,31 +258,15 @@ export class PspModel extends Emitter<PspEvents> {
     link[run] = extended(link[run], message.frame);
     if (route.dst_port !== undefined) remember(link.ports, route.dst_port);
     link.isPortSymmetric &&= route.src_port === route.dst_port;
-    this.emit('datagram', { path, from, to, route, matching: message.fieldsOf(MATCHING), socket, message });
+    this.emit('datagram', {
+      path,
+      isEcho: path === 'from relay' && link.toRelay !== undefined,
+      from,
+      to,
+      route,
+      matching: message.fieldsOf(MATCHING),
+      socket,
+      message,
+    });
   }
-}
-
-function loginFault({ mac, nickname, product_code }: AdhocctlMessage & { type: 'LOGIN' }): string | undefined {
-  if (!/^[A-Z0-9]{9}$/.test(product_code)) return `the product code "${product_code}" is not nine capitals or digits`;
-  if (/^..(:00){5}$|^ff(:ff){5}$/.test(mac)) return `the MAC ${mac} is not a valid one`;
-  if (nickname === '') return 'the nickname is empty';
-  return Buffer.byteLength(nickname) >= 128 ? 'the nickname has no terminator' : undefined;
-}
-
-function breachOf(m: AdhocctlMessage & { direction: 'c2s' }, { state }: Client): string | undefined {
-  if (state === 'unknown' || m.type === 'LOGIN' || m.type === 'PING') return undefined;
-  if (state === 'connected') return 'made a request before logging in';
-  if (state === 'in a group')
-    return m.type === 'SCAN'
-      ? 'scanned while in a group'
-      : m.type === 'CONNECT'
-        ? 'joined a group while in another'
-        : undefined;
-  if (m.type === 'CONNECT')
-    return /^[A-Za-z0-9]*$/.test(m.group) ? undefined : 'joined a group whose name is not letters and digits';
-  return m.type === 'CHAT'
-    ? 'chatted outside a group'
-    : m.type === 'DISCONNECT'
-      ? 'left a group while in none'
-      : undefined;
 }

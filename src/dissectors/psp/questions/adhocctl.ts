@@ -135,11 +135,10 @@ export const ADHOCCTL_QUESTIONS: readonly Question<PspModel>[] = [
     claim: 'A DISCONNECT names the leaver only by address, which is ambiguous when two members share one.',
     needs: 'Record from before joining a group until another member leaves it.',
     watch: (model, evidence) =>
-      model.on('adhocctl', (m, { members, connection }, frame) => {
+      model.on('adhocctl', (m, { members, connection }, frame, { removed }) => {
         if (m.type !== 'DISCONNECT' || m.direction !== 's2c' || !connection.isFromStart || connection.hasGap) return;
-        const matches = members.filter(({ ip }) => ip === m.ip).length;
-        if (matches > 1) evidence.facts.add('ambiguous');
-        if (matches > 0) evidence.check(true, frame);
+        if (members.some(({ ip }) => ip === m.ip)) evidence.facts.add('ambiguous');
+        if (removed) evidence.check(true, frame);
       }),
     judge: everyCase(
       ({ facts }) => `each names an announced address${facts.has('ambiguous') ? ', and one fits two members' : ''}`,
@@ -152,7 +151,7 @@ export const ADHOCCTL_QUESTIONS: readonly Question<PspModel>[] = [
     needs: 'Send a line of chat of 64 letters or more, and record at another member.',
     watch: (model, evidence) =>
       model.on('adhocctl', (m, _, frame) => {
-        // A character that the cut split reads as one of three bytes.
+        // A character split by the cut decodes as U+FFFD, which would count as three bytes.
         if (m.type === 'CHAT' && m.direction === 's2c')
           checkLimit(evidence, Buffer.byteLength(m.message.replaceAll('\ufffd', '?')), 63, frame);
       }),
@@ -190,10 +189,7 @@ export const ADHOCCTL_QUESTIONS: readonly Question<PspModel>[] = [
     needs: `${AT_THE_SERVER}, and log in twice with the same MAC.`,
     watch(model, evidence) {
       const replaced = new WeakMap<Client, Frame>();
-      model.on('adhocctl', (m, _, frame) => {
-        const older = m.type === 'LOGIN' ? model.player(m.mac).client : undefined;
-        if (older && !older.connection.close) replaced.set(older, frame);
-      });
+      model.on('macReused', ({ older, frame }) => replaced.set(older, frame));
       model.on('clientEnded', (client) => {
         const frame = replaced.get(client);
         if (frame) checkClosedAfter(model, evidence, client, frame, 'the older login stayed, as it does on PRO');

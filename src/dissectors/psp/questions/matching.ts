@@ -19,7 +19,7 @@ import { OPEN } from '../wire/relay-layouts.js';
 const OPEN_A_LOBBY =
   "Record from before the game's lobby opens, while one player hosts and two others join, for half a minute.";
 
-/** The two ends of a datagram, and the same the other way round. */
+/** A datagram with table keys: `key` for its sender and receiver, `back` for the opposite direction. */
 export interface Between {
   readonly key: string;
   readonly back: string;
@@ -34,13 +34,8 @@ export function onMatching<D extends Dialect>(
   handler: (m: MatchingMessage & { dialect: D }, between: Between) => unknown,
 ): void {
   model.on('datagram', (datagram) => {
-    const { matching, from, to, path, message } = datagram;
-    if (
-      !matching ||
-      (dialect ?? matching.dialect) !== matching.dialect ||
-      (path === 'from relay' && model.link(from, to)?.toRelay)
-    )
-      return;
+    const { matching, from, to, isEcho, message } = datagram;
+    if (!matching || (dialect ?? matching.dialect) !== matching.dialect || isEcho) return;
     handler(matching as MatchingMessage & { dialect: D }, {
       key: `${from.mac} ${to.mac}`,
       back: `${to.mac} ${from.mac}`,

@@ -20,6 +20,7 @@ import type { Socket } from '../model/entities.js';
 import type { Datagram, PspModel } from '../model/model.js';
 import { RELAY_SERVER } from '../services.js';
 import { isKnownOpenType, isPdp, OPEN, RELAY, RELAY_PORT } from '../wire/relay-layouts.js';
+import { BROADCAST_MAC } from '../wire/route-layouts.js';
 
 const THROUGH_THE_RELAY =
   'Start recording before the game goes online, then play through the relay with a second player.';
@@ -48,7 +49,7 @@ function onForwarded(
     const { path, socket, to, route, message } = datagram;
     if (path === 'direct' || !socket || message.missing > 0 || !route.length) return;
     const payload = message.source.bytes.subarray(-route.length);
-    // A lone byte is the same from every sender, so the sender's name is part of its key.
+    // A lone byte is the same from every sender, so the sender's MAC is part of its key.
     const key = `${to.mac} ${route.dst_port} ${route.length < 8 ? route.src_mac : ''} ${createHash('md5').update(payload).digest('base64')}`;
     const sent = inFlight.get(key);
     if (path === 'to relay')
@@ -132,7 +133,7 @@ export const RELAY_QUESTIONS: readonly Question<PspModel>[] = [
     needs: `${AT_THE_RELAY}.`,
     watch: (model, evidence) =>
       onForwarded(model, (sent, { route, message, socket }) => {
-        // Two players may send the same bytes, so another sender counts against it only if that one sent nothing.
+        // Two players may send the same bytes, so a different sender refutes the claim only if the player named sent nothing to this receiver.
         const isSame = sent.route.src_mac === route.src_mac && sent.route.src_port === route.src_port;
         const named = model.player(route.src_mac ?? '');
         if (isSame || !(socket && model.link(named, socket.owner)?.toRelay) || sent.route.src_mac === route.src_mac) {
@@ -160,7 +161,7 @@ export const RELAY_QUESTIONS: readonly Question<PspModel>[] = [
     needs: 'Record a lobby of three players through the relay.',
     watch: (model, evidence) =>
       model.on('datagram', ({ path, from, to, message }) => {
-        const isBroadcast = to.mac === 'ff:ff:ff:ff:ff:ff';
+        const isBroadcast = to.mac === BROADCAST_MAC;
         if (path === 'to relay' && (isBroadcast || (from.client?.members.length ?? 0) >= 2))
           evidence.check(!isBroadcast, message.frame, 'one is addressed to ff:ff:ff:ff:ff:ff');
       }),
@@ -286,11 +287,8 @@ export const RELAY_QUESTIONS: readonly Question<PspModel>[] = [
     needs: 'Record from before the login, in a game that is known to alter MACs.',
     watch: (model, evidence) =>
       model.on('datagram', ({ path, from, to, message }) => {
-        const meant =
-          path === 'to relay'
-            ? from.client?.members.find(({ player }) => player.mac.slice(2) === to.mac.slice(2))
-            : undefined;
-        if (meant) evidence.check(meant.player === to, message.frame, `${to.mac} was sent for ${meant.player.mac}`);
+        const meant = path === 'to relay' ? from.client?.memberResembling(to.mac)?.identity.mac : undefined;
+        if (meant) evidence.check(meant === to.mac, message.frame, `${to.mac} was sent for ${meant}`);
       }),
     judge: onlyRefutable(
       () => 'no destination differs from a member in its first byte alone, but this game may never alter one',

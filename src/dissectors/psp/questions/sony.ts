@@ -12,6 +12,8 @@ import type { Question } from '../../../analysis/questions/question.js';
 import type { Frame } from '../../../core/flow.js';
 import { listed } from '../../../core/text.js';
 import type { PspModel } from '../model/model.js';
+import { ACCEPT, SONY_HEADER } from '../wire/matching-layouts.js';
+import { BROADCAST_MAC } from '../wire/route-layouts.js';
 import { onMatching, watchLayout } from './matching.js';
 
 const WITH_FIRMWARE =
@@ -19,7 +21,6 @@ const WITH_FIRMWARE =
 const HOST_AND_JOIN = `${WITH_FIRMWARE}, host a lobby, let two players join and send data, and record for half a minute.`;
 const CUT_THE_LINK = `${WITH_FIRMWARE}, cut one player's link during a join, while sending data, and while idle.`;
 
-const HEADER_SIZE = 4;
 const MICROSECOND = 1e-6;
 /** Keep-alives that must pass before the absence of something else counts. */
 const ROUNDS = 3;
@@ -61,7 +62,7 @@ function watchKeepAlive(model: PspModel, evidence: Evidence): void {
     // A player known only by its address cannot be looked for in a list of MACs.
     const absent =
       m.type === 'MEMBER_LIST'
-        ? [from, to].find(({ mac }) => mac.length === 17 && !m.members.includes(mac))
+        ? [from, to].find(({ mac, isMacKnown }) => isMacKnown && !m.members.includes(mac))
         : undefined;
     if (absent) evidence.check(false, frame, `the member list lacks ${absent.label}`);
   });
@@ -172,8 +173,8 @@ export const SONY_QUESTIONS: readonly Question<PspModel>[] = [
     columns: ['the trailer is', 'type'],
     watch: (model, evidence) =>
       onMatching(model, 'sony', ({ type, opcode, length }, { frame, datagram: { route } }) => {
-        if (opcode > 3) return;
-        evidence.count(frame, route.length === HEADER_SIZE + length ? 'counted' : 'not counted', type);
+        if (opcode > ACCEPT) return;
+        evidence.count(frame, route.length === SONY_HEADER + length ? 'counted' : 'not counted', type);
         evidence.check(true, frame);
       }),
     judge: answered((evidence) => {
@@ -192,7 +193,7 @@ export const SONY_QUESTIONS: readonly Question<PspModel>[] = [
       const periods = new Periods(model.tables, evidence);
       onMatching(model, 'sony', (m, { key, frame, datagram: { to } }) => {
         if (m.type !== 'HELLO') return;
-        if (/^ff(:ff){5}$|\.255$/.test(to.mac)) evidence.facts.add('broadcast');
+        if (to.mac === BROADCAST_MAC || to.mac.endsWith('.255')) evidence.facts.add('broadcast');
         periods.tick(key, frame, m.hello_interval * MICROSECOND);
       });
     },

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
+import { isZero } from '../../../core/bytes.js';
 import { FAINT_SIGN, NO_SIGN, PROOF, SIGN, STRONG_SIGN } from '../../../core/evidence.js';
 import type { Boundary, Verdict, Window } from '../../../core/protocol.js';
-import { isZero } from '../../../schema/scalars.js';
 import { toClient, toServer } from './adhocctl-layouts.js';
 
 const [PING, LOGIN, CONNECT, SCAN, CHAT] = [0, 1, 2, 4, 7];
@@ -25,7 +25,7 @@ const isGroupName = (bytes: Buffer, at: number): boolean =>
 
 const productCode = (bytes: Buffer, at: number): string => bytes.toString('latin1', at + 135, at + LOGIN_SIZE);
 
-/** A homebrew's code may be any nine capitals and digits, so its nickname must bear it out. */
+/** A homebrew's code may be any nine capitals and digits, so its nickname must look right too. */
 const isLogin = (bytes: Buffer, at: number): boolean =>
   /^[A-Z]{4}\d{5}$/.test(productCode(bytes, at))
     ? bytes.subarray(at + 7, at + 135).includes(0)
@@ -36,7 +36,7 @@ function hasPaddedNickname(bytes: Buffer, at: number, end: number): boolean {
   return nul >= 0 && nul + 8 <= end && isText(bytes, at + 7, 128, 1) && isZero(bytes, nul, nul + 8);
 }
 
-/** Bad logins are what people come to debug, so on the usual port one sound part is enough. */
+/** Bad logins are what people come to debug, so on the usual port a good nickname or a good product code is enough. */
 const resemblesLogin = (bytes: Buffer, at: number, end: number): boolean =>
   hasPaddedNickname(bytes, at, Math.min(end, at + 135)) ||
   (end - at >= LOGIN_SIZE && /^[A-Z]{4}-?\d{4}/i.test(productCode(bytes, at)));
@@ -81,7 +81,7 @@ export function recognise(window: Window): readonly Boundary[] | 'more' {
   return isDistinctive(window) ? [{ length, evidence: 'weak' }] : NONE;
 }
 
-/** A message with a name in it proves the protocol. One that is little more than an opcode must fill a segment, and is faint. */
+/** A message with a name in it proves the protocol. A bare opcode is weak evidence, and none unless it ends its segment. */
 export function weigh(
   { bytes, at, end, segmentEnd, fromClient, isExpected, direction }: Window,
   boundary: Boundary | undefined,

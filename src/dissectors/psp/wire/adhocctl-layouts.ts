@@ -52,5 +52,8 @@ export const ADHOCCTL = layerKind<AdhocctlMessage>()('adhocctl', {
   unknown_opcode: ['error', 'That side never sends this opcode, so the size of the message is unknown'],
 });
 
-/** Whether an announced `ip` is a relay-only server's counter, which reads like `1.0.0.0`. */
-export const isRelayId = (ip: string | undefined): boolean => ip?.endsWith('.0') === true;
+/**
+ * Whether an announced `ip` is a relay-only server's counter, which reads like `1.0.0.0`. A real address can end in
+ * one zero, so it takes two; an id above 65,535 is therefore taken for an address.
+ */
+export const isRelayId = (ip: string | undefined): boolean => ip?.endsWith('.0.0') === true;

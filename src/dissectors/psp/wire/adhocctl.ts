@@ -1,5 +1,5 @@
 import type { Cursor } from '../../../core/cursor.js';
-import type { Direction } from '../../../core/flow.js';
+import type { Direction, Frame } from '../../../core/flow.js';
 import type { Message } from '../../../core/message.js';
 import type { DissectionContext, Protocol, StreamDecoder, Unframed } from '../../../core/protocol.js';
 import { ENET } from '../../common/enet/layouts.js';
@@ -15,19 +15,24 @@ import {
   toServer,
 } from './adhocctl-layouts.js';
 import { Directory } from './directory.js';
-import { Groups, GroupView } from './groups.js';
+import { Groups } from './groups.js';
+import { type SessionUpdate, sessionUpdates } from './published.js';
+import { AdhocSession } from './session.js';
 
 class AdhocctlDecoder implements StreamDecoder {
   private readonly directory: Directory;
   private readonly groups: Groups;
-  private readonly view: GroupView;
-  private name = 'the client';
+  private readonly session: AdhocSession;
 
   constructor(client: Direction, context: DissectionContext) {
     this.directory = context.shared(Directory);
     this.directory.addAdhocServer(client.dst);
     this.groups = context.shared(Groups);
-    this.view = new GroupView(client.src);
+    this.session = new AdhocSession(client.src);
+  }
+
+  private get name(): string {
+    return this.session.nickname || (this.session.identity?.mac ?? 'the client');
   }
 
   measure(bytes: Buffer, at: number, _end: number, fromClient: boolean): number | Unframed {
@@ -36,9 +41,10 @@ class AdhocctlDecoder implements StreamDecoder {
 
   decode(message: Message, cursor: Cursor, fromClient: boolean): void {
     const read = message.readLayer<AdhocctlMessage>(ADHOCCTL, cursor, fromClient ? toServer : toClient);
-    message.info =
-      read.direction === 'c2s' ? this.request(read, message.frame.time) : this.announcement(read, message.frame.time);
-    if (read.type === 'LOGIN' || !fromClient) this.view.restOn(message, read.type === 'CONNECT');
+    const update = this.track(read, message.frame);
+    sessionUpdates.set(message, update);
+    message.info = read.direction === 'c2s' ? this.request(read) : this.announcement(read, update);
+    if (read.type === 'LOGIN' || !fromClient) this.session.require(message, read.type === 'CONNECT');
     if (read.type === 'UNKNOWN') {
       const sender = fromClient ? 'a client' : 'a server';
       message.addExpert(
@@ -49,19 +55,35 @@ class AdhocctlDecoder implements StreamDecoder {
     }
   }
 
-  private request(m: Request, time: number): string {
+  private track(m: AdhocctlMessage, frame: Frame): SessionUpdate {
+    const { session, directory } = this;
+    if (m.type === 'LOGIN') {
+      const formerLabel = directory.label(m.mac);
+      session.nickname = m.nickname;
+      session.identity = directory.meet(m.mac, { nickname: m.nickname, productCode: m.product_code });
+      return { session, named: session.identity, formerLabel };
+    }
+    if (m.direction === 'c2s') {
+      if (m.type === 'CONNECT') session.join(m.group, frame.time);
+      else if (m.type === 'DISCONNECT') session.leave(frame.time);
+    } else if (m.type === 'CONNECT') {
+      const [formerLabel, removed] = [directory.label(m.mac), session.member(m.mac)];
+      const identity = directory.meet(m.mac, { nickname: m.nickname, announcedAs: m.ip });
+      this.groups.announce(session, { identity, ip: m.ip, frame });
+      return { session, named: identity, formerLabel, removed };
+    } else if (m.type === 'DISCONNECT') return { session, removed: session.removeMember(m.ip, frame.time) };
+    return { session };
+  }
+
+  private request(m: Request): string {
     switch (m.type) {
       case 'PING':
         return `${this.name} pings`;
       case 'LOGIN':
-        this.name = m.nickname || m.mac;
-        this.view.mac = m.mac;
-        this.directory.meet(m.mac, m.nickname, m.product_code);
         return `${m.nickname || 'a nameless player'} logs in to play ${m.product_code}, as ${m.mac}`;
       case 'CONNECT':
         return `${this.name} joins group "${m.group}"`;
       case 'DISCONNECT':
-        this.view.leave(time);
         return `${this.name} leaves the group`;
       case 'SCAN':
         return `${this.name} scans for groups`;
@@ -72,16 +94,12 @@ class AdhocctlDecoder implements StreamDecoder {
     }
   }
 
-  private announcement(m: Announcement, time: number): string {
+  private announcement(m: Announcement, { removed }: SessionUpdate): string {
     switch (m.type) {
       case 'CONNECT':
-        this.directory.meet(m.mac, m.nickname);
-        this.groups.announce(this.view, m.ip, m.mac);
         return `${m.nickname} (${m.mac}) is in the group, ${whereIs(m)}`;
-      case 'DISCONNECT': {
-        const gone = this.view.remove(m.ip, time);
-        return `${gone ? this.directory.label(gone) : 'the player'} ${whereIs(m)} has left the group`;
-      }
+      case 'DISCONNECT':
+        return `${removed ? this.directory.label(removed.identity.mac) : 'the player'} ${whereIs(m)} has left the group`;
       case 'SCAN':
         return `found group "${m.group}", led by ${this.directory.label(m.mac)}`;
       case 'SCAN_COMPLETE':

@@ -1,42 +1,61 @@
 import type { BoundedMap } from '../../../core/bounded-map.js';
 import type { DissectionContext } from '../../../core/protocol.js';
 
-/** Who is who, as the adhoc server's traffic has shown it. */
+/** What the traffic has said about one MAC. If two people share the MAC, the latest word holds. */
+export interface Identity {
+  readonly mac: string;
+  readonly nickname: string | undefined;
+  /** Known only from a login. */
+  readonly productCode: string | undefined;
+  /** What the adhoc server tells the others: an address, or a relay id. */
+  readonly announcedAs: string | undefined;
+}
+
+type MutableIdentity = { -readonly [Name in keyof Identity]: Identity[Name] };
+
+/** The players, adhoc servers and relays that the capture has shown. */
 export class Directory {
-  private readonly names: BoundedMap<string, string>;
-  /** Product codes by MAC; empty for a player whose login was not seen. */
-  private readonly games: BoundedMap<string, string>;
-  /** By relay, and by relay and player, the packets of the first opening there. */
+  private readonly identities: BoundedMap<string, MutableIdentity>;
+  /** The packets of the first opening, by relay and by relay and MAC. */
   private readonly relays: BoundedMap<string, readonly number[]>;
   private readonly adhocServers: BoundedMap<string, true>;
 
-  constructor(context: DissectionContext) {
-    this.names = context.names;
-    this.games = context.table();
+  constructor(private readonly context: DissectionContext) {
+    this.identities = context.table();
     this.relays = context.table();
     this.adhocServers = context.table();
   }
 
-  meet(mac: string, nickname?: string, productCode?: string): void {
-    if (nickname) this.names.set(mac, nickname);
-    this.games.set(mac, productCode ?? this.games.get(mac) ?? '');
+  /** Records what a message says about a MAC. An empty nickname does not replace a known one. */
+  meet(mac: string, { nickname, productCode, announcedAs }: Partial<Omit<Identity, 'mac'>> = {}): Identity {
+    const identity = this.identities.obtain(mac, () => ({
+      mac,
+      nickname: undefined,
+      productCode: undefined,
+      announcedAs: undefined,
+    }));
+    identity.nickname = nickname || (identity.nickname ?? nickname);
+    identity.productCode = productCode ?? identity.productCode;
+    identity.announcedAs = announcedAs ?? identity.announcedAs;
+    if (nickname) this.context.names.set(mac, nickname);
+    return identity;
   }
 
   knows(mac: string): boolean {
-    return this.games.get(mac) !== undefined;
+    return this.identities.get(mac) !== undefined;
   }
 
   gameOf(mac: string | undefined): string | undefined {
-    return (mac && this.games.get(mac)) || undefined;
+    return (mac && this.identities.get(mac)?.productCode) || undefined;
   }
 
   nicknameOf(mac: string | undefined): string | undefined {
-    return mac === undefined ? undefined : this.names.get(mac);
+    return (mac && this.identities.get(mac)?.nickname) || undefined;
   }
 
   /** The nickname if there is one, or else the MAC. */
   label(mac: string): string {
-    return this.names.get(mac) ?? mac;
+    return this.nicknameOf(mac) ?? mac;
   }
 
   addAdhocServer(address: string): void {
@@ -53,7 +72,7 @@ export class Directory {
   }
 
   /** The packets that showed a relay: the player's own, if there are any. */
-  basisOfRelay(endpoint: string, mac: string): readonly number[] | undefined {
+  packetsShowingRelay(endpoint: string, mac: string): readonly number[] | undefined {
     return this.relays.get(`${endpoint} ${mac}`) ?? this.relays.get(endpoint);
   }
 

@@ -7,6 +7,9 @@ import { gameBytes } from '../../common/game-bytes.js';
 
 export type Dialect = 'aemu' | 'sony';
 
+/** The opcodes that both dialects share. */
+export const [HELLO, JOIN, ACCEPT] = [1, 2, 3] as const;
+
 const length = measured(i32, 'bytes');
 const withData = { length, data: payload('length') };
 
@@ -24,7 +27,7 @@ export const aemu = messages({ dialect: constant('aemu'), opcode: u8 }, 'opcode'
   BYE: [9, {}],
 });
 
-const SONY_HEADER = 4;
+export const SONY_HEADER = 4;
 const SONY_TRAILER = 16;
 
 const interval = measured(u32be, 'µs');
@@ -65,24 +68,28 @@ export const MATCHING = layerKind<MatchingMessage>()('matching', {});
 /** `opens` is a HELLO, JOIN or ACCEPT whose sizes add up exactly: the only proof of a matching port. */
 export type Fit = 'opens' | 'fits' | 'no';
 
+/** The bytes of opcode and lengths before a packet's data. */
+export const headerSize = (dialect: Dialect, opcode: number | undefined): number =>
+  dialect === 'sony' ? SONY_HEADER : opcode === ACCEPT ? 9 : 5;
+
 function fitAemu(packet: Buffer, at: number, size: number): Fit {
   const opcode = packet.readUInt8(at);
   if (opcode === 0 || opcode === 6 || opcode === 9) return size === 1 ? 'fits' : 'no';
   if (opcode === 7 || opcode === 8) return size === 7 ? 'fits' : 'no';
-  const header = opcode === 3 ? 9 : 5;
+  const header = headerSize('aemu', opcode);
   if (opcode > 5 || packet.length - at < header) return 'no';
-  const siblings = opcode === 3 ? packet.readUInt32LE(at + 5) : 0;
+  const siblings = opcode === ACCEPT ? packet.readUInt32LE(at + 5) : 0;
   if (size !== header + packet.readUInt32LE(at + 1) + 6 * siblings) return 'no';
-  return opcode <= 3 ? 'opens' : 'fits';
+  return opcode <= ACCEPT ? 'opens' : 'fits';
 }
 
 function fitSony(packet: Buffer, at: number, size: number): Fit {
   if (packet.length - at < SONY_HEADER || packet[at] !== 1) return 'no';
   const [opcode, declared, body] = [packet.readUInt8(at + 1), packet.readUInt16BE(at + 2), size - SONY_HEADER];
-  if (opcode >= 1 && opcode <= 3) {
+  if (opcode >= HELLO && opcode <= ACCEPT) {
     // The documentation counts the trailer in the length, and the Vita does not.
     const addsUp = body === declared || body === declared + SONY_TRAILER;
-    return addsUp && body >= SONY_TRAILER + (opcode === 1 ? 8 : 0) ? 'opens' : 'no';
+    return addsUp && body >= SONY_TRAILER + (opcode === HELLO ? 8 : 0) ? 'opens' : 'no';
   }
   const isSound = opcode === 6 ? body % 6 === 0 : opcode < 10 || body >= 8;
   return opcode >= 4 && opcode <= 11 && body === declared && isSound ? 'fits' : 'no';

@@ -6,7 +6,16 @@ import type { DissectionContext, Protocol } from '../../../core/protocol.js';
 import { counted } from '../../../core/text.js';
 import { previewText } from '../../common/preview.js';
 import { Directory } from './directory.js';
-import { aemu, DIALECTS, type Dialect, fit, MATCHING, type MatchingMessage, sony } from './matching-layouts.js';
+import {
+  aemu,
+  DIALECTS,
+  type Dialect,
+  fit,
+  headerSize,
+  MATCHING,
+  type MatchingMessage,
+  sony,
+} from './matching-layouts.js';
 import { RELAY } from './relay-layouts.js';
 import { PDP, type Route } from './route-layouts.js';
 
@@ -22,15 +31,15 @@ interface MatchingPort {
   readonly requiredPackets: readonly number[];
 }
 
-/** The same flow first, then the same sender. */
+/** Keys into `confirmations`, the better first: the same flow, then the same sender. */
 const keysOf = (port: number, { flow, src }: Direction): string[] => [`${port} ${flowKey(flow)}`, `${port} ${src}`];
 
 /** Games put anything on their ports, so matching is decided for each port, not for each packet. */
 export class MatchingPorts {
   private readonly ports = new Map<number, MatchingPort>();
   private readonly directory: Directory;
-  /** By port and flow or sender, the first packets that confirmed it there, which spare a copy other players' traffic. */
-  private readonly bases = new BoundedMap<string, readonly number[]>();
+  /** The packets that first confirmed a port on each flow and for each sender, so that a selection need not keep other players' traffic. */
+  private readonly confirmations = new BoundedMap<string, readonly number[]>();
 
   constructor(context: DissectionContext) {
     this.directory = context.shared(Directory);
@@ -40,14 +49,16 @@ export class MatchingPorts {
     return this.ports.has(port);
   }
 
-  /** Decodes the datagram at the cursor if it is matching, and returns its description. */
-  decode(message: Message, cursor: Cursor, route: Route, isForced: boolean): string | undefined {
+  /** Decodes the datagram at the cursor and adds to the message's description. Returns false if it is not matching. */
+  decode(message: Message, cursor: Cursor, route: Route, isForced: boolean): boolean {
     const dialect = this.dialectOf(message, cursor, route, isForced);
-    if (!dialect) return undefined;
+    if (!dialect) return false;
     const read = message.readLayer<MatchingMessage>(MATCHING, cursor, dialect === 'aemu' ? aemu : sony);
     message.noteTrailingBytes(cursor);
     if (dialect === 'sony') message.remark("this dialect's layout has not been seen on the wire from a PSP");
-    return describe(read, this.directory);
+    message.info += ` ${describe(read, this.directory)}`;
+    if ('data' in read) message.preview = previewText(read.data);
+    return true;
   }
 
   private dialectOf(
@@ -56,14 +67,14 @@ export class MatchingPorts {
     route: Route,
     isForced: boolean,
   ): Dialect | undefined {
-    // A relay connection joined mid-stream shows one port only, so the two cannot be compared.
+    // A relay connection whose opening was not captured shows one port only, which then stands for both.
     const { src_port = route.dst_port ?? 0, dst_port = src_port } = route;
     const opening = DIALECTS.find((dialect) => fit(dialect, bytes, at, remaining) === 'opens');
     if (opening && (src_port === dst_port || isForced)) return this.confirm(dst_port, opening, route, message);
     if (opening && !this.ports.has(dst_port) && !this.ports.has(src_port)) {
       route.resembles_matching = true;
-      // A finding rests on the resemblance, so `scrub` must keep the opcode and the sizes that make it.
-      const end = at + (opening === 'sony' ? 4 : bytes[at] === 3 ? 9 : 5);
+      // A finding uses the resemblance, so the opcode and lengths are marked harmless, for `scrub` to keep.
+      const end = at + headerSize(opening, bytes[at]);
       if (!message.masksPayloads)
         message.trace(
           route,
@@ -83,16 +94,16 @@ export class MatchingPorts {
     }
     const dialect =
       opening ?? DIALECTS.find((each) => port.dialects.has(each) && fit(each, bytes, at, remaining) !== 'no');
-    if (dialect) message.dependOn(this.basisOf(number, message.direction) ?? port.requiredPackets);
+    if (dialect) message.dependOn(this.confirmationOf(number, message.direction) ?? port.requiredPackets);
     port.misfits = dialect ? 0 : port.misfits + 1;
     if (port.misfits === MISFITS_TO_FORGET) this.ports.delete(number);
     return dialect;
   }
 
-  private basisOf(number: number, direction: Direction): readonly number[] | undefined {
-    if (this.bases.size === 0) return undefined;
+  private confirmationOf(number: number, direction: Direction): readonly number[] | undefined {
+    if (this.confirmations.size === 0) return undefined;
     return keysOf(number, direction)
-      .map((key) => this.bases.get(key))
+      .map((key) => this.confirmations.get(key))
       .find(Boolean);
   }
 
@@ -108,7 +119,7 @@ export class MatchingPorts {
 
   private confirm(number: number, dialect: Dialect, route: Route, { requiredPackets, direction }: Message): Dialect {
     if (requiredPackets.length > 0)
-      for (const key of keysOf(number, direction)) this.bases.obtain(key, () => requiredPackets);
+      for (const key of keysOf(number, direction)) this.confirmations.obtain(key, () => requiredPackets);
     const port = this.ports.get(number) ?? { dialects: new Set(), games: new Set(), misfits: 0, requiredPackets };
     this.ports.set(number, port);
     port.dialects.add(dialect);
@@ -125,8 +136,8 @@ function describe(m: MatchingMessage, directory: Directory): string {
   if ('mac' in m) return `${head} of ${directory.label(m.mac)}`;
   if ('members' in m) return `${head}: ${names(m.members)}`;
   if ('siblings' in m && m.siblings.length > 0)
-    return `${head} with ${counted(m.siblings.length, 'other client')} (${names(m.siblings)})${previewText(m.data)}`;
-  return `${head}${'seq' in m ? ` ${m.seq}` : ''}${'data' in m ? previewText(m.data) : ''}`;
+    return `${head} with ${counted(m.siblings.length, 'other client')} (${names(m.siblings)})`;
+  return `${head}${'seq' in m ? ` ${m.seq}` : ''}`;
 }
 
 export const matching = {

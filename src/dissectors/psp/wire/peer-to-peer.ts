@@ -5,9 +5,9 @@ import type { Message } from '../../../core/message.js';
 import type { PayloadFacts } from '../../../core/payload-facts.js';
 import { bySegment, type DissectionContext, type Protocol, type Verdict } from '../../../core/protocol.js';
 import { derived, record } from '../../../schema/layout.js';
-import { Groups, type Mates } from './groups.js';
+import { Groups, type Peers } from './groups.js';
 import { MatchingPorts } from './matching.js';
-import { DIALECTS, type Dialect, type Fit, fit } from './matching-layouts.js';
+import { ACCEPT, DIALECTS, type Dialect, type Fit, fit, HELLO, JOIN } from './matching-layouts.js';
 import { Routes } from './route.js';
 import { gameData, PDP, PTP, ROUTE_MEANINGS, type Route, routeFields } from './route-layouts.js';
 
@@ -18,23 +18,23 @@ const SERVICE_PORTS = new Set([
   22, 53, 67, 68, 123, 135, 137, 138, 139, 443, 445, 1900, 3389, 3702, 5353, 5355, 41641, 51820,
 ]);
 
-function areMates({ src, dst, srcport, dstport }: Direction, frame: Frame, context: DissectionContext): boolean {
+function areInOneGroup({ src, dst, srcport, dstport }: Direction, frame: Frame, context: DissectionContext): boolean {
   return (
-    context.shared(Groups).mates(src, dst, frame.time) !== undefined &&
+    context.shared(Groups).peers(src, dst, frame.time) !== undefined &&
     !SERVICE_PORTS.has(srcport) &&
     !SERVICE_PORTS.has(dstport)
   );
 }
 
-const areSamePair = (one: Mates, other: Mates): boolean =>
+const areSamePair = (one: Peers, other: Peers): boolean =>
   [one.src_mac, one.dst_mac].every((mac) => mac === other.src_mac || mac === other.dst_mac);
 
 /** A flow between two game sockets. There is no header: the payload is the game's. */
 class PeerFlow {
   private readonly routes: Routes;
   private readonly groups: Groups;
-  /** Kept for when the adhoc server has long since seen the players leave. */
-  private readonly lastKnown: (Mates | undefined)[] = [];
+  /** By direction. A flow keeps its players after they have left the group. */
+  private readonly lastKnown: (Peers | undefined)[] = [];
 
   constructor(context: DissectionContext) {
     this.routes = context.shared(Routes);
@@ -48,15 +48,15 @@ class PeerFlow {
 
   private begin(kind: LayerKind, message: Message, cursor: Cursor): Route {
     const { src, dst, srcport, dstport, index } = message.direction;
-    const mates = this.groups.mates(src, dst, message.frame.time) ?? this.lastKnown[index];
-    // One player's view names both ends, so the other's connection is not needed.
-    if (mates && message.packetParts && !this.lastKnown.some((known) => known && areSamePair(known, mates)))
-      message.direction.flow.dependencies = mates.view.requiredPackets;
-    this.lastKnown[index] = mates;
+    const peers = this.groups.peers(src, dst, message.frame.time) ?? this.lastKnown[index];
+    // One player's session names both ends, so a selection need not keep the other's.
+    if (peers && message.packetParts && !this.lastKnown.some((known) => known && areSamePair(known, peers)))
+      message.direction.flow.dependencies = peers.session.requiredPackets;
+    this.lastKnown[index] = peers;
     const route = message.begin(kind);
-    if (mates?.src_mac) route.src_mac = mates.src_mac;
+    if (peers?.src_mac) route.src_mac = peers.src_mac;
     route.src_port = srcport;
-    if (mates?.dst_mac) route.dst_mac = mates.dst_mac;
+    if (peers?.dst_mac) route.dst_mac = peers.dst_mac;
     route.dst_port = dstport;
     route.length = cursor.remaining;
     return route;
@@ -66,7 +66,6 @@ class PeerFlow {
 const opensMatching = ({ bytes, missing }: Datagram): boolean =>
   DIALECTS.some((dialect) => fit(dialect, bytes, 0, bytes.length + missing) === 'opens');
 
-const [HELLO, JOIN, ACCEPT] = [1, 2, 3];
 const HELLOS_TO_BE_SURE = 3;
 const SONY_INTERVALS = { shortest: 1000, longest: 60_000_000 };
 
@@ -97,7 +96,7 @@ function probe(datagram: Datagram, _: boolean, earlier: readonly Datagram[]): Ve
   return datagram.bytes.length > 5 && repeats.length + 1 >= HELLOS_TO_BE_SURE ? 'yes' : 'more';
 }
 
-/** Whether a flow is on a port that another has shown to be a lobby's. */
+/** Whether a flow is on a port that another flow has shown to be a lobby's. */
 function isMatching(datagram: Datagram, context: DissectionContext): boolean {
   const { srcport, dstport } = datagram.direction;
   if (SERVICE_PORTS.has(dstport)) return false;
@@ -118,7 +117,7 @@ export const pdp = {
   datagram: {
     probe,
     isAnnounced: (datagram, context) =>
-      areMates(datagram.direction, datagram.frame, context) || isMatching(datagram, context),
+      areInOneGroup(datagram.direction, datagram.frame, context) || isMatching(datagram, context),
     connect(_, context) {
       const flow = new PeerFlow(context);
       return { receive: (datagram) => context.emit(datagram.direction, datagram, flow.datagram) };
@@ -135,7 +134,7 @@ export const ptp = {
   meanings: ROUTE_MEANINGS,
   payloadFacts: (message) => macsOf(message.partOf(PTP)),
   stream: {
-    isAnnounced: areMates,
+    isAnnounced: areInOneGroup,
     ...bySegment((context) => new PeerFlow(context).segment),
   },
 } satisfies Protocol;

@@ -1,9 +1,10 @@
+import { formatMac, isZero } from '../../../core/bytes.js';
 import { NO_SIGN, PROOF, SIGN, STRONG_SIGN } from '../../../core/evidence.js';
 import { destinationOf } from '../../../core/flow.js';
 import type { Boundary, Verdict, Window } from '../../../core/protocol.js';
-import { formatMac, isZero } from '../../../schema/scalars.js';
 import { Directory } from './directory.js';
 import { isPtpPair, LARGEST, OPEN, SIZE } from './relay-layouts.js';
+import { BROADCAST_MAC } from './route-layouts.js';
 
 /** Nothing after the opening has an opcode, so joining mid-stream means finding out which of these it is. */
 export type Framing = 'open' | 'pdp' | 'ptp' | 'notice';
@@ -15,7 +16,7 @@ const hasSocket = (bytes: Buffer, at: number): boolean =>
 const hasPaddedSocket = (bytes: Buffer, at: number): boolean =>
   bytes[at + 6] === 0 && bytes[at + 7] === 0 && hasSocket(bytes, at);
 
-/** Small numbers and padding have more zeros than an address has, and filler has less variety. */
+/** Tells a MAC from small numbers and padding, which have more zeros, and from filler, which repeats one byte. */
 function looksLikeMac(bytes: Buffer, at: number): boolean {
   const used = bytes.subarray(at, at + 6).filter(Boolean);
   return used.length >= 4 && new Set(used).size >= 3 && used.filter((byte) => byte >= 0x08).length >= 2;
@@ -29,11 +30,11 @@ export function opens({ bytes, at, end, isExpected, direction, context }: Window
   if (end - at < SIZE.open) return 'more';
   if (!hasSocket(bytes, at + 4)) return 'no';
   const isVouchedFor = isRelay || directory.knows(formatMac(bytes, at + 4));
-  // Two sockets are weak evidence, so a pair needs one more sign.
+  // Many bytes look like two sockets, so a PTP connect or accept also needs a known relay or MAC.
   if (isPtpPair(bytes[at])) return hasSocket(bytes, at + 14) && isVouchedFor ? 'yes' : 'no';
   if (!hasPaddedSocket(bytes, at + 4) || !isZero(bytes, at + 14, at + SIZE.open)) return 'no';
   if (isVouchedFor || (end - at === SIZE.open && looksLikeMac(bytes, at + 4))) return 'yes';
-  // A stranger's opening must be all that was sent, or be followed by a datagram.
+  // From an unknown MAC, the opening must be all that was sent, or be followed by a datagram.
   if (!looksLikeMac(bytes, at + 4)) return 'no';
   if (end - at < SIZE.open + SIZE.pdpHeader) return 'more';
   const next = at + SIZE.open;
@@ -47,7 +48,7 @@ function recognisePdp({ bytes, at, isAligned, isExpected, context }: Window): Bo
   const directory = context.shared(Directory);
   const boundary: Boundary = { length: SIZE.pdpHeader + length, evidence: 'likely', framing: 'pdp' };
   if (directory.knows(formatMac(bytes, at))) return boundary;
-  // Game data is full of zeros, so inside a segment or on another port a stranger's header needs more.
+  // Game data is full of zeros, so inside a segment or on another port a header with an unknown MAC needs more evidence.
   const isUnicast = (bytes.readUInt8(at) & 1) === 0 && bytes.subarray(at, at + 6).filter(Boolean).length >= 4;
   if (!isExpected) return isUnicast && length > 0 ? { ...boundary, evidence: 'weak' } : undefined;
   return isAligned || (isUnicast && length > 0) ? boundary : undefined;
@@ -98,6 +99,6 @@ export function weigh(window: Window, boundary: Boundary | undefined): number {
     ];
     return signs.filter(Boolean).length >= 2 ? PROOF : NO_SIGN;
   }
-  if (!looksLikeMac(bytes, mac) && formatMac(bytes, mac) !== 'ff:ff:ff:ff:ff:ff') return NO_SIGN;
+  if (!looksLikeMac(bytes, mac) && formatMac(bytes, mac) !== BROADCAST_MAC) return NO_SIGN;
   return isAligned && boundary.framing === 'pdp' ? PROOF : SIGN;
 }

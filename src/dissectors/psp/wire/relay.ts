@@ -13,6 +13,7 @@ import {
 import { grouped } from '../../../core/text.js';
 import { ENET } from '../../common/enet/layouts.js';
 import { Directory } from './directory.js';
+import { openedSockets, type RelaySocket } from './published.js';
 import { type Framing, opens, recognise, weigh } from './relay-boundaries.js';
 import {
   chunk,
@@ -32,11 +33,6 @@ import {
 import { Routes } from './route.js';
 import { gameData, ROUTE_MEANINGS, type Route, routeFields } from './route-layouts.js';
 
-interface Socket {
-  readonly mac: string;
-  readonly port: number;
-}
-
 /** One game socket. Only its opening says what the bytes after it mean. */
 class RelayDecoder implements StreamDecoder {
   private readonly directory: Directory;
@@ -45,8 +41,8 @@ class RelayDecoder implements StreamDecoder {
   private fromClient: Framing | undefined = 'open';
   private fromRelay: Framing | undefined = undefined;
   private kind: 'pdp' | 'ptp' | 'listen' | 'unknown' | undefined = undefined;
-  private own: Socket | undefined = undefined;
-  private peer: Socket | undefined = undefined;
+  /** Undefined if the opening was not captured. */
+  private socket: RelaySocket | undefined = undefined;
 
   constructor(context: DissectionContext) {
     this.directory = context.shared(Directory);
@@ -66,7 +62,7 @@ class RelayDecoder implements StreamDecoder {
   allows({ framing }: Boundary, fromClient: boolean): boolean {
     if (this.kind === undefined) return true;
     if (framing === 'notice') return this.kind === 'listen' || (this.kind === 'ptp' && this.fromRelay === 'notice');
-    return framing === this.kind || (this.kind === 'listen' && !this.own && framing === 'ptp' && !fromClient);
+    return framing === this.kind || (this.kind === 'listen' && !this.socket && framing === 'ptp' && !fromClient);
   }
 
   resume({ framing }: Boundary, fromClient: boolean): void {
@@ -102,18 +98,31 @@ class RelayDecoder implements StreamDecoder {
 
   /** `src` is always the player who sent, so a datagram reads the same on its way in and out. */
   private complete(route: Route, fromClient: boolean): void {
-    const [sender, receiver] = fromClient ? [this.own, this.peer] : [this.peer, this.own];
-    if (sender && route.src_mac === undefined) [route.src_mac, route.src_port] = [sender.mac, sender.port];
-    if (receiver && route.dst_mac === undefined) [route.dst_mac, route.dst_port] = [receiver.mac, receiver.port];
+    if (!this.socket) return;
+    const {
+      identity: { mac },
+      port,
+      peerMac,
+      peerPort,
+    } = this.socket;
+    const [srcMac, dstMac] = fromClient ? [mac, peerMac] : [peerMac, mac];
+    if (srcMac && route.src_mac === undefined) [route.src_mac, route.src_port] = [srcMac, fromClient ? port : peerPort];
+    if (dstMac && route.dst_mac === undefined) [route.dst_mac, route.dst_port] = [dstMac, fromClient ? peerPort : port];
   }
 
   private open(message: Message, cursor: Cursor): void {
     message.begin(RELAY, { type: 'OPEN', direction: 'c2s' });
     this.fromClient = undefined;
     const read = message.read(cursor, opening);
-    const { open_type, src_mac, src_port, dst_mac, dst_port = 0 } = read;
-    this.own = { mac: src_mac, port: src_port };
-    this.peer = dst_mac === undefined ? undefined : { mac: dst_mac, port: dst_port };
+    const { open_type, src_mac, src_port, dst_mac, dst_port } = read;
+    this.socket = {
+      type: open_type,
+      identity: this.directory.meet(src_mac),
+      port: src_port,
+      peerMac: dst_mac,
+      peerPort: dst_port,
+    };
+    openedSockets.set(message, this.socket);
     this.kind = isPdp(open_type)
       ? 'pdp'
       : isPtpPair(open_type)
@@ -124,11 +133,10 @@ class RelayDecoder implements StreamDecoder {
     if (this.kind === 'pdp' || this.kind === 'ptp') this.fromClient = this.kind;
     this.fromRelay = this.kind === 'unknown' ? undefined : isPdp(open_type) ? 'pdp' : 'notice';
     const relay = destinationOf(message.direction);
-    // On another port, a pair's opening is too weak a sign by itself.
+    // On another port, a PTP connect or accept is recognised only once the relay is known.
     if (this.kind === 'ptp' && message.direction.dstport !== RELAY_PORT)
-      message.dependOn(this.directory.basisOfRelay(relay, src_mac));
+      message.dependOn(this.directory.packetsShowingRelay(relay, src_mac));
     message.anchorFlow();
-    this.directory.meet(src_mac);
     this.directory.addRelay(relay, src_mac, message.requiredPackets);
     const ends = this.routes.describe(read);
     const owner = this.directory.label(src_mac);

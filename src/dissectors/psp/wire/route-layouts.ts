@@ -3,6 +3,8 @@ import { layerKind } from '../../../core/layer-kind.js';
 import { derived, record } from '../../../schema/layout.js';
 import { payload } from '../../../schema/scalars.js';
 
+export const BROADCAST_MAC = 'ff:ff:ff:ff:ff:ff';
+
 /** The two game sockets that a datagram or stream runs between, whether or not through a relay. */
 export const routeFields = record({
   src_mac: derived<string>('mac'),
@@ -27,7 +29,7 @@ export const ROUTE_MEANINGS = {
   dst_nickname: "the receiver's name",
   game_mode: "true for a datagram on game mode's port",
   resembles_matching: 'the payload is an exact HELLO, JOIN or ACCEPT, but the two ports differ, so it stays data',
-  length: 'payload bytes',
+  length: "the size of the game's data, in bytes",
   data: "the game's own bytes, unless they are matching",
 };
 

@@ -35,9 +35,8 @@ export class Routes {
     const isGameMode = GAME_MODE_PORTS.includes(route.dst_port ?? route.src_port ?? 0);
     if (isGameMode) route.game_mode = true;
     message.info = ends;
-    const lobby = isGameMode ? undefined : this.matching.decode(message, cursor, route, isForcedMatching);
-    if (lobby) message.info = `${ends} ${lobby}`;
-    else this.opaque(message, cursor, isGameMode ? `${ends} game mode,` : ends);
+    if (isGameMode) this.opaque(message, cursor, `${ends} game mode,`);
+    else if (!this.matching.decode(message, cursor, route, isForcedMatching)) this.opaque(message, cursor, ends);
   }
 
   stream(message: Message, cursor: Cursor, route: Route): void {
@@ -46,7 +45,7 @@ export class Routes {
 
   private opaque(message: Message, cursor: Cursor, prefix: string): void {
     message.info = `${prefix} ${counted(cursor.remaining, 'byte')}`;
-    message.info += preview(message.read(cursor, gameData).data);
+    message.preview = preview(message.read(cursor, gameData).data);
   }
 }
 
