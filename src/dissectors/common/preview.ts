@@ -1,4 +1,4 @@
-import { isUtf8 } from 'node:buffer';
+import { isUtf8 } from '#platform';
 import { REDACTED } from '../../core/field.js';
 import { shortened } from '../../core/text.js';
 

@@ -15,7 +15,7 @@ const COMPRESSED: NoticeKind = {
   severity: 'warning',
   describe: (count) =>
     `${counted(count, 'compressed ENet datagram')} cannot be decoded: the coder is the application's own choice`,
-  advice: 'Turn compression off in the program that sends them, or have it use TCP.',
+  advice: 'aemu_postoffice never compresses; turn compression off, or use the relay over TCP.',
 };
 
 /** One UDP flow, which may hold several connections in turn. */

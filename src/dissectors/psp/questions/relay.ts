@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { sha256 } from '#platform';
 import { extended, type Run } from '../../../analysis/clock.js';
 import type { Evidence } from '../../../analysis/questions/evidence.js';
 import {
@@ -50,7 +50,7 @@ function onForwarded(
     if (path === 'direct' || !socket || message.missing > 0 || !route.length) return;
     const payload = message.source.bytes.subarray(-route.length);
     // A lone byte is the same from every sender, so the sender's MAC is part of its key.
-    const key = `${to.mac} ${route.dst_port} ${route.length < 8 ? route.src_mac : ''} ${createHash('md5').update(payload).digest('base64')}`;
+    const key = `${to.mac} ${route.dst_port} ${route.length < 8 ? route.src_mac : ''} ${sha256(payload).toString('base64')}`;
     const sent = inFlight.get(key);
     if (path === 'to relay')
       inFlight.set(key, { route: { src_mac: route.src_mac, src_port: route.src_port }, frame: message.frame });

@@ -1,4 +1,4 @@
-import { isUtf8 } from 'node:buffer';
+import { isUtf8 } from '#platform';
 import { isZero } from '../../../core/bytes.js';
 import { FAINT_SIGN, NO_SIGN, PROOF, SIGN, STRONG_SIGN } from '../../../core/evidence.js';
 import type { Boundary, Verdict, Window } from '../../../core/protocol.js';

@@ -1,15 +1,15 @@
 import type { XmlElement } from '@rgrove/parse-xml';
+import { lazyLibrary } from '#platform';
 import { Malformed } from '../../../core/cursor.js';
 import type { Fields, Traits, Value } from '../../../core/field.js';
 import { layerKind } from '../../../core/layer-kind.js';
-import { lazyLibrary } from '../../../core/lazy.js';
 import type { Message, Range } from '../../../core/message.js';
 import { counted } from '../../../core/text.js';
 import { derived, record } from '../../../schema/layout.js';
 import type { HttpApplication, HttpEvent } from '../../common/http/http.js';
 import { asObjects } from '../../common/json.js';
 
-const xml = lazyLibrary<typeof import('@rgrove/parse-xml')>('@rgrove/parse-xml');
+const xml = lazyLibrary('@rgrove/parse-xml');
 
 const fields = record({
   type: derived<string>('text', { choices: ['DATA_JSON', 'STATUS_XML', 'SERVER_LIST'] }),
