@@ -136,7 +136,8 @@ export function examineAdhocServer(model: PspModel, findings: PspFindings): void
   );
   examineLoneMembers(model, findings);
 
-  model.on('macReused', ({ login: { mac, nickname }, frame, client, older, olderLabel }) => {
+  model.on('macReused', ({ login: { mac, nickname }, frame, client, older }) => {
+    const olderLabel = older.session?.nickname || mac;
     // The same name from the same address is one player who has reconnected.
     if (older.connection.address === client.connection.address && olderLabel === nickname) return;
     replaced.add(older);
@@ -151,12 +152,12 @@ export function examineAdhocServer(model: PspModel, findings: PspFindings): void
     });
   });
 
-  model.on('adhocctl', (m, client, frame, { session, removed, formerLabel }) => {
+  model.on('adhocctl', (m, client, frame, { session, removed }) => {
     if (m.type !== 'CONNECT' || m.direction !== 's2c') return;
     // The same MAC under another name and at another address is another player.
-    const twin = removed && formerLabel !== (m.nickname || m.mac) && removed.ip !== m.ip ? removed : undefined;
+    const twin = removed && removed.nickname !== m.nickname && removed.ip !== m.ip ? removed : undefined;
     if (twin || m.mac === client.player?.mac) {
-      const other = (twin ? formerLabel : session.nickname) || m.mac;
+      const other = (twin ?? session).nickname || m.mac;
       findings.raise({
         id: 'adhocctl.duplicate_mac',
         severity: 'error',

@@ -36,8 +36,6 @@ export interface MacReuse {
   readonly frame: Frame;
   readonly client: Client;
   readonly older: Client;
-  /** The older client's name, which the login has just replaced. */
-  readonly olderLabel: string;
 }
 
 interface PspEvents {
@@ -147,16 +145,16 @@ export class PspModel extends Emitter<PspEvents> {
     if (!m || !update) return;
     client.session = update.session;
     if (update.named) this.identified(update.named);
-    if (m.direction === 'c2s') this.request(m, client, message.frame, update);
+    if (m.direction === 'c2s') this.request(m, client, message.frame);
     else if (m.type === 'CONNECT' && client.membership) client.membership.hadCompany = true;
     this.emit('adhocctl', m, client, message.frame, update);
   }
 
-  private request(m: Request, client: Client, frame: Frame, { formerLabel }: SessionUpdate): void {
+  private request(m: Request, client: Client, frame: Frame): void {
     if (client.connection.hasGap && client.state !== 'in a group') client.state = 'unknown';
     const what = breachOf(m, client.state);
     if (m.type !== 'PING') client.breach = what ? { what, frame } : undefined;
-    if (m.type === 'LOGIN') this.logIn(m, client, frame, formerLabel ?? m.mac);
+    if (m.type === 'LOGIN') this.logIn(m, client, frame);
     else if (m.type === 'CONNECT' || m.type === 'DISCONNECT') {
       this.leave(client, frame);
       client.state = m.type === 'CONNECT' ? 'in a group' : 'logged in';
@@ -166,11 +164,11 @@ export class PspModel extends Emitter<PspEvents> {
     }
   }
 
-  private logIn(login: MacReuse['login'], client: Client, frame: Frame, olderLabel: string): void {
+  private logIn(login: MacReuse['login'], client: Client, frame: Frame): void {
     const { connection } = client;
     const player = this.player(login.mac);
     const older = player.client;
-    if (older && !older.connection.close) this.emit('macReused', { login, frame, client, older, olderLabel });
+    if (older && !older.connection.close) this.emit('macReused', { login, frame, client, older });
     player.address = connection.address;
     player.client = client;
     client.player = player;

@@ -58,19 +58,18 @@ class AdhocctlDecoder implements StreamDecoder {
   private track(m: AdhocctlMessage, frame: Frame): SessionUpdate {
     const { session, directory } = this;
     if (m.type === 'LOGIN') {
-      const formerLabel = directory.label(m.mac);
       session.nickname = m.nickname;
       session.identity = directory.meet(m.mac, { nickname: m.nickname, productCode: m.product_code });
-      return { session, named: session.identity, formerLabel };
+      return { session, named: session.identity };
     }
     if (m.direction === 'c2s') {
       if (m.type === 'CONNECT') session.join(m.group, frame.time);
       else if (m.type === 'DISCONNECT') session.leave(frame.time);
     } else if (m.type === 'CONNECT') {
-      const [formerLabel, removed] = [directory.label(m.mac), session.member(m.mac)];
+      const removed = session.member(m.mac);
       const identity = directory.meet(m.mac, { nickname: m.nickname, announcedAs: m.ip });
-      this.groups.announce(session, { identity, ip: m.ip, frame });
-      return { session, named: identity, formerLabel, removed };
+      this.groups.announce(session, { identity, nickname: m.nickname, ip: m.ip, frame });
+      return { session, named: identity, removed };
     } else if (m.type === 'DISCONNECT') return { session, removed: session.removeMember(m.ip, frame.time) };
     return { session };
   }

@@ -9,8 +9,6 @@ export interface SessionUpdate {
   readonly session: AdhocSession;
   /** For a LOGIN or an announcement: the player whom it names. */
   readonly named?: Identity;
-  /** What that MAC was called until now. */
-  readonly formerLabel?: string;
   /** The member whom a DISCONNECT removed, or an announcement of the same MAC replaced. */
   readonly removed?: Member | undefined;
 }

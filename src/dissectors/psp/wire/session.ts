@@ -5,6 +5,8 @@ import type { Identity } from './directory.js';
 /** Another player in a client's group, as the server announced them. */
 export interface Member {
   readonly identity: Identity;
+  /** As announced: the identity's may since have been replaced by another player with the same MAC. */
+  readonly nickname: string;
   /** An address, or a relay id. */
   readonly ip: string;
   /** The frame of the announcement. */
@@ -20,7 +22,7 @@ const MOST_REQUIRED_PACKETS = 256;
 export class AdhocSession {
   /** Undefined if the login was not captured. */
   identity: Identity | undefined = undefined;
-  /** From its own login: the identity's may since have been replaced by another player with the same MAC. */
+  /** From its own login, for the same reason as a member's. */
   nickname: string | undefined = undefined;
   members: readonly Member[] = [];
   /** The packets that a selection must keep for the members to be known. */
