@@ -96,3 +96,18 @@ test('forgetting an unanswered request is reported', async () => {
   wire.connect(`${ANN.ip}:4000`, `${SERVER}:31315`).client.send(requests);
   expect((await dissect(wire)).notices).toEqual(['limit.table']);
 });
+
+test('flows that wait behind holes share one memory budget, and giving up on them is reported', async () => {
+  const waiting = async (flows) => {
+    const wire = new Wire();
+    for (let index = 0; index < flows; index++) {
+      const { client } = wire.connect(`${host(index)}:4000`, `${SERVER}:27313`);
+      const sent = datagram(BOB.mac, 10001, zeros(10_000));
+      client.send(open(0, ANN.mac, 10001)).lose(sent);
+      for (let bytes = 0; bytes < LIMITS.bufferedBytes / 8; bytes += sent.length) client.send(sent);
+    }
+    return (await dissect(wire, { filter: 'expert' })).notices;
+  };
+  expect(await waiting(2)).not.toContain('limit.buffers');
+  expect(await waiting(9)).toContain('limit.buffers');
+});

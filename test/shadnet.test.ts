@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { dissect, expertIds, layersOf, playshark, recordsOf, shownText } from './support/run.js';
+import { dissect, expertIds, layersOf, playshark, recordsOf, scrubbed, shownText } from './support/run.js';
 import {
   body,
   connect,
@@ -127,6 +127,15 @@ describe('shadnet', () => {
     const outputs = [await shownText(talk(message)), await shownText(talk(message), asData)];
     expect(outputs).toEqual([expect.stringContaining('"shadnet":{'), expect.stringContaining('"data":{')]);
     expect(outputs.join('').replaceAll(' ', '')).not.toMatch(/hunt|ter2|68756e74|74657232/);
+  });
+
+  test('a room password is a secret: masked, and given a stand-in by scrub rather than blanked', async () => {
+    const wire = talk(request(101, 1, body({ 27: 'Zq4vJx9K' })));
+    const passwordIn = async (capture, options) =>
+      (await layersOf(capture, 'shadnet', options)).at(-1).body.room_password;
+    expect(await passwordIn(wire)).toBe('<redacted>');
+    const standIn = await passwordIn((await scrubbed(wire)).bytes, { showSecrets: true });
+    expect(Buffer.from(standIn, 'hex').toString()).toBe('xxxxxxx1');
   });
 
   test('--show-secrets shows them', () => {

@@ -147,3 +147,16 @@ test('mid-stream, the first segments may come out of order', async () => {
   client.sendAt(100, SESSION.subarray(100)).sendAt(0, SESSION.subarray(0, 100));
   expect(await typesOf(wire)).toEqual(TYPES);
 });
+
+test('a repeated segment is a resend, but a keep-alive probe is none', async () => {
+  const resendsAfter = async (repeat) => {
+    const { wire, client } = connected();
+    client.send(SESSION);
+    repeat(client, wire.wait(1));
+    const kinds = [];
+    await dissect(wire, { listener: { event: ({ kind }) => kinds.push(kind) } });
+    return kinds.filter((kind) => kind === 'resend').length;
+  };
+  expect(await resendsAfter((client) => client.sendAt(0, SESSION))).toBe(1);
+  expect(await resendsAfter((client) => client.sendAt(SESSION.length - 1, [0], ACK))).toBe(0);
+});
