@@ -71,12 +71,16 @@ export class Cursor {
     this.at = position;
   }
 
-  /** Runs `read` as if the message ended `size` bytes on, then steps over all of them. */
-  within(size: number, read: () => void): void {
+  /** Reads on as if the message ended `size` bytes from here. Returns the end that `widen` restores. */
+  narrow(size: number): number {
     const { at, end } = this;
     if (size < 0 || at + size > end) this.overrun(size);
     this.end = at + size;
-    read();
+    return end;
+  }
+
+  /** Steps over what is left of the narrowed bytes. */
+  widen(end: number): void {
     this.at = this.end;
     this.end = end;
   }

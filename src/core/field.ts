@@ -54,66 +54,124 @@ export interface Traits {
 export const isUndeclared = ({ privacy, kind, choices, elements }: Traits): boolean =>
   privacy === undefined && (kind === 'text' || kind === 'bytes' || kind === 'json') && !choices && !elements;
 
-export interface Field<T> extends Traits {
-  /** Returns undefined to leave the field out. A container attaches itself to `into` first. */
-  readonly read: (cursor: Cursor, into: Fields, name: string | number) => T;
-  /** Moves the cursor to the field. False means that the field is absent. */
-  readonly locate?: (cursor: Cursor, into: Fields) => boolean;
+/** A number of bytes or elements. A string is the name of an earlier field that holds it. */
+export type Count =
+  | number
+  | string
+  | { readonly node: 'field'; readonly name: string; readonly plus: number }
+  | { readonly node: 'remaining'; readonly less: number }
+  | ((cursor: Cursor, fields: Fields) => number);
+
+/** A string is the name of an earlier field, which must not be zero. */
+export type Condition = string | ((fields: Fields, cursor: Cursor) => unknown);
+
+/** Up to 32 bits. */
+export interface IntegerNode {
+  readonly node: 'integer';
+  readonly size: number;
+  readonly isSigned: boolean;
+  readonly isBigEndian: boolean;
 }
 
-/** Tells the registry of one field, and of the message type that has it. */
+export interface ListNode {
+  readonly node: 'list';
+  /** Without it, elements follow until only `trailer` bytes remain. */
+  readonly count: Count | undefined;
+  readonly trailer: number;
+  readonly element: Member;
+}
+
+export type Decoder<T> = (bytes: Buffer, start: number, end: number) => T;
+
+/** How one value lies on the wire. A function that returns undefined leaves the field out. */
+export type Wire =
+  | IntegerNode
+  | ListNode
+  | { readonly node: 'bits'; readonly word: Wire; readonly mask: number; readonly shift: number; readonly from: number }
+  /** `format` names what `decode` does, such as `mac`, `f32be` or `utf8`. */
+  | { readonly node: 'sized'; readonly length: Count; readonly format: string; readonly decode: Decoder<unknown> }
+  /** Its bytes become the message's payload. */
+  | { readonly node: 'payload'; readonly inner: Wire }
+  /** It is malformed if it takes no bytes. */
+  | { readonly node: 'nonEmpty'; readonly inner: Wire }
+  | { readonly node: 'nested'; readonly members: Layout<unknown> }
+  | {
+      readonly node: 'columns';
+      readonly count: number;
+      readonly indexName: string;
+      readonly columns: readonly Member[];
+    }
+  | { readonly node: 'derived' }
+  | { readonly node: 'constant'; readonly value: string }
+  /** Neither function may move the cursor. */
+  | { readonly node: 'computed'; readonly compute: (fields: Fields, cursor: Cursor) => unknown }
+  | { readonly node: 'mapped'; readonly inner: Wire; readonly convert: (value: never, cursor: Cursor) => unknown }
+  /** A container attaches itself to `into` first, so that a short message keeps what it had. */
+  | { readonly node: 'custom'; readonly read: (cursor: Cursor, into: Fields, name: string | number) => unknown };
+
+export interface Field<T> extends Traits {
+  readonly wire: Wire;
+  /** Where it lies, counted from `Cursor.base`. An offset of 0 means that it is absent. */
+  readonly offset?: Count;
+  /** Never set: it carries the type of the value. */
+  readonly yields?: () => T;
+}
+
+/** A field with its name, and all that can be decided before any bytes are read. */
+export interface Member {
+  readonly node: 'member';
+  readonly name: string;
+  readonly field: Field<unknown>;
+  readonly wire: Wire;
+  readonly offset: Count | undefined;
+  readonly names: Names | undefined;
+  readonly nameKey: string;
+  /** A leading underscore keeps a field out of the record; only the tree shows it. */
+  readonly isScratch: boolean;
+  /** Whether its value must pass `Message.guard`. */
+  readonly isGuarded: boolean;
+  /** Only the tree has a use for its value, which is no secret, so a plain reading may step over it. */
+  readonly isSkippable: boolean;
+}
+
+export type Part = Member | LayoutNode;
+
+export interface VariantsNode {
+  readonly node: 'variants';
+  /** The earlier field that selects the case. */
+  readonly tag: string;
+  readonly cases: ReadonlyMap<number, Layout<unknown>>;
+  /** Without it, a number that has no case is malformed. */
+  readonly otherwise: Layout<unknown> | undefined;
+}
+
+/** Reports one field, and the message type that has it. */
 export type Declare = (name: string, traits: Traits, messageType?: string) => void;
 
-/** Fields that are read into one object. */
+/** How the fields of one object lie on the wire. */
+export type LayoutNode =
+  | VariantsNode
+  | { readonly node: 'record'; readonly parts: readonly Part[] }
+  /** Each member starts where the first does. */
+  | { readonly node: 'views'; readonly members: readonly Member[] }
+  | { readonly node: 'when'; readonly condition: Condition; readonly body: LayoutNode }
+  | { readonly node: 'region'; readonly length: Count; readonly body: LayoutNode }
+  /** Says which type of message has the fields. */
+  | { readonly node: 'message'; readonly type: string; readonly body: LayoutNode }
+  | { readonly node: 'jump'; readonly offset: string }
+  /** Counts towards the limit on the fields of one message. */
+  | { readonly node: 'tally'; readonly fields: number }
+  /** The members of a custom field, which reads them itself. */
+  | { readonly node: 'declared'; readonly declare: (declare: Declare) => void };
+
+/** A tree of nodes, with the reader that src/schema makes for it. */
 export interface Layout<T> {
+  readonly root: LayoutNode;
+  /** Undefined when it varies. */
   readonly size: number | undefined;
-  readonly fill: (cursor: Cursor, into: Fields) => void;
-  readonly declare: (declare: Declare) => void;
+  fill(cursor: Cursor, into: Fields): void;
   /** Never set: it carries the type of the value. */
   readonly value?: T;
 }
 
 export type Value<L> = L extends Layout<infer T> ? T : never;
-
-/** A field bound to its name, with all that can be decided beforehand. */
-export class Slot {
-  /** A leading underscore keeps a field out of the record; only the tree shows it. */
-  readonly isScratch: boolean;
-  private readonly read: Field<unknown>['read'];
-  private readonly locate: Field<unknown>['locate'];
-  private readonly names: Names | undefined;
-  readonly nameKey: string;
-  /** False where `Message.guard` would always let the value through. */
-  readonly isGuarded: boolean;
-
-  constructor(
-    readonly name: string,
-    readonly field: Field<unknown>,
-  ) {
-    this.isScratch = name.startsWith('_');
-    this.read = field.read;
-    this.locate = field.locate;
-    this.names = field.names;
-    this.nameKey = field.nameKey ?? `${name}_name`;
-    this.isGuarded = field.privacy !== undefined || isUndeclared(field);
-  }
-
-  fill(cursor: Cursor, into: Fields, name: string | number = this.name): void {
-    cursor.reading = name;
-    if (this.locate && !this.locate(cursor, into)) return;
-    const { message, at: start } = cursor;
-    let value = this.read(cursor, into, name);
-    if (value === undefined) return;
-    if (this.isGuarded) value = message.guard(value, this.field);
-    if (this.isScratch) cursor.scratch[name] = value;
-    else into[name] = value;
-    if (this.names) into[this.nameKey] = this.names[value as number] ?? 'UNKNOWN';
-    if (message.isTraced) message.trace(into, name, this.field, cursor.source, start, cursor.at, value);
-  }
-
-  declare(declare: Declare): void {
-    if (!this.isScratch) declare(this.name, this.field);
-    if (this.names)
-      declare(this.nameKey, { kind: 'text', names: this.names, choices: [...Object.values(this.names), 'UNKNOWN'] });
-  }
-}

@@ -1,9 +1,8 @@
-import { Malformed } from '../core/cursor.js';
 import type { Field, Layout, Names, Traits } from '../core/field.js';
 import { LIMITS } from '../core/limits.js';
 import { grouped } from '../core/text.js';
-import { bits, constant, list, record, type Shape, struct, type Table, variants } from '../schema/layout.js';
-import { type Count, remaining, resolve } from '../schema/scalars.js';
+import { bits, constant, list, type Shape, struct, type Table, tally, variants } from '../schema/layout.js';
+import { type Count, remaining } from '../schema/scalars.js';
 import type { Entry } from './document.js';
 import { Scope } from './scope.js';
 import { type Endian, FIXED_TYPES, SIZED_TYPES } from './types.js';
@@ -29,43 +28,15 @@ function countOf(entry: Entry, scope: Scope): Count {
   const change = Number(sign + amount);
   if (name === 'rest') return remaining(-change);
   scope.earlierNumber(entry, name);
-  return (cursor, fields) => resolve(name, cursor, fields) + change;
+  return { node: 'field', name, plus: change };
 }
 
 const namesOf = (entry: Entry): Names =>
   Object.fromEntries(entry.numbered().map(([number, name]) => [number, name.label()]));
 
-/** Elements that fill the payload, or all of it but a trailer. */
-function listToEnd(trailer: number, element: Field<unknown>): Field<unknown> {
-  const all = list('to-end', element);
-  return {
-    ...all,
-    read(cursor, into, name) {
-      cursor.within(cursor.remaining - trailer, () => all.read(cursor, into, name));
-      return into[name];
-    },
-  };
-}
-
 /** Otherwise a count from the wire would make thousands of elements out of nothing. */
-const takingBytes = (element: Field<unknown>): Field<unknown> => ({
-  ...element,
-  read(cursor, into, name) {
-    const start = cursor.at;
-    const value = element.read(cursor, into, name);
-    if (cursor.at === start) throw new Malformed('an element of a list takes no bytes');
-    return value;
-  },
-});
-
-/** Fields may take no bytes, so in a list only the limit on a message's fields bounds them. */
-const counting = (fields: number): Layout<unknown> => ({
-  size: 0,
-  declare() {},
-  fill({ message }) {
-    for (let index = 0; index < fields; index++) message.countField();
-  },
-});
+const takingBytes = (element: Field<unknown>): Field<unknown> =>
+  element.size ? element : { ...element, wire: { node: 'nonEmpty', inner: element.wire } };
 
 /** Turns the `fields` of a layout file into the same schema that the built-in dissectors declare. */
 export class FieldCompiler {
@@ -93,7 +64,8 @@ export class FieldCompiler {
       if (keys.includes('bits')) return [`#${index}`, this.bitFields(entry, scope)];
       return this.namedField(entry, scope);
     });
-    return Object.fromEntries(this.within.isList ? [['#', counting(parts.length)], ...parts] : parts);
+    // Fields may take no bytes, so in a list only the limit on a message's fields bounds them.
+    return Object.fromEntries(this.within.isList ? [['#', tally(parts.length)], ...parts] : parts);
   }
 
   private count(entry: Entry): void {
@@ -135,7 +107,7 @@ export class FieldCompiler {
     // An element has no sibling to hold its name, so the tree gives it.
     const each = takingBytes(names ? { ...element, explain: (value: number) => names[value] } : element);
     const toEnd = /^rest(?:\s*-\s*(\d+))?$/.exec(String(count.value));
-    return toEnd ? listToEnd(Number(toEnd[1] ?? 0), each) : list(countOf(count, scope), each);
+    return toEnd ? list('to-end', each, Number(toEnd[1] ?? 0)) : list(countOf(count, scope), each);
   }
 
   private scalar(entry: Entry, scope: Scope): Field<unknown> {
@@ -199,13 +171,7 @@ export class FieldCompiler {
       const name = variant.at('name').optionalLabel() ?? `${selector} ${number}`;
       table[name in table ? `${name} (${number})` : name] = [number, body(variant.at('fields'), variant.at('name'))];
     }
-    const noCase: Layout<unknown> = {
-      ...record({}),
-      fill(cursor, into) {
-        throw new Malformed(`there is no case for ${selector} ${resolve(selector, cursor, into)}`);
-      },
-    };
-    const otherwise = entry.at('default').isPresent ? body(entry.at('default'), undefined) : { noCase };
+    const otherwise = entry.at('default').isPresent ? body(entry.at('default'), undefined) : 'malformed';
     for (const own of scopes) scope.reserve(own);
     return variants(selector, table, otherwise);
   }

@@ -125,7 +125,7 @@ export class UserLayout {
     if (message.payloadHoldsSecrets && !message.options.showSecrets) maskCarriers(message, payload);
     const { unread: _, ...read } = fields;
     // The fields take the place of the carrier's preview of the raw bytes.
-    message.info = `${message.info.replace(/: ([\da-f]+…?|".*"…?)$/s, '')}: ${describe(read)}${isWhole ? '' : ' (partial fit)'}`;
+    message.info = `${message.headline}: ${describe(read)}${isWhole ? '' : ' (partial fit)'}`;
   }
 
   private read(message: Message, { source, start, end }: Range): boolean {

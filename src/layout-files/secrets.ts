@@ -1,12 +1,13 @@
 import { type Fields, type Layout, REDACTED } from '../core/field.js';
 import type { Message, Range } from '../core/message.js';
+import { forEachField } from '../schema/walk.js';
 
 /** Shorter hex could be part of a payload by chance. */
 const SHORTEST_COPY = 8;
 
 export function declaresSecret(layout: Layout<unknown>): boolean {
   let found = false;
-  layout.declare((_, traits) => {
+  forEachField(layout.root, (_, traits) => {
     const { privacy, members } = traits.elements ?? traits;
     found ||= privacy === 'secret' || (members !== undefined && declaresSecret(members));
   });

@@ -1,28 +1,20 @@
 import type { Field } from '../core/field.js';
 import * as scalars from '../schema/scalars.js';
 
-const { scalar, jsonFloat } = scalars;
+const { integer, integer64, float, sized } = scalars;
 
-export type Endian = 'le' | 'be';
-type Reader = (bytes: Buffer, at: number) => unknown;
+export type Endian = scalars.Endian;
 
-function numbers(endian: Endian): [string, Field<unknown>][] {
-  const order = endian === 'le' ? 'LE' : 'BE';
-  const float =
-    (name: 'readFloat' | 'readDouble'): Reader =>
-    (bytes, at) =>
-      jsonFloat(bytes[`${name}${order}`](at));
-  return [
-    ...[1, 2, 3, 4].flatMap((size): [string, Field<unknown>][] => [
-      [`u${8 * size}`, scalar('integer', size, (bytes, at) => bytes[`readUInt${order}`](at, size))],
-      [`i${8 * size}`, scalar('integer', size, (bytes, at) => bytes[`readInt${order}`](at, size))],
-    ]),
-    ['u64', scalar('int64', 8, (bytes, at) => String(bytes[`readBigUInt64${order}`](at)))],
-    ['i64', scalar('int64', 8, (bytes, at) => String(bytes[`readBigInt64${order}`](at)))],
-    ['f32', scalar('float', 4, float('readFloat'))],
-    ['f64', scalar('float', 8, float('readDouble'))],
-  ];
-}
+const numbers = (endian: Endian): [string, Field<unknown>][] => [
+  ...[1, 2, 3, 4].flatMap((size): [string, Field<unknown>][] => [
+    [`u${8 * size}`, integer(size, false, endian)],
+    [`i${8 * size}`, integer(size, true, endian)],
+  ]),
+  ['u64', integer64(false, endian)],
+  ['i64', integer64(true, endian)],
+  ['f32', float(4, endian)],
+  ['f64', float(8, endian)],
+];
 
 /** The types of a fixed size, in a layout whose plain numbers are `endian`. */
 const fixedTypes = (endian: Endian): ReadonlyMap<string, Field<unknown>> =>
@@ -33,7 +25,7 @@ const fixedTypes = (endian: Endian): ReadonlyMap<string, Field<unknown>> =>
         field.size === 1 ? [] : [[name + order, field]],
       ),
     ),
-    ['bool', scalar('boolean', 1, (bytes, at) => bytes[at] !== 0)],
+    ['bool', sized('boolean', 'bool', 1, (bytes, at) => bytes[at] !== 0)],
     ['mac', scalars.mac],
     ['ipv4', scalars.ipv4],
     ['guid', scalars.guid],
@@ -43,7 +35,12 @@ const fixedTypes = (endian: Endian): ReadonlyMap<string, Field<unknown>> =>
 export const FIXED_TYPES = { le: fixedTypes('le'), be: fixedTypes('be') };
 
 const utf16 = (size: scalars.Count): Field<string> =>
-  scalars.sized('text', size, (bytes, start, end) => bytes.toString('utf16le', start, end).split('\0', 1)[0] as string);
+  sized(
+    'text',
+    'utf16le',
+    size,
+    (bytes, start, end) => bytes.toString('utf16le', start, end).split('\0', 1)[0] as string,
+  );
 
 /** The types that take a `size`. */
 export const SIZED_TYPES: ReadonlyMap<string, (size: scalars.Count) => Field<unknown>> = new Map([

@@ -1,17 +1,21 @@
 import { type Cursor, Malformed } from '../core/cursor.js';
 import {
+  type Condition,
+  type Count,
   type Declare,
   type Field,
   type Fields,
+  isUndeclared,
   type Kind,
   type Layout,
+  type LayoutNode,
+  type Member,
   type Names,
-  Slot,
   type Traits,
 } from '../core/field.js';
 import { LIMITS } from '../core/limits.js';
-import { type Count, payload, resolve } from './scalars.js';
-import { sequenceOf } from './specialise.js';
+import { LayoutReader } from './reader.js';
+import { payload } from './scalars.js';
 
 /** Fields in wire order. A layout among them is read into the same object, whatever its key. */
 export type Shape = Record<string, Field<unknown> | Layout<unknown>>;
@@ -36,47 +40,77 @@ function totalSize(parts: readonly { readonly size?: number | undefined }[]): nu
     : undefined;
 }
 
-export function record<S extends Shape>(shape: S): Layout<ValueOf<S>> {
-  const steps = Object.entries(shape).map(([name, part]) => ('fill' in part ? part : new Slot(name, part)));
-  return sequenceOf(steps, totalSize(Object.values(shape)));
-}
+const layoutOf = <T>(root: LayoutNode, size?: number): Layout<T> => new LayoutReader(root, size);
 
-/** A nested object. It is attached before it is read, so a short message keeps what it had. */
-export function nested<T>(members: Layout<T>): Field<T> {
+/** The one place that decides which values pass `Message.guard`, for the interpreter and the specialiser alike. */
+function member(name: string, field: Field<unknown>): Member {
+  const { kind, privacy, wire, offset, names } = field;
+  const isScratch = name.startsWith('_');
+  const isTextOrBytes = kind === 'text' || kind === 'bytes';
   return {
-    kind: 'object',
-    size: members.size,
-    members,
-    read(cursor, into, name) {
-      into[name] ??= {};
-      members.fill(cursor, into[name] as Fields);
-      return into[name] as T;
-    },
+    node: 'member',
+    name,
+    field,
+    wire,
+    offset,
+    names,
+    nameKey: field.nameKey ?? `${name}_name`,
+    isScratch,
+    // Even harmless text is masked in a flow that the user has had decoded as another protocol.
+    isGuarded: privacy === 'harmless' ? isTextOrBytes : privacy !== undefined || isUndeclared(field),
+    isSkippable:
+      isScratch &&
+      isTextOrBytes &&
+      wire.node === 'sized' &&
+      field.size !== undefined &&
+      (privacy === 'padding' || privacy === 'harmless'),
   };
 }
 
+const membersOf = (shape: Record<string, Field<unknown>>): Member[] =>
+  Object.entries(shape).map(([name, field]) => member(name, field));
+
+export function record<S extends Shape>(shape: S): Layout<ValueOf<S>> {
+  const parts = Object.entries(shape).map(([name, part]) => ('root' in part ? part.root : member(name, part)));
+  return layoutOf({ node: 'record', parts }, totalSize(Object.values(shape)));
+}
+
+/** A nested object. It is attached before it is read, so a short message keeps what it had. */
+export const nested = <T>(members: Layout<T>): Field<T> => ({
+  kind: 'object',
+  size: members.size,
+  members,
+  wire: { node: 'nested', members },
+});
+
 export const struct = <S extends Shape>(shape: S): Field<ValueOf<S>> => nested(record(shape));
 
-/** `count` elements, or as many as the message holds. */
-export function list<T>(count: Count | 'to-end', element: Field<T>): Field<T[]> {
-  const slot = new Slot('element', element);
-  const isFixed = typeof count === 'number' && element.size !== undefined;
+/** `count` elements, or as many as the message holds before a trailer of so many bytes. */
+export function list<T>(count: Count | 'to-end', element: Field<T>, trailer = 0): Field<T[]> {
   return {
     kind: element.kind,
+    isSigned: element.isSigned,
     members: element.members,
     elements: element,
     isList: true,
-    size: isFixed ? count * (element.size ?? 0) : undefined,
-    read(cursor, into, name) {
-      const items: T[] = [];
-      into[name] = items;
-      const total = count === 'to-end' ? undefined : resolve(count, cursor, into);
-      for (let index = 0; total === undefined ? cursor.remaining > 0 : index < total; index++) {
-        cursor.message.countField();
-        slot.fill(cursor, items as unknown as Fields, index);
-      }
-      return items;
-    },
+    size: typeof count === 'number' && element.size !== undefined ? count * element.size : undefined,
+    wire: { node: 'list', count: count === 'to-end' ? undefined : count, trailer, element: member('element', element) },
+  };
+}
+
+/** A list of objects that the wire has as one array for each property. `indexName` numbers them from 1. */
+export function columns<const I extends string, S extends Record<string, Field<unknown>>>(
+  count: number,
+  indexName: I,
+  shape: S,
+): Field<(ValueOf<S> & { [K in I]?: number })[]> {
+  const row: Layout<unknown> = record({ [indexName]: derived<number>('integer'), ...shape });
+  return {
+    kind: 'object',
+    isList: true,
+    members: row,
+    size: row.size === undefined ? undefined : count * row.size,
+    wire: { node: 'columns', count, indexName, columns: membersOf(shape) },
   };
 }
 
@@ -84,7 +118,7 @@ export function list<T>(count: Count | 'to-end', element: Field<T>): Field<T[]> 
 export const derived = <T>(kind: Kind, traits: Partial<Traits> = {}): Field<T | undefined> => ({
   kind,
   size: 0,
-  read: () => undefined,
+  wire: { node: 'derived' },
   ...traits,
 });
 
@@ -92,14 +126,33 @@ export const derived = <T>(kind: Kind, traits: Partial<Traits> = {}): Field<T | 
 export const computed = <T>(kind: Kind, compute: (fields: Fields, cursor: Cursor) => T): Field<T> => ({
   kind,
   size: 0,
-  read: (cursor, into) => compute(into, cursor),
+  wire: { node: 'computed', compute },
 });
 
 /** Text that the layout itself implies. */
 export const constant = <T extends string>(value: T): Field<T> => ({
-  ...computed('text', () => value),
+  kind: 'text',
+  size: 0,
   choices: [value],
+  wire: { node: 'constant', value },
 });
+
+export const mapped = <T, U>(field: Field<T>, kind: Kind, convert: (value: T, cursor: Cursor) => U): Field<U> => ({
+  ...(field as Field<never>),
+  kind,
+  wire: { node: 'mapped', inner: field.wire, convert },
+});
+
+/** A field that no other builder can describe. If it has members, it masks and traces them itself. */
+export const custom = <T>(
+  kind: Kind,
+  read: (cursor: Cursor, into: Fields, name: string | number) => T,
+  traits: Partial<Traits> = {},
+): Field<T> => ({ kind, wire: { node: 'custom', read }, ...traits });
+
+/** The `members` of a custom field. They are asked for only when needed, since that may load a library. */
+export const declaredBy = (declare: (declare: Declare) => void): Layout<unknown> =>
+  layoutOf({ node: 'declared', declare });
 
 /**
  * Bit fields that share one integer, each given by its mask. `from` is what all bits clear stands
@@ -108,77 +161,41 @@ export const constant = <T extends string>(value: T): Field<T> => ({
 export function bits<
   S extends Record<string, readonly [mask: number, traits?: Partial<Traits> & { from?: number; inPlace?: boolean }]>,
 >(word: Field<number>, parts: S): Layout<{ [K in keyof S as K extends `_${string}` ? never : K]: number }> {
-  const slots = Object.entries(parts).map(([name, [mask, traits]]) => {
-    const from = traits?.from ?? 0;
-    const shift = traits?.inPlace ? 0 : 31 - Math.clz32(mask & -mask);
-    const read: Field<number>['read'] = (cursor, into) => ((word.read(cursor, into, name) & mask) >>> shift) + from;
-    return new Slot(name, { ...word, ...traits, read });
+  const members = Object.entries(parts).map(([name, [mask, { from = 0, inPlace = false, ...traits } = {}]]) => {
+    const shift = inPlace ? 0 : 31 - Math.clz32(mask & -mask);
+    return member(name, { ...word, ...traits, wire: { node: 'bits', word: word.wire, mask, shift, from } });
   });
-  return overlay(word.size, slots);
+  return layoutOf({ node: 'views', members }, word.size);
 }
 
-/** Several readings of the same bytes. All but the last must have a fixed size. */
-export function views<S extends Record<string, Field<unknown>>>(shape: S): Layout<ValueOf<S>> {
-  const slots = Object.entries(shape).map(([name, field]) => new Slot(name, field));
-  return overlay(slots.at(-1)?.field.size, slots);
-}
-
-/** Every slot but the first steps back over the bytes that the one before it read. */
-function overlay<T>(size: number | undefined, slots: readonly Slot[]): Layout<T> {
-  const stepBack = (by: number): Layout<unknown> => ({
-    size: 0,
-    declare() {},
-    fill(cursor) {
-      cursor.at -= by;
-    },
-  });
-  return sequenceOf(
-    slots.flatMap((slot, index) => (index === 0 ? [slot] : [stepBack(slots[index - 1]?.field.size ?? 0), slot])),
-    size,
-  );
-}
-
-export type Condition = (fields: Fields, cursor: Cursor) => unknown;
+/** Several readings of the same bytes. Reading goes on after the last. */
+export const views = <S extends Record<string, Field<unknown>>>(shape: S): Layout<ValueOf<S>> =>
+  layoutOf({ node: 'views', members: membersOf(shape) }, Object.values(shape).at(-1)?.size);
 
 /** Fields that are there only sometimes. */
-export function when<S extends Shape>(condition: Condition | string, shape: S): Layout<Partial<ValueOf<S>>> {
-  const layout = record(shape);
-  return {
-    size: undefined,
-    declare: layout.declare,
-    fill(cursor, into) {
-      if (typeof condition === 'string' ? resolve(condition, cursor, into) !== 0 : condition(into, cursor))
-        layout.fill(cursor, into);
-    },
-  };
-}
+export const when = <S extends Shape>(condition: Condition, shape: S): Layout<Partial<ValueOf<S>>> =>
+  layoutOf({ node: 'when', condition, body: record(shape).root });
 
-/** Fields that take exactly `size` bytes between them. */
-export function region<S extends Shape>(size: Count, shape: S): Layout<ValueOf<S>> {
-  const layout = record(shape);
-  return {
-    size: typeof size === 'number' ? size : undefined,
-    declare: layout.declare,
-    fill: (cursor, into) => cursor.within(resolve(size, cursor, into), () => layout.fill(cursor, into)),
-  };
-}
+/** Fields that take exactly `length` bytes between them. */
+export const region = <S extends Shape>(length: Count, shape: S): Layout<ValueOf<S>> =>
+  layoutOf({ node: 'region', length, body: record(shape).root }, typeof length === 'number' ? length : undefined);
 
 /** A field that an earlier offset field points at; offset 0 means absent. Reading goes on after it. */
 export const pointedAt = <T>(offset: Count, field: Field<T>): Field<T | undefined> => ({
   ...field,
   size: undefined,
-  locate(cursor, into) {
-    const target = resolve(offset, cursor, into);
-    if (target !== 0) cursor.seek(cursor.base + target);
-    return target !== 0;
-  },
+  offset,
 });
 
-export const mapped = <T, U>(field: Field<T>, kind: Kind, convert: (value: T, cursor: Cursor) => U): Field<U> => ({
-  ...field,
-  kind,
-  read: (cursor, into, name) => convert(field.read(cursor, into, name), cursor),
-});
+/** Moves to where an offset field points, for what is read next. An offset of 0 is malformed. */
+export const jumpTo = (offset: string): Layout<unknown> => layoutOf({ node: 'jump', offset });
+
+/** Counts so many fields towards the limit for one message. */
+export const tally = (fields: number): Layout<unknown> => layoutOf({ node: 'tally', fields }, 0);
+
+/** Tells the registry which type of message has these fields. */
+export const inMessage = <T>(type: string, { root, size }: Layout<T>): Layout<T> =>
+  layoutOf({ node: 'message', type, body: root }, size);
 
 export type Table = Record<string, readonly [number: number, shape: Shape, ...more: unknown[]]>;
 type TypeName<K> = K extends `UNKNOWN${string}` ? 'UNKNOWN' : K;
@@ -199,24 +216,18 @@ export interface Variants<T> extends Layout<T> {
   sizeOf(number: number): number | undefined;
 }
 
-/** The body that the field `tagName`, read earlier, selects. */
+/** The body that the field `tagName`, read earlier, selects. `unknown` is the body of every other number. */
 export function variants<const T extends Table>(
   tagName: string,
   table: T,
-  unknown: Shape = { data: payload() },
+  unknown: Shape | 'malformed' = { data: payload() },
 ): Variants<Variant<T> | { type: 'UNKNOWN'; data?: string }> {
-  const bodies = Object.entries(table).map(([key, [number, shape]]) => ({ key, number, layout: record(shape) }));
-  const byNumber = new Map(bodies.map(({ number, layout }) => [number, layout]));
-  const fallback = record(unknown);
-  return {
-    size: undefined,
-    sizeOf: (number) => byNumber.get(number)?.size,
-    fill: (cursor, into) => (byNumber.get(resolve(tagName, cursor, into)) ?? fallback).fill(cursor, into),
-    declare(declare) {
-      for (const { key, layout } of bodies) layout.declare((name, traits) => declare(name, traits, typeName(key)));
-      fallback.declare(declare);
-    },
-  };
+  const cases = new Map<number, Layout<unknown>>(
+    Object.entries(table).map(([key, [number, shape]]) => [number, inMessage(typeName(key), record(shape))]),
+  );
+  const otherwise = unknown === 'malformed' ? undefined : record(unknown);
+  const sizeOf = (number: number): number | undefined => cases.get(number)?.size;
+  return Object.assign(layoutOf<never>({ node: 'variants', tag: tagName, cases, otherwise }), { sizeOf });
 }
 
 /** A header, one field of which selects the body that follows. */
@@ -229,59 +240,10 @@ export function messages<H extends Shape, const T extends Table>(
   const head = record({ ...header, [tagName]: tag(header[tagName] as Field<number>, table) });
   const body = variants(tagName, table, unknown);
   const sizeOf = (number: number): number | undefined => totalSize([head, { size: body.sizeOf(number) }]);
-  return Object.assign(sequenceOf<never>([head, body], undefined), { sizeOf });
+  return Object.assign(layoutOf<never>({ node: 'record', parts: [head.root, body.root] }), { sizeOf });
 }
 
 /** Guards a recursive reader against input that nests without end. */
 export function checkDepth(depth: number): void {
   if (depth > LIMITS.nesting) throw new Malformed(`it nests deeper than the limit of ${LIMITS.nesting} levels`);
-}
-
-export const custom = <T>(kind: Kind, read: Field<T>['read'], traits: Partial<Traits> = {}): Field<T> => ({
-  kind,
-  read,
-  ...traits,
-});
-
-export const declaredBy = (declare: (declare: Declare) => void): Layout<unknown> => ({
-  size: undefined,
-  fill() {},
-  declare,
-});
-
-export const inMessage = <T>(type: string, layout: Layout<T>): Layout<T> => ({
-  ...layout,
-  declare: (declare) => layout.declare((name, traits) => declare(name, traits, type)),
-});
-
-export const jumpTo = (offset: string): Layout<unknown> => ({
-  size: undefined,
-  declare(): void {},
-  fill(cursor, fields): void {
-    const target = resolve(offset, cursor, fields);
-    cursor.reading = offset;
-    if (target === 0) throw new Malformed(`${offset.slice(1)} is 0, though something must be there`);
-    cursor.seek(cursor.base + target);
-  },
-});
-
-export function columns<const I extends string, S extends Record<string, Field<unknown>>>(
-  count: number,
-  indexName: I,
-  shape: S,
-): Field<(ValueOf<S> & { [K in I]?: number })[]> {
-  const row = record({ [indexName]: derived<number>('integer'), ...shape });
-  const slots = Object.entries(shape).map(([key, field]) => new Slot(key, field));
-  return {
-    kind: 'object',
-    isList: true,
-    members: row as Layout<unknown>,
-    size: count * (row.size ?? 0),
-    read(cursor, into, key) {
-      const rows: Fields[] = Array.from({ length: count }, (_, index) => ({ [indexName]: index + 1 }));
-      into[key] = rows;
-      for (const slot of slots) for (const each of rows) slot.fill(cursor, each);
-      return rows as never;
-    },
-  };
 }

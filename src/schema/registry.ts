@@ -1,5 +1,7 @@
+import { ENGINE_EXPERTS } from '../core/experts.js';
 import { isUndeclared, type Kind, type Layout, type Names, type Traits } from '../core/field.js';
 import type { Protocol } from '../core/protocol.js';
+import { forEachField } from './walk.js';
 
 export interface RegisteredField {
   readonly path: string;
@@ -15,6 +17,10 @@ export interface RegisteredField {
   isUndeclared: boolean;
   /** In bytes; infinite if unknown. */
   largestSize: number;
+  /** The same for one value, which in a list is one element. */
+  largestValueSize: number;
+  /** Whether it is a whole number that can be negative in some message. */
+  isSigned: boolean;
   /** The sibling that has this number's name, and the one that has this name's number. */
   namePath?: string;
   numberPath?: string;
@@ -40,24 +46,37 @@ const ENVELOPE: readonly (readonly [string, Kind, string])[] = [
   ['protocol', 'text', 'the key of the innermost layer'],
   ['info', 'text', 'the one-line description'],
   ['expert.severity', 'text', 'note, warning or error'],
-  ['expert.id', 'text', 'names the kind of remark, such as lotr2.bad_checksum'],
+  ['expert.id', 'text', 'names the kind of remark'],
   ['expert.message', 'text', 'the remark'],
 ];
 
 /** Every field that a record can have, known before any packet is read. */
 export class Registry {
   private readonly protocols: ReadonlyMap<string, Protocol>;
+  /** The id of every expert note that a message can have. */
+  readonly expertIds: readonly string[];
   /** Walked on first use, since some layouts load a library. */
   private readonly walked = new Map<string, Map<string, RegisteredField>>();
 
   constructor(protocols: readonly Protocol[]) {
     this.protocols = new Map(protocols.filter((each) => each.meanings).map((each) => [each.key, each]));
+    const experts = [...protocols.flatMap((each) => Object.values(each.experts ?? {})), ...ENGINE_EXPERTS];
+    this.expertIds = [...new Set(experts.map(({ id }) => id))];
+    const choicesByPath: Record<string, readonly string[]> = {
+      protocol: this.protocolKeys,
+      'expert.severity': ['note', 'warning', 'error'],
+      'expert.id': this.expertIds,
+    };
     for (const [path, kind, meaning] of ENVELOPE) {
       const key = path.split('.')[0] as string;
       const fields = this.walked.get(key) ?? new Map();
       this.walked.set(key, fields);
-      const choices = { protocol: [...this.protocols.keys()], 'expert.severity': ['note', 'warning', 'error'] }[path];
-      register(fields, path, { kind, choices, size: path.endsWith('port') ? 2 : undefined }, meaning);
+      register(
+        fields,
+        path,
+        { kind, choices: choicesByPath[path], size: path.endsWith('port') ? 2 : undefined },
+        meaning,
+      );
     }
   }
 
@@ -101,7 +120,7 @@ function walk(
   prefix: string,
   outerType: string | undefined,
 ): void {
-  layout.declare((name, traits, messageType = outerType) => {
+  forEachField(layout.root, (name, traits, messageType = outerType) => {
     const path = `${prefix}.${name}`;
     const meanings = protocol.meanings ?? {};
     const meaning = [path.slice(protocol.key.length + 1), name].find((key) => Object.hasOwn(meanings, key));
@@ -134,6 +153,8 @@ function register(
     isSecret: true,
     isUndeclared: false,
     largestSize: 0,
+    largestValueSize: 0,
+    isSigned: false,
     names: [],
     choices: new Set(),
   };
@@ -143,6 +164,11 @@ function register(
   field.isSecret &&= traits.privacy === 'secret' || traits.privacy === 'unknown';
   field.isUndeclared ||= isUndeclared(traits.elements ?? traits);
   field.largestSize = Math.max(field.largestSize, traits.size || Number.POSITIVE_INFINITY);
+  field.largestValueSize = Math.max(
+    field.largestValueSize,
+    (traits.elements ?? traits).size || Number.POSITIVE_INFINITY,
+  );
+  field.isSigned ||= traits.isSigned === true;
   for (const choice of traits.choices ?? []) field.choices.add(choice);
   addNames(field, traits.names ?? traits.flags ?? {});
   return field;

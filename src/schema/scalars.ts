@@ -1,60 +1,63 @@
-import { formatIpv4, formatMac, hexAt, isZero } from '../core/bytes.js';
-import { type Cursor, Malformed } from '../core/cursor.js';
-import type { Field, Fields, Kind } from '../core/field.js';
+import { formatIpv4, formatMac, hexAt } from '../core/bytes.js';
+import { Malformed } from '../core/cursor.js';
+import type { Count, Decoder, Field, Kind } from '../core/field.js';
+import { remaining } from './counts.js';
 
-/** A number of bytes or elements: fixed, held by an earlier field of that name, or computed. */
-export type Count = number | string | ((cursor: Cursor, fields: Fields) => number);
+export { formatIpv4, formatMac, isZero } from '../core/bytes.js';
+export type { Count } from '../core/field.js';
+export { remaining, resolve } from './counts.js';
 
-export function resolve(count: Count, cursor: Cursor, fields: Fields): number {
-  if (typeof count === 'number') return count;
-  if (typeof count === 'function') return count(cursor, fields);
-  return Number((count[0] === '_' ? cursor.scratch : fields)[count] ?? 0);
-}
+export type Endian = 'le' | 'be';
 
-/** All that remains, less a trailer. */
-export const remaining =
-  (less = 0): Count =>
-  (cursor) =>
-    cursor.remaining - less;
+/** `format` names what `decode` does, for those who inspect the layout. */
+export const sized = <T>(kind: Kind, format: string, length: Count, decode: Decoder<T>): Field<T> => ({
+  kind,
+  size: typeof length === 'number' ? length : undefined,
+  wire: { node: 'sized', length, format, decode },
+});
 
-export function scalar<T>(kind: Kind, size: number, decode: (bytes: Buffer, at: number) => T): Field<T> {
-  return { kind, size, read: (cursor) => decode(cursor.bytes, cursor.take(size)) };
-}
+/** A whole number of 1 to 4 bytes. */
+export const integer = (size: number, isSigned: boolean, endian: Endian): Field<number> => ({
+  kind: 'integer',
+  size,
+  isSigned,
+  wire: { node: 'integer', size, isSigned, isBigEndian: endian === 'be' },
+});
 
-export function sized<T>(kind: Kind, size: Count, decode: (bytes: Buffer, start: number, end: number) => T): Field<T> {
+export function integer64(isSigned: boolean, endian: Endian): Field<string> {
+  const read = `readBig${isSigned ? 'Int' : 'UInt'}64${endian === 'le' ? 'LE' : 'BE'}` as const;
   return {
-    kind,
-    size: typeof size === 'number' ? size : undefined,
-    read(cursor, into) {
-      const start = cursor.take(resolve(size, cursor, into));
-      return decode(cursor.bytes, start, cursor.at);
-    },
+    ...sized('int64', `${isSigned ? 'i' : 'u'}64${endian}`, 8, (bytes, at) => String(bytes[read](at))),
+    isSigned,
   };
 }
 
 /** JSON has no NaN or infinity, and `null` would hide which it was. */
 export const jsonFloat = (value: number): number | string => (Number.isFinite(value) ? value : String(value));
 
+export function float(size: 4 | 8, endian: Endian): Field<number | string> {
+  const read = `read${size === 4 ? 'Float' : 'Double'}${endian === 'le' ? 'LE' : 'BE'}` as const;
+  return sized('float', `f${8 * size}${endian}`, size, (bytes, at) => jsonFloat(bytes[read](at)));
+}
+
 // Little-endian unless the name ends in `be`.
-export const u8 = scalar('integer', 1, (bytes, at) => bytes[at] as number);
-export const i8 = scalar('integer', 1, (bytes, at) => bytes.readInt8(at));
-export const u16 = scalar('integer', 2, (bytes, at) => bytes.readUInt16LE(at));
-export const i16 = scalar('integer', 2, (bytes, at) => bytes.readInt16LE(at));
-export const u24 = scalar('integer', 3, (bytes, at) => bytes.readUIntLE(at, 3));
-export const u32 = scalar('integer', 4, (bytes, at) => bytes.readUInt32LE(at));
-export const i32 = scalar('integer', 4, (bytes, at) => bytes.readInt32LE(at));
-export const u64 = scalar('int64', 8, (bytes, at) => bytes.readBigUInt64LE(at).toString());
-export const f32 = scalar('float', 4, (bytes, at) => jsonFloat(bytes.readFloatLE(at)));
-export const u16be = scalar('integer', 2, (bytes, at) => bytes.readUInt16BE(at));
-export const u32be = scalar('integer', 4, (bytes, at) => bytes.readUInt32BE(at));
+export const u8 = integer(1, false, 'le');
+export const i8 = integer(1, true, 'le');
+export const u16 = integer(2, false, 'le');
+export const i16 = integer(2, true, 'le');
+export const u24 = integer(3, false, 'le');
+export const u32 = integer(4, false, 'le');
+export const i32 = integer(4, true, 'le');
+export const u64 = integer64(false, 'le');
+export const f32 = float(4, 'le');
+export const u16be = integer(2, false, 'be');
+export const u32be = integer(4, false, 'be');
 
-export { formatIpv4, formatMac, isZero };
-
-export const mac = scalar('mac', 6, formatMac);
-export const ipv4 = scalar('ip', 4, formatIpv4);
+export const mac = sized('mac', 'mac', 6, formatMac);
+export const ipv4 = sized('ip', 'ipv4', 4, formatIpv4);
 
 /** Microsoft's layout: the first three groups are little-endian. */
-export const guid = scalar('guid', 16, (bytes, at) =>
+export const guid = sized('guid', 'guid', 16, (bytes, at) =>
   [
     [3, 2, 1, 0],
     [5, 4],
@@ -67,7 +70,7 @@ export const guid = scalar('guid', 16, (bytes, at) =>
 );
 
 export const bytes = (size: Count): Field<string> =>
-  sized('bytes', size, (buffer, start, end) => buffer.toString('hex', start, end));
+  sized('bytes', 'hex', size, (buffer, start, end) => buffer.toString('hex', start, end));
 
 /** Bytes that mean nothing, and may hold stale memory. */
 export const padding = (size: Count): Field<string> => ({ ...bytes(size), privacy: 'padding' });
@@ -75,16 +78,7 @@ export const padding = (size: Count): Field<string> => ({ ...bytes(size), privac
 /** A game's own bytes: what `infer` studies and a layout file describes. */
 export function payload(size: Count = remaining()): Field<string> {
   const field = bytes(size);
-  return {
-    ...field,
-    privacy: 'payload',
-    read(cursor, into, name) {
-      const start = cursor.at;
-      const value = field.read(cursor, into, name);
-      cursor.message.markPayload(cursor.source, start, cursor.at);
-      return value;
-    },
-  };
+  return { ...field, privacy: 'payload', wire: { node: 'payload', inner: field.wire } };
 }
 
 function nulAt(buffer: Buffer, start: number, end: number): number {
@@ -95,7 +89,7 @@ function nulAt(buffer: Buffer, start: number, end: number): number {
 
 /** UTF-8, cut at the first NUL. */
 export const text = (size: Count): Field<string> =>
-  sized('text', size, (buffer, start, end) => buffer.toString('utf8', start, nulAt(buffer, start, end)));
+  sized('text', 'utf8', size, (buffer, start, end) => buffer.toString('utf8', start, nulAt(buffer, start, end)));
 
 let windows1252: InstanceType<typeof TextDecoder> | undefined;
 
@@ -106,14 +100,17 @@ export function decodeWindows1252(buffer: Buffer, start: number, end: number): s
 }
 
 /** Windows-1252, cut at the first NUL. */
-export const ansiText = (size: Count): Field<string> => sized('text', size, decodeWindows1252);
+export const ansiText = (size: Count): Field<string> => sized('text', 'windows-1252', size, decodeWindows1252);
 
 /** Latin-1 up to and including a NUL. */
 export const terminatedText: Field<string> = {
   kind: 'text',
-  read(cursor) {
-    const end = nulAt(cursor.bytes, cursor.at, Math.min(cursor.end, cursor.bytes.length));
-    if (end === cursor.end) throw new Malformed(`${cursor.reading} has no terminator`);
-    return cursor.bytes.toString('latin1', cursor.take(end + 1 - cursor.at), end);
+  wire: {
+    node: 'custom',
+    read(cursor) {
+      const end = nulAt(cursor.bytes, cursor.at, Math.min(cursor.end, cursor.bytes.length));
+      if (end === cursor.end) throw new Malformed(`${cursor.reading} has no terminator`);
+      return cursor.bytes.toString('latin1', cursor.take(end + 1 - cursor.at), end);
+    },
   },
 };
