@@ -34,8 +34,8 @@ export function narrateDirectPlay(model: DirectPlayModel, story: Story): void {
 
   model.on('ended', ({ session, number, label }) => {
     const game = session.game?.title ?? session.applicationGuid;
-    for (const [index, { address, label: name, player }] of session.machines.entries()) {
-      const told = story.player(`${number} ${index}`, { name, address, id: player?.id.toString(), game });
+    for (const [index, { address, label: name, players }] of session.machines.entries()) {
+      const told = story.player(`${number} ${index}`, { name, address, id: players.at(-1)?.id.toString(), game });
       story.enter(told, `${number}`, { kind: 'session', name: session.name ?? label, game });
     }
   });

@@ -3,6 +3,7 @@ import type { DissectionContext } from '../../../core/protocol.js';
 import type { GameInfo } from './titles.js';
 
 const MOST_MACHINES = 256;
+const MOST_PLAYERS_ON_A_MACHINE = 16;
 const MOST_PLAYERS = 1024;
 /** The id that addresses all players. */
 export const EVERYONE = 0;
@@ -21,18 +22,27 @@ export class Player {
 
 /** One running copy of the game. Compare machines as objects: only `Session` knows what tells them apart. */
 export class Machine {
-  /** Of its ordinary players, the one that last sent a message or was announced. */
-  player: Player | undefined = undefined;
+  /** Its ordinary players, oldest first: those that were announced on it, or else the first to send from it. */
+  readonly players: Player[] = [];
 
   constructor(
     private readonly session: Session,
     readonly address: string,
   ) {}
 
-  /** Its player's name, or its address for lack of one. */
+  /** The name of its first player who is still there, or of the last who left, or else its address. */
   get label(): string {
-    const name = this.player?.name;
-    return name === undefined || name === this.session.game?.placeholderName ? this.address : name;
+    let label = this.address;
+    for (const { name, hasLeft } of this.players) {
+      if (name === undefined || name === this.session.game?.placeholderName) continue;
+      if (!hasLeft) return name;
+      label = name;
+    }
+    return label;
+  }
+
+  add(player: Player): void {
+    if (!player.isSystem && this.players.push(player) > MOST_PLAYERS_ON_A_MACHINE) this.players.shift();
   }
 }
 

@@ -21,6 +21,7 @@ interface Pair {
 
 /** All sessions of a capture. Few messages name theirs, so it is found by player id and by address. */
 export class Sessions {
+  /** By instance GUID and the host's address. A capture on both sides of a NAT so has one session for each side. */
   readonly byInstance: BoundedMap<string, Session>;
   /** By the id of an announced player or group. */
   readonly byId: BoundedMap<number, Session>;
@@ -59,6 +60,8 @@ export class Link {
   route: Route | undefined = undefined;
   private readonly sessions: Sessions;
   private readonly pair: Pair;
+  /** The player who sent the latest player message on this route. */
+  private lastSender: number | undefined = undefined;
 
   constructor(
     private readonly context: DissectionContext,
@@ -91,11 +94,11 @@ export class Link {
     return this.sessions.byId.get(id) !== undefined;
   }
 
-  /** Routes a message that says nothing of its session, or one that is known to be in `session`. */
+  /** Routes a message to `session`, or to the likeliest if the message does not show which. */
   enter(session = this.likeliestSession ?? new Session(this.context), isOffer = false): Route {
-    if (this.route?.session === session) return this.route;
     const { src, dst } = this.direction;
     this.pair.session ??= session;
+    this.lastSender = undefined;
     this.sessions.byAddress.set(src, session);
     // Every host in reach answers a search, so an offer does not put its receiver in the session.
     if (!isOffer) this.sessions.byAddress.set(dst, session);
@@ -106,13 +109,12 @@ export class Link {
   /** Routes a player message. Ids are unique only within a session, so the session of the two ends is asked first. */
   fromPlayer(id: number): Session {
     const { route, pair } = this;
-    if (route && route.session === pair.session && route.sender.player?.id === id) return route.session;
+    if (route && route.session === pair.session && id === this.lastSender) return route.session;
     const { session, sender } = this.enter(
       pair.session?.announcedPlayer(id) ? pair.session : this.sessions.byId.get(id),
     );
-    const player = session.announcedPlayer(id);
-    if (player?.machine === sender && !player.isSystem) sender.player = player;
-    else if (id !== EVERYONE) sender.player ??= session.obtainPlayer(id);
+    this.lastSender = id;
+    if (id !== EVERYONE && sender.players.length === 0) sender.add(session.obtainPlayer(id));
     return session;
   }
 
@@ -135,10 +137,11 @@ export class Link {
   }
 
   private describe({ instance_guid, application_guid, flags, name }: Description, isOffer: boolean): Route {
-    const session = this.sessions.byInstance.obtain(instance_guid, () => {
-      // The sender may have been playing since before the capture began, in a session not described until now.
-      const current = this.pair.session ?? this.sessions.byAddress.get(this.direction.src);
-      return current && current.instanceGuid === undefined ? current : new Session(this.context);
+    const { src } = this.direction;
+    const session = this.sessions.byInstance.obtain(`${instance_guid} ${src}`, () => {
+      // The sender may have taken over as host, or have been playing since before the capture began.
+      const current = this.pair.session ?? this.sessions.byAddress.get(src);
+      return current && (current.instanceGuid ?? instance_guid) === instance_guid ? current : new Session(this.context);
     });
     this.pair.session = session;
     const route = this.enter(session, isOffer);
@@ -158,7 +161,7 @@ export class Link {
     if (!player.machine) {
       player.machine = tcp_ip === SENDERS_ADDRESS ? sender : session.obtainMachine(tcp_ip);
       player.isSystem = (flags & SYSTEM_PLAYER) !== 0;
-      if (!player.isSystem) player.machine.player = player;
+      player.machine.add(player);
     }
     if (udp_ip === undefined || udp_port === undefined) return;
     const address = udp_ip === SENDERS_ADDRESS ? sender.address : udp_ip;
