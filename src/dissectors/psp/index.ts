@@ -1,6 +1,7 @@
 import { defineFamily } from '../../analysis/family.js';
 import { enet } from '../common/enet/enet.js';
-import { http } from '../common/http/http.js';
+import { HTTP } from '../common/http/fields.js';
+import { httpFor } from '../common/http/http.js';
 import { PSP_FINDINGS } from './findings/kinds.js';
 import { examineLinks } from './findings/links.js';
 import { examineAdhocServer } from './findings/servers.js';
@@ -18,11 +19,12 @@ import { adhocstatus } from './wire/adhocstatus.js';
 import { matching } from './wire/matching.js';
 import { pdp, ptp } from './wire/peer-to-peer.js';
 import { relay } from './wire/relay.js';
+import { STATUS_PAGES } from './wire/status-pages.js';
 
 export const PSP = defineFamily({
   key: 'psp',
   title: 'PSP ad hoc',
-  protocols: [http, adhocstatus, adhocctl, relay, enet, pdp, ptp, matching],
+  protocols: [httpFor(HTTP, STATUS_PAGES), adhocstatus, adhocctl, relay, enet, pdp, ptp, matching],
   services: [ADHOC_SERVER, RELAY_SERVER],
   findings: PSP_FINDINGS,
   questions: [

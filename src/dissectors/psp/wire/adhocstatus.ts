@@ -6,8 +6,10 @@ import { layerKind } from '../../../core/layer-kind.js';
 import type { Message, Range } from '../../../core/message.js';
 import { counted } from '../../../core/text.js';
 import { derived, record } from '../../../schema/layout.js';
+import { HTTP } from '../../common/http/fields.js';
 import type { HttpApplication, HttpEvent } from '../../common/http/http.js';
 import { asObjects } from '../../common/json.js';
+import { isStatusXml } from './status-pages.js';
 
 const xml = lazyLibrary('@rgrove/parse-xml');
 
@@ -24,8 +26,6 @@ export type StatusMessage = Value<typeof fields>;
 
 export const ADHOCSTATUS = layerKind<StatusMessage>()('adhocstatus', {});
 
-const STATUS_ROOT = /^\s*(<\?[^>]*>\s*){0,4}<prometheus[\s>/]/;
-const PROLOGUE_BYTES = 512;
 const USER: Traits = { kind: 'json', privacy: 'name' };
 const MAC: Traits = { kind: 'mac' };
 
@@ -122,9 +122,7 @@ function decode({ message, http, body: { range } }: HttpEvent): boolean {
     message.info = `server list: ${counted(servers.length, 'server')}`;
     return true;
   }
-  const isXml = STATUS_ROOT.test(
-    range.source.bytes.toString('latin1', range.start, Math.min(range.end, range.start + PROLOGUE_BYTES)),
-  );
+  const isXml = isStatusXml(range);
   if (!isXml && !Array.isArray(games)) return false;
   const status: StatusMessage = message.begin(ADHOCSTATUS, { type: isXml ? 'STATUS_XML' : 'DATA_JSON' });
   if (Array.isArray(games)) {
@@ -137,7 +135,7 @@ function decode({ message, http, body: { range } }: HttpEvent): boolean {
 
 export const adhocstatus = {
   ...ADHOCSTATUS,
-  carriers: { tcp: 'http' },
+  carriers: { tcp: HTTP.key },
   title: 'PSP adhoc status page',
   layouts: () => [fields],
   meanings: {
