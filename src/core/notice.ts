@@ -1,5 +1,4 @@
-import type { Frame } from './flow.js';
-import type { Severity } from './message.js';
+import type { Severity } from './layer-kind.js';
 
 /** Something to say once about the capture as a whole, however often it happens. */
 export interface NoticeKind {
@@ -23,7 +22,7 @@ const EXAMPLE_FRAMES = 5;
 export class Notices {
   private readonly seen = new Map<NoticeKind, { count: number; amount: number; frames: number[] }>();
 
-  add(kind: NoticeKind, frame: Pick<Frame, 'number'> | undefined, amount = 0): void {
+  add(kind: NoticeKind, frame: { readonly number: number } | undefined, amount = 0): void {
     let entry = this.seen.get(kind);
     if (!entry) {
       entry = { count: 0, amount: 0, frames: [] };

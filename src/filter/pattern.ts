@@ -1,8 +1,7 @@
 import type { RE2JS } from 're2js';
-import { lazyLibrary } from '#platform';
+import { lazyLibrary, withinTime } from '#platform';
 import { UsageError } from '../core/errors.js';
 import { printable, shortened } from '../core/text.js';
-import { withinTime } from '../core/time-limit.js';
 import type { Scope } from './operands.js';
 import { FilterMistake, type Word } from './syntax.js';
 
