@@ -1,8 +1,8 @@
+import { isZero } from '../../core/bytes.js';
 import type { Datagram, Frame } from '../../core/flow.js';
 import type { NoticeKind } from '../../core/notice.js';
 import type { DissectionContext, Protocol } from '../../core/protocol.js';
 import { counted } from '../../core/text.js';
-import { isZero } from '../../schema/scalars.js';
 
 // Traffic that a game may be using and that cannot be decoded. It makes no record, and is named once.
 
