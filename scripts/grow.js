@@ -1,31 +1,47 @@
 // Makes a large capture from a small one, by playing it again and again, later and between other hosts.
 import { closeSync, createReadStream, openSync, writeSync } from 'node:fs';
+import { PcapngWriter } from '../dist/capture/pcapng-writer.js';
 import { readPackets } from '../dist/capture/read.js';
 
-const [RECORD_HEADER, ETHERTYPE_AT, SOURCE_AT, DESTINATION_AT] = [16, 12, 26, 30];
+const [ETHERTYPE_AT, SOURCE_AT, DESTINATION_AT] = [12, 26, 30];
 const PCAP_HEADER = Buffer.from('d4c3b2a10200040000000000000000000000040001000000', 'hex');
 
-/** `base` must be Ethernet. Returns the number of packets written, which is at least `packetCount`. */
+function pcapWriter(write) {
+  write(PCAP_HEADER);
+  return {
+    packet({ seconds, nanoseconds, bytes }) {
+      write(Buffer.from(Uint32Array.of(seconds, Math.floor(nanoseconds / 1000), bytes.length, bytes.length).buffer));
+      write(bytes);
+    },
+  };
+}
+
+/**
+ * `base` must be Ethernet, and the result has the format that its name says.
+ * Returns the number of packets written, which is at least `packetCount`.
+ */
 export async function grow(base, packetCount, path) {
-  const records = [];
-  function keep({ seconds, nanoseconds, bytes, linkType }) {
-    if (linkType !== 1) throw new Error(`${base} is not an Ethernet capture`);
-    const header = Uint32Array.of(seconds, Math.floor(nanoseconds / 1000), bytes.length, bytes.length);
-    records.push(Buffer.concat([Buffer.from(header.buffer), bytes]));
+  const packets = [];
+  function keep(packet) {
+    if (packet.linkType !== 1) throw new Error(`${base} is not an Ethernet capture`);
+    packets.push({ ...packet, bytes: Buffer.from(packet.bytes) });
   }
   for await (const _ of readPackets(createReadStream(base), keep));
-  const span = records.at(-1).readUInt32LE() - records[0].readUInt32LE() + 1;
-  const rounds = Math.ceil(packetCount / records.length);
+  const span = packets.at(-1).seconds - packets[0].seconds + 1;
+  const rounds = Math.ceil(packetCount / packets.length);
   const file = openSync(path, 'w');
-  writeSync(file, PCAP_HEADER);
+  const pending = [];
+  const write = (bytes) => pending.push(bytes);
+  const writer = base.endsWith('.pcapng') ? new PcapngWriter(write) : pcapWriter(write);
   for (let round = 0; round < rounds; round++) {
-    for (const record of records) {
-      record.writeUInt32LE(record.readUInt32LE() + span);
-      if (record.readUInt16BE(RECORD_HEADER + ETHERTYPE_AT) !== 0x0800) continue;
-      for (const at of [SOURCE_AT, DESTINATION_AT]) record.writeUInt16BE(0x0a00 + round, RECORD_HEADER + at);
+    for (const packet of packets) {
+      packet.seconds += span;
+      if (packet.bytes.readUInt16BE(ETHERTYPE_AT) === 0x0800)
+        for (const at of [SOURCE_AT, DESTINATION_AT]) packet.bytes.writeUInt16BE(0x0a00 + round, at);
+      writer.packet(packet);
     }
-    writeSync(file, Buffer.concat(records));
+    writeSync(file, Buffer.concat(pending.splice(0)));
   }
   closeSync(file);
-  return rounds * records.length;
+  return rounds * packets.length;
 }

@@ -14,11 +14,8 @@ const expertText = ({ severity, message }: Expert, palette: Palette): string =>
 /** One line for each message: frame, time, source, destination, protocol, info. */
 export function linePrinter(palette: Palette, timeFormat: TimeFormat): Printer {
   const time = timeFormatter(timeFormat);
-  const ends = perDirection((direction) =>
-    // Joined, the text is one flat string, which every line can copy at once.
-    ['', sourceOf(direction).padStart(ENDPOINT_WIDTH), '→', destinationOf(direction).padEnd(ENDPOINT_WIDTH), ''].join(
-      ' ',
-    ),
+  const ends = perDirection(
+    (direction) => ` ${sourceOf(direction).padStart(ENDPOINT_WIDTH)} → ${destinationOf(direction).padEnd(ENDPOINT_WIDTH)} `,
   );
   const labels = new Map<string, string>();
   const label = (protocol: string): string => {

@@ -37,8 +37,40 @@ function indexFinder(spans: readonly Span[]): (key: string) => number {
   return (key) => indexes.get(key) ?? -1;
 }
 
+/** One member of an object, in the order in which the tree shows them. */
+export interface Member {
+  /** Undefined for a structural field, which only its span has. */
+  readonly key: string | undefined;
+  /** Among the object's spans; -1 for a field that was not read from the wire. */
+  readonly spanIndex: number;
+}
+
+/** Depends only on the object's keys and on its spans' names and traits, never on a value. */
+export function membersOf(owner: Fields, spans: readonly Span[]): Member[] {
+  const indexOf = indexFinder(spans);
+  // A number's name is shown with the number.
+  const folded: string[] = [];
+  for (const { name, traits } of Array.isArray(owner) ? [] : spans)
+    if (traits.names) folded.push(traits.nameKey ?? `${name}_name`);
+  const members: Member[] = [];
+  let next = 0;
+  function addStructural(until: number): void {
+    for (; next < until; next++)
+      if (!Object.hasOwn(owner, (spans[next] as Span).name)) members.push({ key: undefined, spanIndex: next });
+  }
+  for (const key of Object.keys(owner)) {
+    if (owner[key] === undefined || folded.includes(key)) continue;
+    const spanIndex = spans[next]?.name === key ? next : indexOf(key);
+    addStructural(spanIndex);
+    if (next === spanIndex) next++;
+    members.push({ key, spanIndex });
+  }
+  addStructural(spans.length);
+  return members;
+}
+
 /** Joins a layer's fields to the ranges that were recorded while they were read. */
-class LayerTree {
+export class LayerTree {
   private spansByOwner: Map<object, Span[]> | undefined = undefined;
 
   constructor(
@@ -48,43 +80,28 @@ class LayerTree {
 
   members(owner: Fields, path: string): TreeNode[] {
     const spans = this.spansOf(owner);
-    const indexOf = indexFinder(spans);
-    const isList = Array.isArray(owner);
-    // A number's name is shown with the number.
-    const folded: string[] = [];
-    for (const { name, traits } of isList ? [] : spans) if (traits.names) folded.push(traits.nameKey ?? `${name}_name`);
-    const nodes: TreeNode[] = [];
-    let next = 0;
-    for (const key of Object.keys(owner)) {
-      const value = owner[key];
-      if (value === undefined || folded.includes(key)) continue;
-      const index = spans[next]?.name === key ? next : indexOf(key);
-      for (; next < index; next++) this.addIfStructural(nodes, spans[next] as Span);
-      if (next === index) next++;
-      nodes.push(
-        this.node(
-          isList ? `[${key}]` : key,
-          value,
-          index < 0 ? undefined : spans[index],
-          isList ? path : `${path}.${key}`,
-        ),
-      );
+    return membersOf(owner, spans).map(({ key, spanIndex }) => this.member(owner, path, key, spans[spanIndex]));
+  }
+
+  member(owner: Fields, path: string, key: string | undefined, span: Span | undefined): TreeNode {
+    if (key === undefined) {
+      const { name, value, traits } = span as Span;
+      const text = this.format(value, traits);
+      return { name: String(name).slice(1), text, range: span, isStructural: true, children: LEAF };
     }
-    for (; next < spans.length; next++) this.addIfStructural(nodes, spans[next] as Span);
-    return nodes;
+    return Array.isArray(owner)
+      ? this.node(`[${key}]`, owner[key], span, path)
+      : this.node(key, owner[key], span, `${path}.${key}`);
   }
 
-  private spansOf(owner: object): readonly Span[] {
+  spansOf(owner: object): readonly Span[] {
     const { spans } = this.layer;
-    if (spans.length <= FEW) return spans.filter((span) => span.owner === owner);
-    this.spansByOwner ??= groupBy(spans, (span) => span.owner);
-    return this.spansByOwner.get(owner) ?? [];
-  }
-
-  private addIfStructural(nodes: TreeNode[], span: Span): void {
-    if (Object.hasOwn(span.owner, span.name)) return;
-    const text = this.format(span.value, span.traits);
-    nodes.push({ name: String(span.name).slice(1), text, range: span, isStructural: true, children: LEAF });
+    if (spans.length > FEW) {
+      this.spansByOwner ??= groupBy(spans, (span) => span.owner);
+      return this.spansByOwner.get(owner) ?? [];
+    }
+    for (const span of spans) if (span.owner !== owner) return spans.filter((each) => each.owner === owner);
+    return spans;
   }
 
   private node(key: string, value: unknown, span: Span | undefined, path: string): TreeNode {
