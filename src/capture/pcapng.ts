@@ -22,6 +22,8 @@ interface Interface {
   readonly linkType: number;
   readonly snapLength: number;
   ticksPerSecond: bigint;
+  /** Zero unless a tick is a whole number of nanoseconds. */
+  nanosecondsPerTick: number;
   offsetSeconds: number;
 }
 
@@ -32,6 +34,8 @@ export class PcapngReader implements ContainerReader {
   private pendingBytes = 0;
   private needed = SMALLEST_BLOCK;
   private isLittleEndian = true;
+  /** Over the bytes whose blocks are being read. */
+  private view: DataView = new DataView(new ArrayBuffer(0));
   private interfaces: Interface[] = [];
   private frames = 0;
   private blocks = 0;
@@ -43,6 +47,7 @@ export class PcapngReader implements ContainerReader {
     this.pendingBytes += chunk.length;
     if (this.pendingBytes < this.needed) return;
     const bytes = this.pending.length === 1 ? chunk : Buffer.concat(this.pending);
+    this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     let at = 0;
     for (;;) {
       this.needed = bytes.length - at < SMALLEST_BLOCK ? SMALLEST_BLOCK : this.blockLength(bytes, at);
@@ -59,12 +64,12 @@ export class PcapngReader implements ContainerReader {
     if (this.pendingBytes > 0) throw new CaptureError(`the file is cut short ${afterPacket(this.frames)}`);
   }
 
-  private u16(bytes: Buffer, at: number): number {
-    return this.isLittleEndian ? bytes.readUInt16LE(at) : bytes.readUInt16BE(at);
+  private u16(at: number): number {
+    return this.view.getUint16(at, this.isLittleEndian);
   }
 
-  private u32(bytes: Buffer, at: number): number {
-    return this.isLittleEndian ? bytes.readUInt32LE(at) : bytes.readUInt32BE(at);
+  private u32(at: number): number {
+    return this.view.getUint32(at, this.isLittleEndian);
   }
 
   private damaged(reason: string): CaptureError {
@@ -72,12 +77,12 @@ export class PcapngReader implements ContainerReader {
   }
 
   private blockLength(bytes: Buffer, at: number): number {
-    const type = this.u32(bytes, at);
+    const type = this.u32(at);
     if (type === BLOCK.section) {
       this.isLittleEndian = bytes.readUInt32LE(at + 8) === BYTE_ORDER_MAGIC;
-      if (this.u32(bytes, at + 8) !== BYTE_ORDER_MAGIC) throw this.damaged('its byte-order mark is wrong');
+      if (this.u32(at + 8) !== BYTE_ORDER_MAGIC) throw this.damaged('its byte-order mark is wrong');
     }
-    const length = this.u32(bytes, at + 4);
+    const length = this.u32(at + 4);
     if (length > LIMITS.blockBytes) {
       throw this.damaged(`it claims ${grouped(length)} bytes, and the limit is ${grouped(LIMITS.blockBytes)}`);
     }
@@ -88,11 +93,11 @@ export class PcapngReader implements ContainerReader {
   }
 
   private readBlock(bytes: Buffer, at: number, end: number): void {
-    if (this.u32(bytes, end - 4) !== end - at) throw this.damaged('its two lengths differ');
+    if (this.u32(end - 4) !== end - at) throw this.damaged('its two lengths differ');
     this.blocks++;
-    const type = this.u32(bytes, at);
-    if (type === BLOCK.packet) this.readPacket(bytes, at, end, this.u32(bytes, at + 8));
-    else if (type === BLOCK.obsoletePacket) this.readPacket(bytes, at, end, this.u16(bytes, at + 8));
+    const type = this.u32(at);
+    if (type === BLOCK.packet) this.readPacket(bytes, at, end, this.u32(at + 8));
+    else if (type === BLOCK.obsoletePacket) this.readPacket(bytes, at, end, this.u16(at + 8));
     else if (type === BLOCK.simplePacket) this.readSimplePacket(bytes, at, end);
     else if (type === BLOCK.interface) this.readInterface(bytes, at, end);
     else if (type === BLOCK.section) this.interfaces = [];
@@ -104,17 +109,20 @@ export class PcapngReader implements ContainerReader {
       throw new CaptureError(`the file describes more than the limit of ${grouped(LIMITS.interfaces)} interfaces`);
     }
     const described: Interface = {
-      linkType: this.u16(bytes, at + 8),
-      snapLength: this.u32(bytes, at + 12),
+      linkType: this.u16(at + 8),
+      snapLength: this.u32(at + 12),
       ticksPerSecond: 1_000_000n,
+      nanosecondsPerTick: 1000,
       offsetSeconds: 0,
     };
     for (let option = at + 16; option + 4 <= end - 4; ) {
-      const [code, length, value] = [this.u16(bytes, option), this.u16(bytes, option + 2), option + 4];
+      const [code, length, value] = [this.u16(option), this.u16(option + 2), option + 4];
       if (code === OPTION.end || value + length > end - 4) break;
       if (code === OPTION.timeResolution && length === 1) {
         const resolution = bytes.readUInt8(value);
         described.ticksPerSecond = (resolution & 0x80 ? 2n : 10n) ** BigInt(resolution & 0x7f);
+        const isWhole = 1_000_000_000n % described.ticksPerSecond === 0n;
+        described.nanosecondsPerTick = isWhole ? 1e9 / Number(described.ticksPerSecond) : 0;
       } else if (code === OPTION.timeOffset && length === 8) {
         described.offsetSeconds = Number(
           this.isLittleEndian ? bytes.readBigInt64LE(value) : bytes.readBigInt64BE(value),
@@ -132,17 +140,23 @@ export class PcapngReader implements ContainerReader {
   }
 
   private readPacket(bytes: Buffer, at: number, end: number, interfaceId: number): void {
-    const { linkType, ticksPerSecond, offsetSeconds } = this.interface(interfaceId);
-    const captured = this.u32(bytes, at + 20);
+    const { linkType, ticksPerSecond, nanosecondsPerTick, offsetSeconds } = this.interface(interfaceId);
+    const captured = this.u32(at + 20);
     if (captured > end - at - 32)
       throw this.damaged(`its packet claims ${grouped(captured)} bytes, more than it holds`);
-    const [high, low] = [this.u32(bytes, at + 12), this.u32(bytes, at + 16)];
+    const high = this.u32(at + 12);
+    const low = this.u32(at + 16);
     let seconds: number;
     let nanoseconds: number;
-    if (ticksPerSecond === 1_000_000n && high < 2 ** 21) {
-      const ticks = high * 2 ** 32 + low;
-      seconds = Math.floor(ticks / 1e6);
-      nanoseconds = (ticks - seconds * 1e6) * 1000;
+    if (nanosecondsPerTick > 0) {
+      // Long division in two steps, each exact in a double: BigInt is many times slower.
+      const divisor = 1e9 / nanosecondsPerTick;
+      const upper = high * 0x10000 + (low >>> 16);
+      const upperQuotient = Math.floor(upper / divisor);
+      const lower = (upper - upperQuotient * divisor) * 0x10000 + (low & 0xffff);
+      const lowerQuotient = Math.floor(lower / divisor);
+      seconds = upperQuotient * 0x10000 + lowerQuotient;
+      nanoseconds = (lower - lowerQuotient * divisor) * nanosecondsPerTick;
     } else {
       const ticks = (BigInt(high) << 32n) + BigInt(low);
       seconds = Number(ticks / ticksPerSecond);
@@ -155,13 +169,13 @@ export class PcapngReader implements ContainerReader {
       linkType,
       interfaceId,
       bytes: bytes.subarray(at + 28, at + 28 + captured),
-      originalLength: this.u32(bytes, at + 24),
+      originalLength: this.u32(at + 24),
     });
   }
 
   private readSimplePacket(bytes: Buffer, at: number, end: number): void {
     const { linkType, snapLength } = this.interface(0);
-    const originalLength = this.u32(bytes, at + 8);
+    const originalLength = this.u32(at + 8);
     const captured = Math.min(originalLength, snapLength || originalLength, end - at - 16);
     this.onPacket({
       number: ++this.frames,

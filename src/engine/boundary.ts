@@ -35,7 +35,7 @@ export class BoundaryFinder implements Window {
   }
 
   /**
-   * The message that starts at `at`, if what follows bears it out. `cutAt` is given when no more
+   * The message that starts at `at`, if the bytes after it confirm it. `cutAt` is given when no more
    * bytes will come: it is where the last segment would have ended, had it been captured whole.
    */
   confirm(at: number, isAligned: boolean, cutAt?: number): Boundary | 'more' | undefined {
@@ -46,7 +46,7 @@ export class BoundaryFinder implements Window {
       const verdict = this.follow(at, candidate, cutAt);
       if (verdict === 'yes') return candidate;
       if (verdict === 'more' && cutAt === undefined) return 'more';
-      // Nothing more will come to bear it out, but it is whole, starts a segment, and nothing is against it.
+      // No more bytes will come to confirm it, so being whole and starting a segment is enough.
       if (verdict === 'more' && isAligned && at + candidate.length <= this.buffer.end) return candidate;
     }
     return undefined;

@@ -25,7 +25,7 @@ export const FIRST_UNPRIVILEGED_PORT = 1024;
 export class Catalog {
   readonly streams: readonly StreamProtocol[];
   readonly datagrams: readonly DatagramProtocol[];
-  /** By key. A carrier of streams, such as ENet, is also expected on the ports of the streams that it carries. */
+  /** By key. A carrier of streams is also expected on the ports of the streams that it carries. */
   private readonly datagramPorts = new Map<string, readonly number[]>();
 
   constructor(

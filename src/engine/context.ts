@@ -12,7 +12,7 @@ import type { Sighting } from '../net/sighting.js';
 import type { Catalog, StreamProtocol } from './catalog.js';
 import { TABLE_LIMIT } from './notices.js';
 
-/** What a command hears during a run. */
+/** Receives what a run finds. */
 export interface Listener {
   message(message: Message): void;
   event?(event: FlowEvent): void;

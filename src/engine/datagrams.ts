@@ -10,7 +10,7 @@ import { Unclaimed } from './unclaimed.js';
 const MOST_HELD = 8;
 const NONE: readonly Datagram[] = [];
 
-/** Decides a UDP flow's protocol: the user's word, then its content, then an announcement. Its port only makes a probe less strict. */
+/** Decides a UDP flow's protocol: a `-d` rule, then its content, then an announcement. Its port only makes a probe less strict. */
 export class DatagramDispatcher implements DatagramSink, BufferOwner {
   readonly isClosed = false;
   private session: DatagramDecoder | undefined = undefined;

@@ -9,4 +9,4 @@ export function startsTls(bytes: Buffer): boolean {
 
 /** Whether a stream's first bytes name a well-known protocol that no game of ours speaks. */
 export const startsForeign = (bytes: Buffer): boolean =>
-  GREETINGS.some((greeting) => greeting.equals(bytes.subarray(0, greeting.length)));
+  GREETINGS.some((greeting) => greeting[0] === bytes[0] && greeting.equals(bytes.subarray(0, greeting.length)));

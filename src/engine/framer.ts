@@ -14,7 +14,7 @@ import {
 import { counted } from '../core/text.js';
 import { BoundaryFinder } from './boundary.js';
 import type { Context } from './context.js';
-import { BUFFER_LIMIT, ENET_GAP, SKIPPED, TCP_GAP } from './notices.js';
+import { BUFFER_LIMIT, SKIPPED, TCP_GAP } from './notices.js';
 import { StreamBuffer } from './stream-buffer.js';
 
 const LONGEST_RUN = 64;
@@ -66,7 +66,7 @@ export class Framer implements BufferOwner {
     }
     const wasHolding = this.buffer.length > 0;
     this.buffer.append(chunk);
-    this.frameMessages(undefined);
+    this.splitMessages(undefined);
     if (this.buffer.length > LIMITS.messageBytes) this.flush();
     else this.settle(wasHolding);
   }
@@ -80,7 +80,7 @@ export class Framer implements BufferOwner {
   gap(gap: Gap): void {
     if (gap.cause !== 'snapped') this.reportGap(gap);
     if (!this.isFramed) return;
-    this.frameMessages(gap.length ?? 0);
+    this.splitMessages(gap.length ?? 0);
     if (this.buffer.length > 0) this.abandonMessage(gap.cause === 'snapped' ? 'snapped' : undefined);
     // A hole of known size inside a message of known length leaves the next boundary known.
     if (gap.length !== undefined && gap.length <= this.toDiscard) this.toDiscard -= gap.length;
@@ -89,18 +89,18 @@ export class Framer implements BufferOwner {
   }
 
   end(isClosed: boolean): void {
-    this.frameMessages(0);
+    this.splitMessages(0);
     while (this.buffer.length > 0) {
       if (this.expected === UNTIL_CLOSE && isClosed) this.emit(this.buffer.length, 0);
       else if (!this.cutAtLaterMessage()) this.abandonMessage(isClosed ? 'closed' : 'ended');
-      this.frameMessages(0);
+      this.splitMessages(0);
     }
     this.settle(true);
   }
 
   flush(): void {
     if (this.buffer.length > 0) this.context.notice(BUFFER_LIMIT, this.frontFrame);
-    this.frameMessages(0);
+    this.splitMessages(0);
     if (this.buffer.length > 0) this.abandonMessage('limit');
     this.settle(true);
   }
@@ -110,7 +110,7 @@ export class Framer implements BufferOwner {
   }
 
   /** `cutBy` is given when no more bytes will join these: it is how many the last segment lacks. */
-  private frameMessages(cutBy: number | undefined): void {
+  private splitMessages(cutBy: number | undefined): void {
     const { buffer } = this;
     while (buffer.length > 0) {
       if (this.toDiscard > 0) {
@@ -235,7 +235,7 @@ export class Framer implements BufferOwner {
       const lost = gap.length === undefined ? 'some reliable packets' : counted(gap.length, 'byte');
       const where = message.missing > 0 ? 'from this message on' : 'before this message';
       const also = this.skipped > 0 ? `, and ${counted(this.skipped, 'byte')} around them had to be skipped` : '';
-      message.addExpert(this.kindOf(gap).expert, `the capture lacks ${lost} ${where}${also}`);
+      message.addExpert((gap.kind ?? GAP_IN_TCP).expert, `the capture lacks ${lost} ${where}${also}`);
       message.isCutExplained = true;
     } else if (this.skipped > 0) {
       message.addExpert(
@@ -248,17 +248,12 @@ export class Framer implements BufferOwner {
     this.context.publish(message);
   }
 
-  private kindOf({ kind }: Gap): GapKind {
-    const expert = { ...TCP_EXPERTS.gap, id: ENET_GAP.id };
-    return kind ?? (this.direction.flow.transport === 'tcp' ? GAP_IN_TCP : { notice: ENET_GAP, expert });
-  }
-
   private reportGap(gap: Gap): void {
     // Whole messages that were only waiting for confirmation lie before the gap.
-    if (this.isFramed) this.frameMessages(gap.length ?? 0);
+    if (this.isFramed) this.splitMessages(gap.length ?? 0);
     const earlier = this.unreportedGap?.length ?? 0;
     this.unreportedGap = { ...gap, length: gap.length === undefined ? undefined : gap.length + earlier };
-    this.context.notice(gap.cause === 'limit' ? BUFFER_LIMIT : this.kindOf(gap).notice, gap.frame, gap.length);
+    this.context.notice(gap.cause === 'limit' ? BUFFER_LIMIT : (gap.kind ?? GAP_IN_TCP).notice, gap.frame, gap.length);
     this.context.report({ kind: 'gap', direction: this.direction, frame: gap.frame });
   }
 

@@ -26,11 +26,11 @@ class Side {
   /** Whether the buffer starts with the first bytes seen, and they may still be an opening. */
   mayOpen = true;
   /** The stream position up to which the audition has read. */
-  heard = 0;
+  examined = 0;
 }
 
 /**
- * Decides a stream's protocol: the user's word, then its content, then a server or an announcement that another flow
+ * Decides a stream's protocol: a `-d` rule, then its content, then a server or an announcement that another flow
  * has shown. Its port only makes the content's test less strict.
  */
 export class Identifier {
@@ -50,15 +50,16 @@ export class Identifier {
   ) {
     const port = context.catalog.byPort(flow, protocols, 'stream');
     const owner = port && new Candidate(port.protocol, this.clientOf(port), true, context);
-    const others = protocols
-      .filter(({ stream }) => stream.opens)
-      .flatMap((protocol) =>
-        this.roles
-          .filter((client) => protocol !== owner?.protocol || client !== owner.client)
-          .map((client) => new Candidate(protocol, client, false, context)),
-      );
+    const candidates = owner ? [owner] : [];
+    const { roles } = this;
+    for (const protocol of protocols) {
+      if (!protocol.stream.opens) continue;
+      for (const client of roles)
+        if (protocol !== owner?.protocol || client !== owner.client)
+          candidates.push(new Candidate(protocol, client, false, context));
+    }
     this.port = port;
-    this.candidates = owner ? [owner, ...others] : others;
+    this.candidates = candidates;
   }
 
   /** `never` when no later bytes could change the answer. */
@@ -77,13 +78,13 @@ export class Identifier {
   /** The protocol of a message that came whole, beside the stream. */
   ofWhole(direction: Direction, chunk: Chunk): Identity | undefined {
     this.sides[direction.index].buffer.append(chunk);
-    return this.forced() ?? this.weigh(direction) ?? this.vouchedFor(direction, chunk.frame);
+    return this.forced() ?? this.weigh(direction) ?? this.knownFromOtherFlows(direction, chunk.frame);
   }
 
   /** A last try, when no more bytes will join those of this direction. The last segment lacks `cutBy`. */
   conclude(direction: Direction, frame: Frame, cutBy: number): Identity | undefined {
     const { buffer } = this.sides[direction.index];
-    return this.forced() ?? this.weigh(direction, buffer.end + cutBy) ?? this.vouchedFor(direction, frame);
+    return this.forced() ?? this.weigh(direction, buffer.end + cutBy) ?? this.knownFromOtherFlows(direction, frame);
   }
 
   /** Forgets a direction's bytes, as after a gap. */
@@ -121,13 +122,13 @@ export class Identifier {
     const forced = this.forced();
     if (forced) return this.withOpening(forced, direction);
     if (this.isForeign && this.flow.opener && !this.hasGap) return 'never';
-    if (this.trial) return this.hear() ?? 'more';
+    if (this.trial) return this.continueTrial() ?? 'more';
     const opening = this.findOpening(direction);
     if (typeof opening === 'object') return this.admit(opening) ?? 'more';
     const proved = this.weigh(direction);
     if (proved || this.trial) return proved ?? 'more';
-    const vouched = this.vouchedFor(direction, frame);
-    if (vouched) return vouched.requiredPackets ? this.withOpening(vouched, direction) : vouched;
+    const known = this.knownFromOtherFlows(direction, frame);
+    if (known) return known.requiredPackets ? this.withOpening(known, direction) : known;
     side.mayOpen = opening === 'more';
     return this.mayStartLater || this.port || this.sides.some(({ mayOpen }) => mayOpen) ? 'more' : 'never';
   }
@@ -156,7 +157,7 @@ export class Identifier {
   }
 
   private weigh(direction: Direction, cutAt?: number): Identity | undefined {
-    if (this.trial) return this.hear();
+    if (this.trial) return this.continueTrial();
     const { buffer, mayOpen } = this.sides[direction.index];
     const found = this.candidates.find(
       (each) => (each.isOnItsPort || this.mayStartLater) && each.isProved(direction, buffer, this.mayStartLater, cutAt),
@@ -166,14 +167,15 @@ export class Identifier {
     return this.admit({ protocol: found.protocol, client: found.client, opened: isOpening ? direction : undefined });
   }
 
+  /** Accepts the identity, unless its protocol is a common one whose flows must first pass an audition. */
   private admit(identity: Identity): Identity | undefined {
     const audition = identity.protocol.stream.audition?.(identity.client, this.context);
     if (!audition) return { ...identity, isProved: true };
     this.trial = { identity, audition };
-    return this.hear();
+    return this.continueTrial();
   }
 
-  private hear(): Identity | undefined {
+  private continueTrial(): Identity | undefined {
     if (!this.trial) return undefined;
     const { identity, audition } = this.trial;
     const { protocol, client } = identity;
@@ -182,9 +184,9 @@ export class Identifier {
       const side = this.sides[direction.index];
       const { buffer } = side;
       const origin = buffer.position - buffer.at;
-      if (buffer.length === 0 || side.heard === origin + buffer.end) continue;
-      const from = Math.max(buffer.at, side.heard - origin - OVERLAP_BYTES);
-      side.heard = origin + buffer.end;
+      if (buffer.length === 0 || side.examined === origin + buffer.end) continue;
+      const from = Math.max(buffer.at, side.examined - origin - OVERLAP_BYTES);
+      side.examined = origin + buffer.end;
       if (audition.passes(candidate.finder(direction, buffer).moveTo(from, false)))
         return { ...identity, isProved: true };
     }
@@ -193,7 +195,7 @@ export class Identifier {
   }
 
   /** The protocol that other flows give this one, if its own content shows none. */
-  private vouchedFor(direction: Direction, frame: Frame): Identity | undefined {
+  private knownFromOtherFlows(direction: Direction, frame: Frame): Identity | undefined {
     const { context, flow, protocols } = this;
     if (this.isForeign || this.trial) return undefined;
     for (const client of this.roles) {

@@ -11,13 +11,6 @@ export const TCP_GAP: NoticeKind = {
   advice: RECAPTURE,
 };
 
-export const ENET_GAP: NoticeKind = {
-  id: 'enet.gap',
-  severity: 'warning',
-  describe: (count) => `the capture lacks reliable ENet data, in ${counted(count, 'gap')}`,
-  advice: RECAPTURE,
-};
-
 export const SKIPPED: NoticeKind = {
   id: 'stream.skipped',
   severity: 'note',

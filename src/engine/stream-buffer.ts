@@ -15,6 +15,8 @@ export interface Mark {
 }
 
 const EMPTY = Buffer.alloc(0);
+/** Never added to: the first chunk brings a list of its own. */
+const NO_MARKS: Mark[] = [];
 /** Past this many chunks, a message that trickles in shares one mark for the rest. */
 const MOST_MARKS = 4096;
 
@@ -31,7 +33,7 @@ export class StreamBuffer {
   private origin = 0;
   private isBorrowed = false;
   private endsAtEdge = true;
-  private marks: Mark[] = [];
+  private marks = NO_MARKS;
   private firstMark = 0;
 
   get length(): number {
@@ -80,6 +82,8 @@ export class StreamBuffer {
     if (this.length === 0) {
       this.origin += this.end;
       this.bytes = EMPTY;
+      this.marks = NO_MARKS;
+      this.firstMark = 0;
       this.at = 0;
       this.end = 0;
     } else if (this.isBorrowed || this.at > 4 * this.length + 4096) this.move(this.length);

@@ -73,7 +73,7 @@ export class StreamDispatcher implements CarriedStream, BufferOwner {
   }
 
   flush(): void {
-    // The user's word needs no evidence, and its bytes were only waiting.
+    // A flow that `-d` names needs no evidence: its bytes were held only to be searched for secrets.
     if (this.watch && this.firstFrame) this.conclude(this.flow.directions[0], this.firstFrame, 0);
     if (this.framers) return;
     for (const held of this.backlog ?? []) this.droppedBytes += 'chunk' in held ? held.chunk.bytes.length : 0;
@@ -129,7 +129,7 @@ export class StreamDispatcher implements CarriedStream, BufferOwner {
 
   private ignore(): void {
     const { context, flow, firstFrame, identifier } = this;
-    // A carrier makes records of its own of what nothing on top takes.
+    // If a carrier has claimed the flow, it shows these bytes itself, so nothing was left out.
     if (identifier && firstFrame && flow.protocol === undefined)
       context.shared(Unclaimed).addStream(flow, identifier, firstFrame);
     this.release();

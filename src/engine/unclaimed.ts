@@ -10,7 +10,7 @@ import { Servers } from './servers.js';
 const RULES_SHOWN = 3;
 const MOST_RULES = 1000;
 
-/** Counts the flows that a port or a shape pointed at and nothing bore out, for one note at the end. */
+/** Counts the flows whose port or shape suggested a protocol that their content did not confirm, for one note at the end. */
 export class Unclaimed implements NoticeKind {
   readonly id = 'traffic.unclaimed';
   readonly severity = 'note';

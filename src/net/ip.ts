@@ -1,11 +1,12 @@
-import { lazyLibrary } from '../core/lazy.js';
-import { formatIpv4 } from '../schema/scalars.js';
+import { lazyLibrary } from '#platform';
+import { formatIpv4 } from '../core/bytes.js';
+import { int32At, uint16At } from './words.js';
 
 export const TCP = 6;
 export const UDP = 17;
 export const [TCP_HEADER, UDP_HEADER] = [20, 8];
 
-const ipaddr = lazyLibrary<typeof import('ipaddr.js')>('ipaddr.js');
+const ipaddr = lazyLibrary('ipaddr.js');
 
 const [HOP_BY_HOP, ROUTING, AUTHENTICATION] = [0, 43, 51];
 export const [FRAGMENT, DESTINATION_OPTIONS] = [44, 60];
@@ -43,7 +44,7 @@ export class IpHeader {
   get ports(): readonly [source: number, destination: number] | undefined {
     const { bytes, start, protocol } = this;
     const hasPorts = (protocol === TCP || protocol === UDP) && !(this.isFragment && this.fragmentOffset > 0);
-    return hasPorts && start + 4 <= this.end ? [bytes.readUInt16BE(start), bytes.readUInt16BE(start + 2)] : undefined;
+    return hasPorts && start + 4 <= this.end ? [uint16At(bytes, start), uint16At(bytes, start + 2)] : undefined;
   }
 
   /** The size that the TCP or UDP header has on the wire. */
@@ -62,7 +63,7 @@ export class IpHeader {
 
   /** A value that is equal for equal addresses, and cheap for IPv4. */
   addressKey(at: number): number | string {
-    return this.addressSize === 4 ? this.packet.readInt32BE(at) : this.packet.toString('latin1', at, at + 16);
+    return this.addressSize === 4 ? int32At(this.packet, at) : this.packet.toString('latin1', at, at + 16);
   }
 
   /** `cut` is how much the capture says that it left out, for headers that give no length. */
@@ -77,12 +78,12 @@ export class IpHeader {
   private decodeV4(bytes: Buffer, at: number, cut: number): boolean {
     const headerLength = ((bytes[at] as number) & 15) * 4;
     if (headerLength < 20 || at + headerLength > bytes.length) return false;
-    const total = bytes.readUInt16BE(at + 2);
+    const total = uint16At(bytes, at + 2);
     if (total !== 0 && total < headerLength) return false;
-    const fragment = bytes.readUInt16BE(at + 6);
+    const fragment = uint16At(bytes, at + 6);
     this.sourceAt = at + 12;
     this.addressSize = 4;
-    this.id = bytes.readUInt16BE(at + 4);
+    this.id = uint16At(bytes, at + 4);
     this.hopLimit = bytes[at + 8] as number;
     this.protocol = bytes[at + 9] as number;
     this.setFragment((fragment & 0x1fff) * 8, (fragment & 0x2000) !== 0);
@@ -93,7 +94,7 @@ export class IpHeader {
 
   private decodeV6(bytes: Buffer, at: number, cut: number): boolean {
     if (at + 40 > bytes.length) return false;
-    const length = bytes.readUInt16BE(at + 4);
+    const length = uint16At(bytes, at + 4);
     this.sourceAt = at + 8;
     this.addressSize = 16;
     this.id = 0;
@@ -115,7 +116,7 @@ export class IpHeader {
       this.protocol = bytes.readUInt8(start);
       this.start += isOptions ? (units + 1) * 8 : protocol === FRAGMENT ? 8 : (units + 2) * 4;
       if (protocol === FRAGMENT) {
-        const word = bytes.readUInt16BE(start + 2);
+        const word = uint16At(bytes, start + 2);
         this.id = bytes.readUInt32BE(start + 4);
         this.setFragment(word & 0xfff8, (word & 1) !== 0);
       }

@@ -1,5 +1,5 @@
 // What a machine asks before it can send its first packet to a server: DNS for the address, and ARP for the MAC.
-import { formatIpv4 } from '../schema/scalars.js';
+import { formatIpv4 } from '../core/bytes.js';
 import { type IpHeader, UDP, UDP_HEADER } from './ip.js';
 import { ETHERTYPE, type LinkHeader } from './link.js';
 

@@ -13,6 +13,7 @@ import { Sighting } from './sighting.js';
 import { TcpConnection } from './tcp.js';
 import type { TcpHost } from './tcp-half.js';
 import { Timekeeper } from './timekeeper.js';
+import { int32At, uint16At } from './words.js';
 
 export interface DatagramSink extends Tracked {
   receive(datagram: Datagram): void;
@@ -202,14 +203,14 @@ export class Network implements TcpHost {
     }
     const length = end + this.ip.missing - payloadStart;
     const segment = {
-      seq: bytes.readUInt32BE(start + 4),
-      ack: bytes.readUInt32BE(start + 8),
+      seq: int32At(bytes, start + 4) >>> 0,
+      ack: int32At(bytes, start + 8) >>> 0,
       flags: bytes[start + 13] as number,
       payload: length > 0 ? bytes.subarray(payloadStart, end) : undefined,
       missing: Math.min(length, this.ip.missing),
     };
-    const srcport = bytes.readUInt16BE(start);
-    const dstport = bytes.readUInt16BE(start + 2);
+    const srcport = uint16At(bytes, start);
+    const dstport = uint16At(bytes, start + 2);
     let direction = this.tcp.locate(this.ip, srcport, dstport);
     if (this.tcp.stateOf(direction).isReusedBy(direction, segment)) {
       this.tcp.remove(direction.flow);
@@ -228,13 +229,13 @@ export class Network implements TcpHost {
     const { ip, frame } = this;
     const { bytes, start } = ip;
     const carried = ip.end + ip.missing - start;
-    const declared = ip.end - start < 8 ? -1 : bytes.readUInt16BE(start + 4) || carried;
+    const declared = ip.end - start < 8 ? -1 : uint16At(bytes, start + 4) || carried;
     if (declared < 8 || declared > carried) {
       this.notices.add(notice.DAMAGED_HEADER, frame);
       return;
     }
     const payload = bytes.subarray(start + 8, Math.min(ip.end, start + declared));
-    const direction = this.udp.locate(ip, bytes.readUInt16BE(start), bytes.readUInt16BE(start + 2));
+    const direction = this.udp.locate(ip, uint16At(bytes, start), uint16At(bytes, start + 2));
     const flowOffset = this.provenance ? { space: `udp ${frame.number}`, offset: 0 } : undefined;
     if (flowOffset) this.carries(flowOffset);
     const missing = declared - 8 - payload.length;

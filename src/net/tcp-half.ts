@@ -11,7 +11,7 @@ export interface TcpHost {
   readonly frame: Frame;
   report(event: FlowEvent): void;
   notice(kind: NoticeKind, frame: Frame, amount: number): void;
-  /** A segment's payload is a copy of the stream's bytes at `place`. */
+  /** A segment's payload is a copy of the stream's bytes at `flowOffset`. */
   carries(flowOffset: FlowOffset): void;
 }
 
@@ -35,7 +35,7 @@ export class TcpHalf implements SequenceListener<Segment> {
   private acknowledged: number | undefined = undefined;
   private finPosition: number | undefined = undefined;
   /** A first lone byte, which may be a keep-alive probe's garbage. */
-  private suspect: Segment | undefined = undefined;
+  private loneByte: Segment | undefined = undefined;
   sawSyn = false;
   isEnded = false;
 
@@ -82,7 +82,7 @@ export class TcpHalf implements SequenceListener<Segment> {
   acknowledge(sequenceNumber: number): void {
     if (this.acknowledged === undefined || ((sequenceNumber - this.acknowledged) | 0) > 0)
       this.acknowledged = sequenceNumber;
-    if (this.suspect && this.acknowledgedPosition > 0) this.dismissSuspect();
+    if (this.loneByte && this.acknowledgedPosition > 0) this.dismissLoneByte();
   }
 
   data(sequenceNumber: number, bytes: Buffer, missing: number, isPushed: boolean): void {
@@ -95,18 +95,18 @@ export class TcpHalf implements SequenceListener<Segment> {
       const inFlight = (sequenceNumber - (this.acknowledged ?? sequenceNumber)) | 0;
       this.origin = inFlight > 0 && inFlight < USUAL_WINDOW ? this.acknowledged : sequenceNumber;
       if (span === 1 && !isPushed && this.origin === sequenceNumber) {
-        this.suspect = { position: 0, span, bytes: Buffer.from(bytes), packet, isPushed };
+        this.loneByte = { position: 0, span, bytes: Buffer.from(bytes), packet, isPushed };
         this.noteCarried(0);
         return;
       }
     }
     const position = this.positionOf(sequenceNumber);
     this.noteCarried(position);
-    if (this.suspect) {
+    if (this.loneByte) {
       if (position === 0 && span === 1) return;
-      if (position === 0 || Math.abs(packet.time - this.suspect.packet.time) < BURST_SECONDS)
-        this.admitSuspect(position);
-      else this.dismissSuspect();
+      if (position === 0 || Math.abs(packet.time - this.loneByte.packet.time) < BURST_SECONDS)
+        this.admitLoneByte(position);
+      else this.dismissLoneByte();
     }
     if (this.isEnded) return;
     if (position < 0 && span > 1 && !this.sawSyn) this.host.notice(BEFORE_START, packet, Math.min(span, -position));
@@ -120,7 +120,7 @@ export class TcpHalf implements SequenceListener<Segment> {
 
   fin(sequenceNumber: number): void {
     this.origin ??= sequenceNumber;
-    if (this.suspect) this.dismissSuspect();
+    if (this.loneByte) this.dismissLoneByte();
     this.finPosition ??= this.positionOf(sequenceNumber);
     this.endIfComplete();
   }
@@ -147,7 +147,7 @@ export class TcpHalf implements SequenceListener<Segment> {
     const bytes = overlap === 0 ? segment.bytes : segment.bytes.subarray(overlap);
     const snapped = segment.span - overlap - bytes.length;
     if (bytes.length > 0) {
-      const flowOffset = this.host.provenance ? this.placeAt(segment.position + overlap) : undefined;
+      const flowOffset = this.host.provenance ? this.flowOffsetAt(segment.position + overlap) : undefined;
       this.sink.data(this.direction, {
         bytes,
         missing: snapped,
@@ -167,22 +167,22 @@ export class TcpHalf implements SequenceListener<Segment> {
     this.sink.gap(this.direction, { length, cause, frame: following?.packet ?? this.host.frame });
   }
 
-  private placeAt(offset: number): FlowOffset {
+  private flowOffsetAt(offset: number): FlowOffset {
     return { space: `tcp ${this.direction.flow.stream} ${this.direction.index}`, offset };
   }
 
   private noteCarried(position: number): void {
-    if (this.host.provenance) this.host.carries(this.placeAt(position));
+    if (this.host.provenance) this.host.carries(this.flowOffsetAt(position));
   }
 
-  private admitSuspect(nextPosition: number): void {
-    const suspect = this.suspect as Segment;
-    this.suspect = undefined;
-    if (nextPosition !== 0) this.sequencer.add(suspect);
+  private admitLoneByte(nextPosition: number): void {
+    const loneByte = this.loneByte as Segment;
+    this.loneByte = undefined;
+    if (nextPosition !== 0) this.sequencer.add(loneByte);
   }
 
-  private dismissSuspect(): void {
-    this.suspect = undefined;
+  private dismissLoneByte(): void {
+    this.loneByte = undefined;
     this.sequencer.next = 1;
   }
 

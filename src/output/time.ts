@@ -4,6 +4,8 @@ import { sixDigits } from '../core/text.js';
 export const TIME_FORMATS = ['r', 'a', 'ad', 'e', 'd', 'dd', 'u', 'ud'] as const;
 export type TimeFormat = (typeof TIME_FORMATS)[number];
 
+const TIME_WIDTH = 11;
+
 const microseconds = (frame: Frame): string => sixDigits(Math.floor(frame.nanoseconds / 1000));
 
 /** `toFixed(6)`, at a fraction of its cost. */
@@ -21,9 +23,22 @@ export function calendar(seconds: number, isUtc: boolean): string {
   return Number.isNaN(date.getTime()) ? String(seconds) : date.toISOString().slice(0, -5).replace('T', ' ');
 }
 
+/** Pads the whole seconds once for each second, since padding the whole text would copy it for every message. */
+function relativeFormatter(): (frame: Frame) => string {
+  let [second, secondText] = [-1, ''];
+  return (frame) => {
+    const time = relativeTime(frame);
+    if (!(time >= 0 && time < 1e9)) return sixDecimals(time).padStart(TIME_WIDTH);
+    const ticks = Math.round(time * 1e6);
+    const whole = Math.floor(ticks / 1e6);
+    if (whole !== second) [second, secondText] = [whole, `${whole}.`.padStart(TIME_WIDTH - 6)];
+    return secondText + sixDigits(ticks - whole * 1e6);
+  };
+}
+
 /** Formats each frame's time as tshark's `-t` does. Deltas count from the last message shown. */
 export function timeFormatter(format: TimeFormat): (frame: Frame) => string {
-  if (format === 'r') return (frame) => sixDecimals(relativeTime(frame)).padStart(11);
+  if (format === 'r') return relativeFormatter();
   if (format === 'e') return (frame) => `${frame.seconds}.${microseconds(frame)}`;
   let previous: Frame | undefined;
   let clock = '';
@@ -31,7 +46,7 @@ export function timeFormatter(format: TimeFormat): (frame: Frame) => string {
     const before = previous ?? frame;
     const isNewSecond = previous?.seconds !== frame.seconds;
     previous = frame;
-    if (format === 'd' || format === 'dd') return sixDecimals(stampedGap(before, frame)).padStart(11);
+    if (format === 'd' || format === 'dd') return sixDecimals(stampedGap(before, frame)).padStart(TIME_WIDTH);
     if (isNewSecond) clock = calendar(frame.seconds, format.startsWith('u')).slice(format.endsWith('d') ? 0 : -8);
     return `${clock}.${microseconds(frame)}`;
   };

@@ -15,7 +15,8 @@ const expertText = ({ severity, message }: Expert, palette: Palette): string =>
 export function linePrinter(palette: Palette, timeFormat: TimeFormat): Printer {
   const time = timeFormatter(timeFormat);
   const ends = perDirection(
-    (direction) => ` ${sourceOf(direction).padStart(ENDPOINT_WIDTH)} → ${destinationOf(direction).padEnd(ENDPOINT_WIDTH)} `,
+    (direction) =>
+      ` ${sourceOf(direction).padStart(ENDPOINT_WIDTH)} → ${destinationOf(direction).padEnd(ENDPOINT_WIDTH)} `,
   );
   const labels = new Map<string, string>();
   const label = (protocol: string): string => {

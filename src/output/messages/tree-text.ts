@@ -4,8 +4,8 @@ import { counted, integerText, printable } from '../../core/text.js';
 import type { Palette } from '../palette.js';
 import { calendar, sixDecimals } from '../time.js';
 import { flattened, type Printer, perDirection, type Spill, spilled } from './printer.js';
-import { PlannedLines } from './tree-plan.js';
 import { layerHeading, layerTree, type TreeNode, type TreeSources } from './tree.js';
+import { PlannedLines } from './tree-plan.js';
 
 const RANGE_WIDTH = 11;
 /** The same few ranges recur in every message. */
