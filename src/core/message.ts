@@ -1,7 +1,7 @@
 import { Cursor, Malformed, type Source } from './cursor.js';
 import { type Fields, isUndeclared, type Layout, type Privacy, REDACTED, type Traits } from './field.js';
 import { type Direction, type FlowOffset, type Frame, NO_PACKETS, packetsOf } from './flow.js';
-import { type ExpertKind, type LayerKind, layerKind, type Severity } from './layer-kind.js';
+import { type ExpertKind, type LayerKind, type Severity } from './layer-kind.js';
 import { LIMITS } from './limits.js';
 import { counted, grouped } from './text.js';
 
@@ -88,7 +88,6 @@ export interface DecodeOptions {
   readonly secretFree: ReadonlySet<string>;
 }
 
-const KINDS: Record<string, LayerKind> = Object.create(null);
 const NO_SPANS: Span[] = [];
 const SYNTAX: Traits = { kind: 'object', privacy: 'harmless' };
 
@@ -211,11 +210,7 @@ export class Message {
   }
 
   /** Starts a layer. */
-  begin(kind: LayerKind | string, fields: Fields = {}): Fields {
-    if (typeof kind === 'string') {
-      KINDS[kind] ??= layerKind()(kind, {});
-      return this.begin(KINDS[kind], fields);
-    }
+  begin(kind: LayerKind, fields: Fields = {}): Fields {
     this.layers.push({
       kind,
       key: kind.key,
@@ -235,7 +230,7 @@ export class Message {
   }
 
   /** Starts a layer and reads it. */
-  readLayer<T>(kind: LayerKind | string, cursor: Cursor, layout: Layout<T>): T {
+  readLayer<T>(kind: LayerKind, cursor: Cursor, layout: Layout<T>): T {
     this.begin(kind);
     return this.read(cursor, layout);
   }
@@ -260,10 +255,6 @@ export class Message {
 
   /** `field` is the one that the note is about. */
   addExpert({ severity, id }: ExpertKind, message: string, field?: string): void {
-    this.flag(severity, id, message, field);
-  }
-
-  flag(severity: Severity, id: string, message: string, field?: string): void {
     const expert = { severity, id, message };
     this.expert ??= [];
     this.expert.push(expert);

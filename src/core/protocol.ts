@@ -54,7 +54,7 @@ export interface Window {
   readonly context: DissectionContext;
 }
 
-/** A place where a message may start. */
+/** A position at which a message may start. */
 export interface Boundary {
   readonly length: number;
   /**
@@ -85,7 +85,7 @@ export interface StreamDissector extends StreamEvidence {
   /** Whether these are the first bytes of such a connection. */
   opens?(window: Window): Verdict;
   /** The messages that could start here, likeliest first. It finds the framing mid-stream, and again after a gap. */
-  readonly recognise?: ((window: Window) => readonly Boundary[] | 'more') | 'each segment';
+  readonly recognise: ((window: Window) => readonly Boundary[] | 'more') | 'each segment';
   /** Whether another protocol has announced this flow. */
   isAnnounced?(direction: Direction, frame: Frame, context: DissectionContext): boolean;
   connect(client: Direction, context: DissectionContext): StreamDecoder;

@@ -1,8 +1,8 @@
+import type { PayloadFacts } from '../../core/payload-facts.js';
 import { BoundedMap } from '../../core/bounded-map.js';
 import { destinationOf, sourceOf } from '../../core/flow.js';
 import type { Message } from '../../core/message.js';
 import type { Protocol } from '../../core/protocol.js';
-import { partOf } from '../layers.js';
 import { type Group, inferStructure } from './infer.js';
 import { Sampler } from './samples.js';
 
@@ -22,28 +22,15 @@ const MOST_IDS = 64;
 /** The same bytes again this soon are a resend. */
 const REPEATS = { within: 4, seconds: 0.25 };
 
-/** For each protocol, the field that tells its kinds of payload apart. */
-const SERIES_FIELDS: Readonly<Record<string, readonly string[]>> = {
-  lotr2: ['opcode'],
-  shadp2p: ['dst_vport'],
-  pdp: ['dst_port'],
-  relay: ['dst_port', 'src_port'],
-  matching: ['type'],
-  shadnet: ['type'],
-  dplay: ['type'],
-};
-
-function seriesOf({ builtIn }: Message): { label: string; filter: string } {
+function seriesOf({ builtIn }: Message, seriesFields: readonly string[] = []): { label: string; filter: string } {
   const { key = '', fields = {} } = builtIn ?? {};
-  const name =
-    key === 'relay' && fields.type !== 'PDP_DATA'
-      ? 'type'
-      : SERIES_FIELDS[key]?.find((each) => fields[each] !== undefined);
+  const index = seriesFields.findIndex((each) => fields[each] !== undefined);
+  const name = seriesFields[index];
   if (!name) return { label: key, filter: key };
-  const others = key === 'relay' && name === 'src_port' ? ' && !relay.dst_port' : '';
+  const absent = seriesFields.slice(0, index).map((each) => ` && !${key}.${each}`);
   return {
     label: `${key} ${name.replace(/^(dst|src)_/, '')} ${fields[name]}`,
-    filter: `${key}.${name} == ${JSON.stringify(fields[name])}${others}`,
+    filter: `${key}.${name} == ${JSON.stringify(fields[name])}${absent.join('')}`,
   };
 }
 
@@ -61,27 +48,30 @@ export class Study {
   private readonly series = new Map<string, { filter: string; sampler: Sampler }>();
   private readonly players = new BoundedMap<string, Player>();
   private readonly lastSent = new BoundedMap<string, { hash: number; time: number }[]>();
-  private readonly sentToRelay = new BoundedMap<string, true>();
+  private readonly sentToServer = new BoundedMap<string, true>();
 
-  constructor(readonly protocols: readonly Protocol[] = []) {}
+  private readonly protocols: ReadonlyMap<string, Protocol>;
+
+  constructor(protocols: readonly Protocol[]) {
+    this.protocols = new Map(protocols.map((protocol) => [protocol.key, protocol]));
+  }
 
   /** Every message may tell a player's id. */
   learn(message: Message): void {
-    const signal = partOf(message, 'shadsig');
-    if (signal && 'from_member_id' in signal && 'to_member_id' in signal) {
-      this.note(sourceOf(message.direction), signal.from_member_id, 'member id');
-      this.note(destinationOf(message.direction), signal.to_member_id, 'member id');
-    }
+    for (const { of, id, meaning } of this.factsOf(message).flatMap(({ ids = [] }) => ids))
+      this.note((of === 'sender' ? sourceOf : destinationOf)(message.direction), id, meaning);
   }
 
   add(message: Message): void {
     const { payload, frame } = message;
     if (!payload || payload.end > payload.source.bytes.length || payload.end === payload.start) return;
     const bytes = payload.source.bytes.subarray(payload.start, payload.end);
-    const [sender, receiver] = this.endsOf(message);
-    const { label, filter } = seriesOf(message);
+    const byLayer = this.factsOf(message);
+    const facts: PayloadFacts = Object.assign({}, ...byLayer);
+    const [sender, receiver] = this.endsOf(message, facts);
+    const { label, filter } = seriesOf(message, byLayer.at(-1)?.seriesFields);
     this.payloads++;
-    if (this.isCopy(message, bytes, `${label} ${sender} ${receiver}`)) this.copies++;
+    if (this.isCopy(message, facts, bytes, `${label} ${sender} ${receiver}`)) this.copies++;
     else if (!this.series.has(label) && this.series.size === MOST_SERIES) this.omitted++;
     else {
       if (!this.series.has(label)) this.series.set(label, { filter, sampler: new Sampler(BLOCK_SIZE) });
@@ -99,22 +89,22 @@ export class Study {
       }));
   }
 
-  private endsOf(message: Message): [string, string] {
-    const [source, destination] = [sourceOf(message.direction), destinationOf(message.direction)];
-    const route = partOf(message, 'relay') ?? partOf(message, 'pdp') ?? partOf(message, 'ptp');
-    for (const mac of [route?.src_mac, route?.dst_mac]) if (mac) this.player(mac).mac = mac;
-    const dplay = message.layer('dplay')?.fields;
-    if (dplay) this.note(source, dplay.from_player, 'DirectPlay id');
-    return [route?.src_mac ?? source, route?.dst_mac ?? destination];
+  /** One entry for each built-in layer, the innermost last. */
+  private factsOf(message: Message): PayloadFacts[] {
+    return message.layers
+      .filter(({ isFromLayoutFile }) => !isFromLayoutFile)
+      .map(({ key }) => this.protocols.get(key)?.payloadFacts?.(message) ?? {});
   }
 
-  private isCopy(message: Message, bytes: Buffer, stream: string): boolean {
-    const lotr2 = partOf(message, 'lotr2');
-    if (lotr2) return lotr2.first_copy_frame !== undefined;
-    // A capture at the relay has each datagram on its way in and on its way out.
-    const direction = partOf(message, 'relay')?.direction;
-    if (direction === 'c2s') this.sentToRelay.set(stream, true);
-    else if (direction === 's2c' && this.sentToRelay.get(stream)) return true;
+  private endsOf({ direction }: Message, { senderMac, receiverMac }: PayloadFacts): [string, string] {
+    for (const mac of [senderMac, receiverMac]) if (mac) this.player(mac).mac = mac;
+    return [senderMac ?? sourceOf(direction), receiverMac ?? destinationOf(direction)];
+  }
+
+  private isCopy(message: Message, { isCopy, hop }: PayloadFacts, bytes: Buffer, stream: string): boolean {
+    if (isCopy !== undefined) return isCopy;
+    if (hop === 'to server') this.sentToServer.set(stream, true);
+    else if (hop === 'from server' && this.sentToServer.get(stream)) return true;
     const sent = {
       hash: bytes.reduce((hash, byte) => Math.imul(hash ^ byte, 0x01000193), bytes.length),
       time: message.frame.time,

@@ -19,7 +19,8 @@ const DATA = layerKind<Value<typeof layout>>()('data', {});
 
 const decode: Decode = (message, cursor) => {
   const { length, data } = message.readLayer(DATA, cursor, layout);
-  message.info = `${counted(length, 'byte')}${preview(data)}`;
+  message.info = counted(length, 'byte');
+  message.preview = preview(data);
 };
 
 export const data = {
