@@ -60,7 +60,7 @@ export function examineConnections(model: AnalysisContext, findings: Findings<ke
     }
     if (!attempts || accepted || messages > 0) return;
     const gotThroughLater = (reached.get(keyOf(connection)) ?? 0) > attempts.last.number;
-    // A peer's port is never the first that a game tries, so alone it is no hint.
+    // A game contacts a peer only after other traffic, so an attempt with none is another program's.
     if (!isGames && connection.service.use === 'peer') return;
     const common = {
       severity: gotThroughLater || !isGames ? 'note' : 'error',

@@ -21,12 +21,12 @@ export class Budget {
     else this.owners.set(owner, bytes);
   }
 
-  /** At the end of a capture, has whatever is still waiting report its loss. */
+  /** At the end of a capture, everything that still waits reports its loss. */
   finish(): void {
     for (const owner of [...this.owners.keys()]) owner.flush();
   }
 
-  /** Sheds whoever has waited longest. Called between packets, so no holder is in mid-step. */
+  /** Flushes the owners that have waited longest. Called between packets, when none is busy. */
   enforce(): void {
     if (this.used <= this.limit) return;
     for (const owner of [...this.owners.keys()]) {

@@ -1,7 +1,7 @@
 import type { Datagram, Direction } from './flow.js';
 import type { Boundary, DissectionContext, Window } from './protocol.js';
 
-/** Shares of a claim. A flow is claimed once those of an unbroken run of messages add up to `PROOF`. */
+/** How strongly one message shows its protocol. A flow is claimed once consecutive messages add up to `PROOF`. */
 export const [NO_SIGN, FAINT_SIGN, SIGN, STRONG_SIGN, PROOF] = [0, 3, 4, 8, 12];
 
 /** Follows one connection of a protocol that other programs speak too, until it shows itself a game's. */

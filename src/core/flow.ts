@@ -89,7 +89,7 @@ export interface Chunk {
   readonly flowOffset: FlowOffset | undefined;
   /** The sender's write went on past these bytes, so their end is no sign of a message's end. */
   readonly continues?: boolean;
-  /** In place of `place`, for bytes that were joined from several packets. */
+  /** In place of `flowOffset`, for bytes that were joined from several packets. */
   readonly packetParts?: readonly PacketPart[] | undefined;
   /** The layer between the transport and the stream, such as an ENet command. */
   readonly carrier: Layer | undefined;

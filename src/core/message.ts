@@ -1,7 +1,7 @@
 import { Cursor, Malformed, type Source } from './cursor.js';
 import { type Fields, isUndeclared, type Layout, type Privacy, REDACTED, type Traits } from './field.js';
 import { type Direction, type FlowOffset, type Frame, NO_PACKETS, packetsOf } from './flow.js';
-import { type ExpertKind, type LayerKind, type Severity } from './layer-kind.js';
+import type { ExpertKind, LayerKind, Severity } from './layer-kind.js';
 import { LIMITS } from './limits.js';
 import { counted, grouped } from './text.js';
 

@@ -10,7 +10,7 @@ const KNOWN_RATES = [1000, 1e6, 1e7, 1e9];
 const JITTER_SECONDS = 0.03;
 const ECHO_WINDOW = 64;
 
-interface Step {
+interface Change {
   readonly pair: Pair;
   readonly rise: number;
   readonly seconds: number;
@@ -24,9 +24,9 @@ const bytesOf = ({ offset, size, endian }: Spot): number[] =>
   Array.from({ length: size }, (_, index) => offset + (endian === 'be' ? size - 1 - index : index));
 
 /** In a sampled series a high byte may change only between two blocks. That counts if the number keeps rising there. */
-function risesBetweenBlocks(steps: readonly Step[], spot: Spot): Pair[] {
+function risesBetweenBlocks(changes: readonly Change[], spot: Spot): Pair[] {
   const streams = groupBy(
-    steps.map(({ pair }) => pair[1]),
+    changes.map(({ pair }) => pair[1]),
     ({ sender, receiver }) => `${sender} ${receiver}`,
   );
   const bridges = [...streams.values()].flatMap((stream) =>
@@ -46,38 +46,39 @@ function risesBetweenBlocks(steps: readonly Step[], spot: Spot): Pair[] {
 }
 
 /**
- * How well the steps support this width: each byte must have been seen to change, be always zero, or,
+ * How well the changes support this width: each byte must have been seen to change, be always zero, or,
  * in a clock, complete an aligned word. Undefined if one is not.
  */
-function widthScore(steps: readonly Step[], spot: Spot, isClock: boolean): number | undefined {
-  const pairs = [...steps.map(({ pair }) => pair), ...risesBetweenBlocks(steps, spot)];
-  const changes = bytesOf(spot).map(
+function widthScore(changes: readonly Change[], spot: Spot, isClock: boolean): number | undefined {
+  const pairs = [...changes.map(({ pair }) => pair), ...risesBetweenBlocks(changes, spot)];
+  const changesByByte = bytesOf(spot).map(
     (at) => pairs.filter(([before, after]) => before.bytes[at] !== after.bytes[at]).length,
   );
-  const isZero = (at: number): boolean => steps.every(({ pair }) => pair[1].bytes[at] === 0);
-  const isWord = isClock && spot.size === 4 && changes.filter(Boolean).length >= 2;
-  if ((changes[0] ?? 0) < 4 || bytesOf(spot).some((at, index) => !changes[index] && !isZero(at) && !isWord))
+  const isZero = (at: number): boolean => changes.every(({ pair }) => pair[1].bytes[at] === 0);
+  const isWord = isClock && spot.size === 4 && changesByByte.filter(Boolean).length >= 2;
+  if ((changesByByte[0] ?? 0) < 4 || bytesOf(spot).some((at, index) => !changesByByte[index] && !isZero(at) && !isWord))
     return undefined;
   const isAligned = spot.offset % (spot.size === 3 ? 4 : spot.size) === 0;
-  const unseen = spot.size - changes.filter(Boolean).length;
-  return (
-    0.08 * changes.filter(Boolean).length + tidiness(spot) + 0.01 * (isWord ? 2 * unseen : isAligned ? unseen : -unseen)
-  );
+  const changingBytes = changesByByte.filter(Boolean).length;
+  const stillBytes = spot.size - changingBytes;
+  // Bytes that never changed only break ties: they count for a width that aligns the number, and against any other.
+  const worthOfStillByte = isWord ? 0.02 : isAligned ? 0.01 : -0.01;
+  return 0.08 * changingBytes + tidiness(spot) + worthOfStillByte * stillBytes;
 }
 
 /** A width is wrong if the number breaks whenever its lower bytes wrap. */
-function carriesProperly(all: readonly Step[], good: ReadonlySet<Step>, spot: Spot): boolean {
+function carriesProperly(all: readonly Change[], good: ReadonlySet<Change>, spot: Spot): boolean {
   const usual = median([...good].map(({ rise }) => rise));
   return Array.from({ length: spot.size - 1 }, (_, index) => index + 1).every((size) => {
     const lower = { size, endian: spot.endian, offset: spot.offset + (spot.endian === 'be' ? spot.size - size : 0) };
     const wraps = all.filter(
       ({ pair }) => valueAt(pair[1], lower) < valueAt(pair[0], lower) && riseOf(pair, lower) <= 2 * usual,
     );
-    return wraps.length === 0 || mostly(wraps, 0.6, (step) => good.has(step));
+    return wraps.length === 0 || mostly(wraps, 0.6, (change) => good.has(change));
   });
 }
 
-function wrapWords(all: readonly Step[], spot: Spot, largestRise: number): string {
+function wrapWords(all: readonly Change[], spot: Spot, largestRise: number): string {
   const falls = all.filter(({ pair }) => valueAt(pair[1], spot) < valueAt(pair[0], spot));
   if (falls.some(({ rise }) => rise <= largestRise)) return `, wraps at ${8 * spot.size} bits`;
   const [from, to] = [0, 1].map((side) => new Set(falls.map(({ pair }) => valueAt(pair[side] as Sample, spot))));
@@ -85,11 +86,11 @@ function wrapWords(all: readonly Step[], spot: Spot, largestRise: number): strin
   return falls.length > 0 ? ', restarts at times' : '';
 }
 
-function asClock(steps: readonly Step[], spot: Spot): { rate: number; good: Step[] } | undefined {
-  const forward = steps.filter(({ rise, seconds }) => seconds >= 0 && rise < 2 ** (8 * spot.size - 1));
+function asClock(changes: readonly Change[], spot: Spot): { rate: number; good: Change[] } | undefined {
+  const forward = changes.filter(({ rise, seconds }) => seconds >= 0 && rise < 2 ** (8 * spot.size - 1));
   const isSlow = median(forward.map(({ rise }) => rise)) < 4;
-  const total = (list: readonly Step[], name: 'rise' | 'seconds'): number =>
-    list.reduce((sum, step) => sum + step[name], 0);
+  const total = (list: readonly Change[], name: 'rise' | 'seconds'): number =>
+    list.reduce((sum, change) => sum + change[name], 0);
   const apart = forward.filter(({ seconds }) => seconds > JITTER_SECONDS / 10);
   const rough = isSlow
     ? total(forward, 'rise') / total(forward, 'seconds')
@@ -99,7 +100,7 @@ function asClock(steps: readonly Step[], spot: Spot): { rate: number; good: Step
       Math.abs(rise - rough * seconds) <= Math.max(1, rough * Math.max(JITTER_SECONDS, 0.2 * seconds)),
   );
   const rate = total(good, 'rise') / total(good, 'seconds');
-  return spot.size > 1 && good.length >= 0.85 * steps.length && rate > 0 && Number.isFinite(rate)
+  return spot.size > 1 && good.length >= 0.85 * changes.length && rate > 0 && Number.isFinite(rate)
     ? { rate, good }
     : undefined;
 }
@@ -107,8 +108,8 @@ function asClock(steps: readonly Step[], spot: Spot): { rate: number; good: Step
 function candidate(
   spot: Spot,
   rank: number,
-  good: readonly Step[],
-  all: readonly Step[],
+  good: readonly Change[],
+  all: readonly Change[],
   fields: Omit<Proposal, keyof Spot>,
 ): Candidate[] {
   const width = widthScore(good, spot, fields.kind === 'timestamp');
@@ -122,29 +123,29 @@ function candidate(
   ];
 }
 
-function judge(steps: readonly Step[], spot: Spot): Candidate[] {
-  const [step = 0, regular = []] =
-    [...groupBy(steps, ({ rise }) => rise)].sort((a, b) => b[1].length - a[1].length)[0] ?? [];
-  const small = steps.filter(
-    ({ rise }) => rise > 0 && rise <= Math.max(16, 8 * step) && rise <= 2 ** (8 * spot.size - 4),
+function judge(changes: readonly Change[], spot: Spot): Candidate[] {
+  const [change = 0, regular = []] =
+    [...groupBy(changes, ({ rise }) => rise)].sort((a, b) => b[1].length - a[1].length)[0] ?? [];
+  const small = changes.filter(
+    ({ rise }) => rise > 0 && rise <= Math.max(16, 8 * change) && rise <= 2 ** (8 * spot.size - 4),
   );
-  const isSteady = step > 0 && step <= 2 ** (8 * spot.size - 3) && regular.length >= 0.7 * steps.length;
-  const clock = isSteady && step === 1 ? undefined : asClock(steps, spot);
+  const isSteady = change > 0 && change <= 2 ** (8 * spot.size - 3) && regular.length >= 0.7 * changes.length;
+  const clock = isSteady && change === 1 ? undefined : asClock(changes, spot);
   const known = clock && KNOWN_RATES.find((rate) => Math.abs(clock.rate / rate - 1) < 0.03);
   if (clock && (known || !isSteady)) {
     const rate = known ?? Number(clock.rate.toPrecision(3));
-    return candidate(spot, known ? RANK.knownClock : RANK.clock, clock.good, steps, {
+    return candidate(spot, known ? RANK.knownClock : RANK.clock, clock.good, changes, {
       kind: 'timestamp',
       rate,
       evidence: `rises with time, ${rate < 1000 ? rate : grouped(rate)} a second`,
     });
   }
-  if (!isSteady && small.length < 0.9 * steps.length) return [];
+  if (!isSteady && small.length < 0.9 * changes.length) return [];
   const good = [...new Set([...small, ...(isSteady ? regular : [])])];
   const pace = clock ? `, about ${Number(clock.rate.toPrecision(3))} a second` : '';
-  const evidence = `${isSteady ? `rises by ${step}` : 'rises by small steps'} for each sender${pace}${wrapWords(steps, spot, Math.max(16, step))}`;
-  const rank = !isSteady ? RANK.looseCounter : step === 1 ? RANK.sequence : RANK.steadyCounter;
-  return candidate(spot, rank, good, steps, { kind: 'counter', ...(isSteady && { step }), evidence });
+  const evidence = `${isSteady ? `rises by ${change}` : 'rises by small changes'} for each sender${pace}${wrapWords(changes, spot, Math.max(16, change))}`;
+  const rank = !isSteady ? RANK.looseCounter : change === 1 ? RANK.sequence : RANK.steadyCounter;
+  return candidate(spot, rank, good, changes, { kind: 'counter', ...(isSteady && { change }), evidence });
 }
 
 /** Counters and clocks, from each sender's neighbouring payloads. */

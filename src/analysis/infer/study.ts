@@ -1,7 +1,7 @@
-import type { PayloadFacts } from '../../core/payload-facts.js';
 import { BoundedMap } from '../../core/bounded-map.js';
 import { destinationOf, sourceOf } from '../../core/flow.js';
 import type { Message } from '../../core/message.js';
+import type { PayloadFacts } from '../../core/payload-facts.js';
 import type { Protocol } from '../../core/protocol.js';
 import { type Group, inferStructure } from './infer.js';
 import { Sampler } from './samples.js';
