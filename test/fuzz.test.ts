@@ -32,7 +32,11 @@ const CONTROL = /[^\P{Cc}\n]/u;
 
 /** Puts a capture through all that any command does with one. */
 async function exercise(capture, isThorough) {
-  const [analysis, inquiry, study] = [new Analysis(FAMILIES), new Inquiry(testedQuestionsOf(FAMILIES)), new Study()];
+  const [analysis, inquiry, study] = [
+    new Analysis(FAMILIES),
+    new Inquiry(testedQuestionsOf(FAMILIES)),
+    new Study(PROTOCOLS),
+  ];
   inquiry.watch(analysis.model, 'fuzz');
   const listener = {
     event: analysis.event,

@@ -1,6 +1,7 @@
 import { crc32 } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { Study } from '../src/analysis/infer/study.js';
+import { PROTOCOLS } from '../src/dissectors/index.js';
 import { constructedGame } from './support/directplay.js';
 import { ANN, BOB, datagram, gather, relayIds, relaySocket } from './support/psp.js';
 import { bundled, dissect, hasShared, playshark, scratch, shared } from './support/run.js';
@@ -10,7 +11,7 @@ const file = scratch();
 const RAW = { transport: 'udp', firstPort: 9000, lastPort: 9000, protocol: 'data' };
 
 async function groupsOf(capture, isChosen = () => true) {
-  const study = new Study();
+  const study = new Study(PROTOCOLS);
   for (const message of (await dissect(capture, { decodeAs: [RAW] })).messages) {
     study.learn(message);
     if (isChosen(message)) study.add(message);

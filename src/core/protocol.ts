@@ -10,10 +10,7 @@ import type { NoticeKind } from './notice.js';
 import type { PayloadFacts } from './payload-facts.js';
 
 /** All that the engine knows of a protocol. */
-export interface Protocol {
-  /** Its key in records, and its name in filters. */
-  readonly key: string;
-  readonly experts?: LayerKind['experts'];
+export interface Protocol extends LayerKind {
   readonly title: string;
   /** Several families may list it as a carrier, so its messages alone show none of them. */
   readonly isCommon?: boolean;

@@ -1,5 +1,6 @@
 import { isZero } from '../../core/bytes.js';
 import type { Datagram, Frame } from '../../core/flow.js';
+import { layerKind } from '../../core/layer-kind.js';
 import type { NoticeKind } from '../../core/notice.js';
 import type { DissectionContext, Protocol } from '../../core/protocol.js';
 import { counted } from '../../core/text.js';
@@ -47,7 +48,7 @@ export const unreadableDatagrams = <const Key extends string>(
   kind: NoticeKind,
   isAnnounced: (datagram: Datagram) => boolean,
 ): Protocol & { readonly key: Key } => ({
-  key,
+  ...layerKind<never>()(key, {}),
   title: key,
   holdsSecrets: false,
   layouts: () => [],
