@@ -1,6 +1,5 @@
-import type { Fields } from './field.js';
-import type { Message } from './message.js';
 import { counted } from './text.js';
+import type { Fields, REDACTED, ValueTraits } from './value.js';
 
 /** Bytes that ranges count from: a message, or something unpacked from a part of one. */
 export interface Source {
@@ -23,6 +22,26 @@ export class Malformed {
 /** Thrown where the message is sound but the capture lacks the rest of it. */
 export const NOT_CAPTURED = new Malformed('the rest was not captured');
 
+/** What reading needs of the message that it fills. `Message` describes each member. */
+export interface FieldSink {
+  readonly isTraced: boolean;
+  readonly masksPayloads: boolean;
+  guard<T>(value: T, traits: ValueTraits): T | typeof REDACTED;
+  trace(
+    owner: object,
+    name: string | number,
+    traits: ValueTraits,
+    source: Source,
+    start: number,
+    end: number,
+    value?: unknown,
+  ): void;
+  markSyntax(source: Source, start: number, end: number): void;
+  markPayload(source: Source, start: number, end: number): void;
+  countField(): void;
+  cursorOver(source: Source, start?: number, end?: number): Cursor;
+}
+
 export class Cursor {
   readonly bytes: Buffer;
   /** What offset fields count from. */
@@ -33,7 +52,7 @@ export class Cursor {
 
   /** `end` lies past the bytes when the capture cut the message. */
   constructor(
-    readonly message: Message,
+    readonly message: FieldSink,
     readonly source: Source,
     public at: number,
     public end: number,

@@ -1,51 +1,12 @@
 import type { Cursor } from './cursor.js';
+import type { Fields, Names, ValueTraits } from './value.js';
 
-export type Fields = Record<string, unknown>;
+export * from './value.js';
 
-/** What a value is, for filters and for display. `int64` is a decimal string; `json` is free-form. */
-export type Kind =
-  'integer' | 'int64' | 'float' | 'boolean' | 'text' | 'bytes' | 'mac' | 'ip' | 'guid' | 'object' | 'json';
-
-/**
- * What may be done with a value. `harmless` is shown and shared. `secret`, `unknown` and `carried` are masked
- * everywhere: `unknown` is what no declaration explains, and `carried` bytes become a message of their own.
- * The rest is shown, and `scrub` replaces or blanks it.
- */
-export type Privacy =
-  'harmless' | 'secret' | 'unknown' | 'carried' | 'email' | 'name' | 'chat' | 'address' | 'payload' | 'padding';
-
-export type Names = Readonly<Record<number, string>>;
-
-export const REDACTED = '<redacted>';
-
-export interface Traits {
-  readonly kind: Kind;
-  /** Undefined when it varies. */
-  readonly size?: number;
-  readonly isList?: boolean;
-  /** Of a whole number: whether it can be negative. */
-  readonly isSigned?: boolean;
-  readonly unit?: string;
-  readonly hex?: boolean;
-  /** Names for the numbers. They go in the sibling `nameKey`, by default `x_name`. */
-  readonly names?: Names;
-  readonly nameKey?: string;
-  /** Every value that a text field can have, so that a filter's misspelling is caught. */
-  readonly choices?: readonly string[];
-  /** Names for the bits, spelt out in the tree. */
-  readonly flags?: Names;
-  /** More for the tree to say about a value. */
-  readonly explain?: (value: never) => string | undefined;
-  /** Text, bytes and JSON are `unknown` without it. */
-  readonly privacy?: Privacy;
-  /** How the value is written on the wire, so that what replaces it still parses. */
-  readonly encoding?: 'url' | 'xml' | 'varint';
-  /** Where a member's name lies, if no declaration knows it. An object may be a table whose keys are people. */
-  readonly unknownName?: readonly [start: number, end: number];
+/** What is declared of a value, and of the values inside it. */
+export interface Traits extends ValueTraits {
   /** Of a list whose elements are read, and masked, one by one. */
   readonly elements?: Traits;
-  /** The right value for a one-byte checksum at `at`, so that an edited message can be sealed again. */
-  readonly checksum?: (bytes: Buffer, at: number) => number;
   /** The fields inside an object, or inside each element of a list. */
   readonly members?: Layout<unknown>;
 }
