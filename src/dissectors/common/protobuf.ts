@@ -47,7 +47,11 @@ export class ProtobufSchema {
     source: string,
     private readonly traits: Readonly<Record<string, Partial<Traits>>>,
   ) {
-    this.root = lazy(() => protobuf().parse(`syntax = "proto3";${source}`, { keepCase: true }).root);
+    this.root = lazy(() => {
+      const { root } = protobuf().parse(`syntax = "proto3";${source}`, { keepCase: true });
+      checkKeys(root, Object.keys(traits));
+      return root;
+    });
   }
 
   /** A message that takes all the bytes that remain. */
@@ -166,6 +170,17 @@ export class ProtobufSchema {
     const entries = into.unknown_fields as Fields[];
     message.trace(entries, entries.push(entry) - 1, UNKNOWN_FIELD, source, start, reader.pos, entry);
   }
+}
+
+/** A misspelt key would leave its field unmasked, so it is refused. */
+function checkKeys(root: Root, keys: readonly string[]): void {
+  const names = new Set(
+    (root.nestedArray as Type[]).flatMap((type) =>
+      type.fieldsArray.flatMap(({ name }) => [name, `${type.name}.${name}`]),
+    ),
+  );
+  const unknown = keys.filter((key) => !names.has(key));
+  if (unknown.length > 0) throw new Error(`the protobuf schema has no field ${unknown.join(', ')}`);
 }
 
 /** Runs a read that must stay before `end`, turning the library's errors into ours. */

@@ -3,7 +3,8 @@ import { HTTP } from '../common/http/fields.js';
 import { httpFor } from '../common/http/http.js';
 import { STATUS_PAGES } from '../psp/wire/status-pages.js';
 import { SHADNET_FINDINGS } from './findings/kinds.js';
-import { examineShadnet } from './findings/server.js';
+import { examinePeers } from './findings/peers.js';
+import { examineServer } from './findings/server.js';
 import { examineSummonProgress } from './findings/summon-progress.js';
 import { examineSummons } from './findings/summons.js';
 import { ShadnetModel } from './model/model.js';
@@ -31,6 +32,7 @@ export const SHADNET = defineFamily({
   createModel: (context) => new ShadnetModel(context),
   narrate: narrateShadnet,
   examine(model, findings) {
-    for (const examine of [examineShadnet, examineSummons, examineSummonProgress]) examine(model, findings);
+    for (const examine of [examineServer, examinePeers, examineSummons, examineSummonProgress])
+      examine(model, findings);
   },
 });

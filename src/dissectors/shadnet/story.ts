@@ -1,17 +1,19 @@
 import type { Story } from '../../analysis/story.js';
 import { duration, spoken } from '../../core/text.js';
 import type { ShadnetModel } from './model/model.js';
+import { ROUTINE_ERROR } from './wire/errors.js';
+import { nameOn } from './wire/sign.js';
+import { describeSigns } from './wire/summon-describe.js';
 import { SUMMON } from './wire/summon-fields.js';
 
 const POLLED = { recurring: true, routine: true };
-const ROUTINE_ERRORS = ['SCORE_NOT_BEST'];
 
 function narrateRooms({ server }: ShadnetModel, story: Story): void {
-  server.on('reply', ({ type, error, error_name = '', body }, request, account, frame) => {
+  server.on('reply', ({ type, error, error_name, body }, account, frame) => {
     const { label, userId, game, connection } = account;
     if (error)
       story.tell(frame, `the server refuses ${spoken(type)} to ${label}: ${error_name}`, {
-        routine: ROUTINE_ERRORS.includes(error_name),
+        routine: error_name === ROUTINE_ERROR,
       });
     else if (type === 'LOGIN') {
       story.player(label, { id: userId, game, address: connection.address });
@@ -22,10 +24,7 @@ function narrateRooms({ server }: ShadnetModel, story: Story): void {
     else if (type === 'JOIN_ROOM') story.worked('shadNet: joining a room', frame);
     else if (type === 'CREATE_ROOM') {
       story.worked('shadNet: creating a room', frame);
-      story.tell(
-        frame,
-        `${label} creates room ${body?.room_id}${request?.max_slots ? `, for ${request.max_slots}` : ''}`,
-      );
+      story.tell(frame, `${label} creates room ${body?.room_id}${body?.max_slots ? `, for ${body.max_slots}` : ''}`);
     }
   });
   server.on('joined', (room, name, frame) => {
@@ -36,7 +35,7 @@ function narrateRooms({ server }: ShadnetModel, story: Story): void {
   server.on('departed', ({ id }, name, how, frame) =>
     story.tell(
       frame,
-      `${name} ${{ left: 'leaves', 'was kicked': 'is kicked from', dropped: 'drops out of' }[how]} room ${id}`,
+      `${name} ${{ left: 'leaves', kicked: 'is kicked from', dropped: 'drops out of' }[how]} room ${id}`,
     ),
   );
 }
@@ -85,6 +84,8 @@ function narrateSummons({ summons }: ShadnetModel, story: Story): void {
         routine: status < 400,
       });
   });
+  const guestLabel = (user: number | undefined): string =>
+    user === undefined ? 'a player' : summons.hunter(user).label;
   summons.on('summon', (m, hunter, { frame, info }) => {
     if (!hunter) return;
     const { label, user, address } = hunter;
@@ -99,9 +100,11 @@ function narrateSummons({ summons }: ShadnetModel, story: Story): void {
     if (m.claim === 'ACCEPTED') story.worked('summon: claiming a sign', frame);
     if (m.delivered) story.worked('summon: delivering the claim to the guest', frame);
     if (m.type === 'ADVERTISE' || m.type === 'SEARCH') story.tell(frame, info, { recurring: true });
-    else if (m.type === 'SEARCH_REPLY')
-      story.tell(frame, `${label} ${info.replace('found', 'finds')}`, { recurring: true, routine: m.count === 0 });
-    else if (m.type === 'CLAIM_REPLY') story.tell(frame, `${label} claims: ${info}${m.state ? ` (${m.state})` : ''}`);
+    else if (m.type === 'SEARCH_REPLY') {
+      const names = m.res_kind ? undefined : m.results?.map(({ sign, user_id }) => nameOn(sign) ?? guestLabel(user_id));
+      const text = `${label} ${names ? `finds ${describeSigns(names)}` : info}`;
+      story.tell(frame, text, { recurring: true, routine: m.count === 0 });
+    } else if (m.type === 'CLAIM_REPLY') story.tell(frame, `${label} claims: ${info}${m.state ? ` (${m.state})` : ''}`);
     else if (m.type?.endsWith('_REPLY') && m.state !== 'ADVERTISED')
       story.tell(frame, `${info}${m.state ? ` (${m.state})` : ''}`);
   });

@@ -11,17 +11,33 @@ const MOST_OPEN_SUMMONS = 64;
 
 /** The steps from a claim to a join, in order, each with what to look at if nothing follows it. */
 const STEPS = {
-  'the host claimed the sign':
-    "The host's game must now make a room and reach the guest. Check that both emulators are logged in to shadNet, with matchmaking on.",
-  'the broker handed the claim to the guest':
-    "The guest knows of the summon. Check that the host's emulator is logged in to shadNet, and that UDP can pass between the players.",
-  'the host created a room':
-    'The host must now reach the guest over UDP. Check that STUN works for both, and their firewalls.',
-  "the server gave out the peer's address":
-    'No handshake followed. Let the emulators through both firewalls, and forward their UDP ports.',
-  'the peers shook hands':
-    'They can reach each other, so the game itself declined. Check that both have the same game version and mods.',
-  'the guest asked to join the room, and was refused': 'The room was full or gone by then. Have the host ring again.',
+  claimed: {
+    text: 'the host claimed the sign',
+    advice:
+      "The host's game must now make a room and reach the guest. Check that both emulators are logged in to shadNet, with matchmaking on.",
+  },
+  delivered: {
+    text: 'the broker handed the claim to the guest',
+    advice:
+      "The guest knows of the summon. Check that the host's emulator is logged in to shadNet, and that UDP can pass between the players.",
+  },
+  roomCreated: {
+    text: 'the host created a room',
+    advice: 'The host must now reach the guest over UDP. Check that STUN works for both, and their firewalls.',
+  },
+  addressGiven: {
+    text: "the server gave out the peer's address",
+    advice: 'No handshake followed. Let the emulators through both firewalls, and forward their UDP ports.',
+  },
+  handshakeDone: {
+    text: 'the peers shook hands',
+    advice:
+      'They can reach each other, so the game itself declined. Check that both have the same game version and mods.',
+  },
+  joinRefused: {
+    text: 'the guest asked to join the room, and was refused',
+    advice: 'The room was full or gone by then. Have the host ring again.',
+  },
 } as const;
 type SummonStep = keyof typeof STEPS;
 
@@ -51,14 +67,14 @@ export function examineSummonProgress(model: ShadnetModel, findings: ShadnetFind
   function conclude({ guest, host, claimed, step, frame }: Summon): void {
     open.delete(guest);
     const [guestAccount, hostAccount] = [accountOf(guest), accountOf(host)];
-    // Without TCP 31313 a join would not show.
+    // A join shows only on a connection to the shadNet server.
     if (!(guestAccount ?? hostAccount) || model.clock.since(claimed) < JOIN_SECONDS) return;
     const [guestName, hostName] = [guest.name ?? guestAccount?.name ?? guest.label, hostAccount?.name ?? host.label];
     findings.raise({
       id: 'summon.guest_never_joined',
       players: [guestName, hostName],
-      message: `${hostName} summoned ${guestName}, who had joined no room ${duration(model.clock.since(claimed))} later. The last step that worked: ${step}.`,
-      advice: STEPS[step],
+      message: `${hostName} summoned ${guestName}, who had joined no room ${duration(model.clock.since(claimed))} later. The last step that worked: ${STEPS[step].text}.`,
+      advice: STEPS[step].advice,
       frames: [claimed, frame],
       toBeSure:
         guestAccount && hostAccount
@@ -75,21 +91,18 @@ export function examineSummonProgress(model: ShadnetModel, findings: ShadnetFind
     const isInRoom = [guest, host].some((party) =>
       [...(accountOf(party)?.room?.members.values() ?? [])].some((name) => isParty(guest, name)),
     );
-    if (!open.has(guest) && !isInRoom)
-      open.set(guest, { guest, host, claimed: frame, step: 'the host claimed the sign', frame });
-    if (!isClaim) advance([open.get(guest)], 'the broker handed the claim to the guest', frame);
+    if (!open.has(guest) && !isInRoom) open.set(guest, { guest, host, claimed: frame, step: 'claimed', frame });
+    if (!isClaim) advance([open.get(guest)], 'delivered', frame);
     const [oldest] = open.values();
     if (oldest && open.size > MOST_OPEN_SUMMONS) conclude(oldest);
   });
-  model.server.on('reply', ({ type, error, body }, _, { label }, frame) => {
+  model.server.on('reply', ({ type, error, body }, { label }, frame) => {
     if (open.size === 0) return;
-    if (type === 'CREATE_ROOM' && !error) advance(involving(label), 'the host created a room', frame);
-    else if (type === 'REQUEST_SIGNALING_INFOS' && body?.target_port)
-      advance(involving(label), "the server gave out the peer's address", frame);
-    else if (type === 'JOIN_ROOM' && error)
-      advance(involving(label), 'the guest asked to join the room, and was refused', frame);
+    if (type === 'CREATE_ROOM' && !error) advance(involving(label), 'roomCreated', frame);
+    else if (type === 'REQUEST_SIGNALING_INFOS' && body?.target_port) advance(involving(label), 'addressGiven', frame);
+    else if (type === 'JOIN_ROOM' && error) advance(involving(label), 'joinRefused', frame);
   });
-  model.peers.on('established', ({ from }, _, frame) => advance(involving(from.name), 'the peers shook hands', frame));
+  model.peers.on('established', ({ from }, _, frame) => advance(involving(from.name), 'handshakeDone', frame));
   model.server.on('joined', (room, name) => {
     for (const { guest, host } of open.values()) {
       // A host's capture may not know the guest's name, so anyone who joins the host's room counts.

@@ -3,6 +3,8 @@ import { duration } from '../../../core/text.js';
 import type { ShadnetModel } from '../model/model.js';
 import type { Hunter } from '../model/summons.js';
 import { BBSC } from '../wire/bbsc.js';
+import { failedSearchTests } from '../wire/published.js';
+import type { SearchTest } from '../wire/search-tests.js';
 import { SUMMON, type SummonMessage } from '../wire/summon-fields.js';
 import { WEB } from '../wire/web/web.js';
 import type { ShadnetFindingId, ShadnetFindings } from './kinds.js';
@@ -12,14 +14,14 @@ const UNDELIVERED_SECONDS = 35;
 const STALLED_SECONDS = 90;
 const EMPTY_SEARCHES = 3;
 
-const ADVICE_BY_TEST: Readonly<Record<string, string>> = {
+const ADVICE_BY_TEST: Readonly<Partial<Record<SearchTest, string>>> = {
   password: 'Both must set the very same matchmaking password; letter case counts.',
   level: 'Set the same matchmaking password on both sides, which lifts the level range.',
   map: 'Stand in the same area, or use a seamless server.',
   region: 'Stand in the same area, or use a seamless server.',
   distance: 'Stand closer together, or use a seamless server.',
-  'chalice dungeon': 'Enter the same chalice dungeon, by its glyph.',
-  'summon type': 'The host rings the Beckoning Bell, and the guest the Small Resonant Bell.',
+  channel: 'Enter the same chalice dungeon, by its glyph.',
+  summonType: 'The host rings the Beckoning Bell, and the guest the Small Resonant Bell.',
 };
 
 function examineSearches(model: ShadnetModel, findings: ShadnetFindings): void {
@@ -36,7 +38,11 @@ function examineSearches(model: ShadnetModel, findings: ShadnetFindings): void {
     empties.set(host, frames);
     if (frames.length < EMPTY_SEARCHES) return;
     const missed = waiting
-      .map((sign, index) => ({ guest: guests[index] as Hunter, tests: sign.failed_tests ?? [] }))
+      .map((sign, index) => ({
+        guest: guests[index] as Hunter,
+        tests: sign.failed_tests ?? [],
+        first: failedSearchTests.get(sign)?.[0],
+      }))
       .filter(({ guest }) => (guest.since?.number ?? 0) < (frames[0]?.number ?? 0))
       .sort((a, b) => a.tests.length - b.tests.length)[0];
     const searches = `${host.label} searched ${EMPTY_SEARCHES} times in a row and found no sign`;
@@ -48,7 +54,7 @@ function examineSearches(model: ShadnetModel, findings: ShadnetFindings): void {
         ? `${searches}, while that of ${missed.guest.label} was up. ${missed.tests.length > 0 ? `It fails on ${missed.tests.join('; and on ')}.` : "It passes every known test of the server's."}`
         : `${searches}. No sign is in this capture.`,
       advice:
-        ADVICE_BY_TEST[missed?.tests[0]?.split(':')[0] ?? ''] ??
+        (missed?.first && ADVICE_BY_TEST[missed.first]) ??
         'The guest must ring on the same server, with the same version of the game and the same password.',
       frames: [missed?.guest.since, ...frames],
       toBeSure: missed ? undefined : 'Capture at the server or at the guest, to see the sign.',

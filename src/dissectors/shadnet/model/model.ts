@@ -8,7 +8,7 @@ import { PeerModel } from './peers.js';
 import { ServerModel } from './server.js';
 import { SummonModel } from './summons.js';
 
-/** A player speaks to the server, to the web services and to the other emulators, and each has a model. */
+/** A player speaks to the server, to the web services and to the other emulators, and each of the three has its own model. */
 export class ShadnetModel implements FamilyModel {
   readonly clock: Clock;
   readonly tables: Tables;

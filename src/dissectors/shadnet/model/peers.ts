@@ -5,12 +5,14 @@ import type { BoundedMap } from '../../../core/bounded-map.js';
 import { destinationOf, type Frame, sourceOf } from '../../../core/flow.js';
 import type { Message } from '../../../core/message.js';
 import { type P2pMessage, SHADP2P } from '../wire/framings.js';
+import { peerNames } from '../wire/published.js';
 import { SHADSIG, type SignalingMessage } from '../wire/shadsig.js';
 import { SHADSTUN, type StunMessage } from '../wire/shadstun.js';
 import type { ServerModel } from './server.js';
 
 /** An emulator's one UDP socket. */
 export class Endpoint {
+  /** As the dissector last gave it. */
   name: string | undefined = undefined;
   framing = '';
   stunServer = '';
@@ -56,7 +58,7 @@ interface PeerEvents {
   /** Every datagram whose header could be read. */
   header: [P2pMessage, Message];
   stun: [StunMessage, Endpoint, Message];
-  /** Before the model takes it in. */
+  /** Emitted before the path's state changes. */
   signal: [SignalingMessage, Path, Message];
   game: [P2pMessage, Path, Message];
   established: [Path, number | undefined, Frame];
@@ -77,10 +79,6 @@ export class PeerModel extends Emitter<PeerEvents> {
     this.byName = tables.create();
     this.paths = tables.create((path) => this.settle(path, this.hasParted(path) ? 'parted' : 'capture ended'));
     server.on('departed', (_, name, __, frame) => Object.assign(this.byName.get(name) ?? {}, { leftAt: frame }));
-    server.on('notification', ({ body }) => {
-      const { addr, port, npid } = body?.member ?? {};
-      if (addr && port) this.endpoint(`${addr}:${port}`, npid);
-    });
   }
 
   message(message: Message): void {
@@ -89,10 +87,10 @@ export class PeerModel extends Emitter<PeerEvents> {
     const [source, destination] = [sourceOf(message.direction), destinationOf(message.direction)];
     const [stun, signal] = [message.fieldsOf(SHADSTUN), message.fieldsOf(SHADSIG)];
     const { frame } = message;
+    const [sender, receiver] = peerNames.get(message) ?? [header.src_online_id, header.dst_online_id];
     this.emit('header', header, message);
     if (stun?.type === 'PING' || stun?.type === 'REPLY') {
-      const endpoint =
-        stun.type === 'PING' ? this.endpoint(source, stun.online_id) : this.endpoint(destination, undefined);
+      const endpoint = stun.type === 'PING' ? this.endpoint(source, sender) : this.endpoint(destination, receiver);
       if (stun.type === 'REPLY') endpoint.replies = extended(endpoint.replies, frame);
       else
         Object.assign(endpoint, {
@@ -102,8 +100,8 @@ export class PeerModel extends Emitter<PeerEvents> {
         });
       this.emit('stun', stun, endpoint, message);
     } else if (signal || message.builtIn?.key === SHADP2P.key) {
-      const from = this.endpoint(source, signal?.online_id_from ?? header.src_online_id);
-      const path = this.path(from, this.endpoint(destination, signal?.online_id_to ?? header.dst_online_id));
+      const from = this.endpoint(source, sender);
+      const path = this.path(from, this.endpoint(destination, receiver));
       if (this.hasParted(path)) for (const each of [path, path.back]) this.settle(each, 'parted');
       if (signal) this.signal(signal, path, message);
       else this.emit('game', header, path, message);

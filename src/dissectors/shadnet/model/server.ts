@@ -1,18 +1,15 @@
 import type { Close, Connection, Connections } from '../../../analysis/connections.js';
 import { Emitter } from '../../../analysis/emitter.js';
 import type { AnalysisContext } from '../../../analysis/family.js';
-import { BoundedMap } from '../../../core/bounded-map.js';
+import type { BoundedMap } from '../../../core/bounded-map.js';
 import type { Frame } from '../../../core/flow.js';
 import type { Message } from '../../../core/message.js';
 import { SHADNET_SERVER } from '../services.js';
+import { NOTIFICATION, REPLY, REQUEST } from '../wire/header.js';
 import { SHADNET, type ShadnetMessage } from '../wire/messages.js';
+import { clientNames } from '../wire/published.js';
 
-type Shadnet = ShadnetMessage;
-type Body = NonNullable<Shadnet['body']>;
-
-export const [REQUEST, REPLY, NOTIFICATION] = [0, 1, 2];
 const MOST_MEMBERS = 64;
-const MOST_PENDING = 64;
 
 export class Room {
   /** Names by member id. */
@@ -32,7 +29,6 @@ export class Account {
   game: string | undefined = undefined;
   loggedIn: Frame | undefined = undefined;
   room: Room | undefined = undefined;
-  pending: BoundedMap<string, Body> | undefined = undefined;
 
   constructor(readonly connection: Connection) {}
 
@@ -41,14 +37,13 @@ export class Account {
   }
 }
 
-export type Departure = 'left' | 'was kicked' | 'dropped';
+export type Departure = 'left' | 'kicked' | 'dropped';
 
 interface ShadnetEvents {
   /** Every message on the connection, malformed ones too. */
   framed: [Message, Account];
-  /** With the request's body, if it was captured. */
-  reply: [Shadnet, Body | undefined, Account, Frame];
-  notification: [Shadnet, Account, Frame];
+  reply: [ShadnetMessage, Account, Frame];
+  notification: [ShadnetMessage, Account, Frame];
   /** Once for each change, however many connections are told of it. */
   joined: [Room, string, Frame];
   departed: [Room, string, Departure, Frame];
@@ -90,43 +85,32 @@ export class ServerModel extends Emitter<ShadnetEvents> {
     if (connection.messages === 1) this.byAddress.set(connection.address, account);
     this.emit('framed', message, account);
     const m = message.fieldsOf(SHADNET);
-    if (m?.packet_type === REQUEST) this.request(m, account);
-    else if (m?.packet_type === REPLY) this.reply(m, account, message.frame);
+    account.name = clientNames.get(message) ?? account.name;
+    if (m?.packet_type === REQUEST && (m.type === 'LOGIN' || m.type === 'CREATE')) {
+      account.game = m.body?.title_name ?? m.body?.title_id;
+      connection.owner = account.name;
+    } else if (m?.packet_type === REPLY) this.reply(m, account, message.frame);
     else if (m?.packet_type === NOTIFICATION) this.notification(m, account, message.frame);
   }
 
-  private request({ type, body, packet_id }: Shadnet, account: Account): void {
-    if (!body) return;
-    const { npid, room_id, target_npid, max_slots, sig_type } = body;
-    account.pending ??= new BoundedMap(undefined, MOST_PENDING);
-    account.pending.set(packet_id, { npid, room_id, target_npid, max_slots, sig_type });
-    if (type !== 'LOGIN' && type !== 'CREATE') return;
-    account.name = npid;
-    account.game = body.title_name ?? body.title_id;
-    account.connection.owner = npid;
-  }
-
-  private reply(m: Shadnet, account: Account, frame: Frame): void {
+  private reply(m: ShadnetMessage, account: Account, frame: Frame): void {
     const { type, error, body = {} } = m;
-    const request = account.pending?.get(m.packet_id);
-    account.pending?.delete(m.packet_id);
     if (!error && type === 'LOGIN') {
       Object.assign(account, { loggedIn: frame, userId: body.user_id });
       this.byName.set(account.label, account);
     }
-    this.emit('reply', m, request, account, frame);
+    this.emit('reply', m, account, frame);
     if (error) return;
     if (type === 'CREATE_ROOM' || type === 'JOIN_ROOM') {
       const room = this.room(account, body.room_id);
       const members = body.details?.members ?? [];
       account.room = room;
-      account.name ??= members.find(({ member_id }) => member_id === body.member_id)?.npid;
       room.owner = members.find(({ member_id }) => member_id === body.details?.owner_member_id)?.npid ?? room.owner;
       for (const { npid, member_id } of members) this.join(room, member_id, npid, frame);
     } else if (type === 'LEAVE_ROOM') this.leave(account, 'left', frame);
   }
 
-  private notification(m: Shadnet, account: Account, frame: Frame): void {
+  private notification(m: ShadnetMessage, account: Account, frame: Frame): void {
     const { event_name, event_cause_name, room_id, member } = m.body ?? {};
     this.emit('notification', m, account, frame);
     if (m.type !== 'ROOM_EVENT') return;
@@ -134,11 +118,11 @@ export class ServerModel extends Emitter<ShadnetEvents> {
     account.room = room;
     if (event_name === 'MEMBER_JOINED') this.join(room, member?.member_id, member?.npid, frame);
     else if (event_name === 'KICKEDOUT' || event_name === 'ROOM_DESTROYED')
-      this.leave(account, event_name === 'KICKEDOUT' ? 'was kicked' : 'left', frame);
+      this.leave(account, event_name === 'KICKEDOUT' ? 'kicked' : 'left', frame);
     else if (event_name === 'MEMBER_LEFT' && member?.npid) {
-      // Joined mid-stream, the capture may not have shown the member arrive.
+      // A capture that starts mid-stream may have missed the member's arrival.
       if (room.owner === undefined && room.members.size === 0) room.members.set(member.member_id ?? 0, member.npid);
-      this.depart(room, member.npid, event_cause_name === 'KICKOUT_ACTION' ? 'was kicked' : 'left', frame);
+      this.depart(room, member.npid, event_cause_name === 'KICKOUT_ACTION' ? 'kicked' : 'left', frame);
     }
   }
 

@@ -5,11 +5,10 @@ import type { BoundedMap } from '../../../core/bounded-map.js';
 import type { Frame } from '../../../core/flow.js';
 import type { Message } from '../../../core/message.js';
 import { ACCOUNT_SERVICE, SUMMON_BROKER, WEB_SERVICE } from '../services.js';
+import type { SignState } from '../wire/broker.js';
+import { nameOn } from '../wire/sign.js';
 import { SUMMON, type SummonMessage } from '../wire/summon-fields.js';
 import { WEB, type WebMessage } from '../wire/web/web.js';
-
-type Summon = SummonMessage;
-export type SignState = NonNullable<Summon['state']>;
 
 /** A player at the summon broker, as a host or as a guest. */
 export class Hunter {
@@ -33,7 +32,7 @@ interface SummonEvents {
   /** Every HTTP message of a game's service. */
   http: [Partial<WebMessage>, Message];
   /** With the player whose request it is or answers. */
-  summon: [Summon, Hunter | undefined, Message];
+  summon: [SummonMessage, Hunter | undefined, Message];
   /** The hunter still has the state that is ending. `next` is undefined at the end of the capture. */
   stateEnds: [Hunter, SignState | undefined, Frame];
 }
@@ -62,14 +61,15 @@ export class SummonModel extends Emitter<SummonEvents> {
     this.emit('http', http, message);
     if (!m) return;
     const hunter = m.user_id === undefined ? undefined : this.hunter(m.user_id);
-    if (hunter && isRequest) Object.assign(hunter, { address: message.direction.src, name: nameOn(m) ?? hunter.name });
+    if (hunter && isRequest)
+      Object.assign(hunter, { address: message.direction.src, name: nameOn(m.sign) ?? hunter.name });
     for (const result of m.results ?? [])
-      if (result.user_id !== undefined) this.hunter(result.user_id).name ??= nameOn(result);
+      if (result.user_id !== undefined) this.hunter(result.user_id).name ??= nameOn(result.sign);
     if (hunter) this.follow(m, hunter, message.frame);
     this.emit('summon', m, hunter, message);
   }
 
-  private follow(m: Summon, hunter: Hunter, frame: Frame): void {
+  private follow(m: SummonMessage, hunter: Hunter, frame: Frame): void {
     if (m.type === 'REMOVE') hunter.hasRemovedSince = true;
     for (const { user_id = 0, state } of m.unmatched ?? []) this.change(this.hunter(user_id), state, frame);
     const guest = m.type === 'CLAIM_REPLY' && m.target_user_id !== undefined ? this.hunter(m.target_user_id) : hunter;
@@ -84,6 +84,3 @@ export class SummonModel extends Emitter<SummonEvents> {
     Object.assign(hunter, { state, since: frame, hasRemovedSince: false });
   }
 }
-
-const nameOn = ({ sign }: Pick<Summon, 'sign'>): string | undefined =>
-  sign?.online_id_at_0x44 || sign?.online_id || undefined;

@@ -17,15 +17,15 @@ import { destinationOf, endpoint, type Frame, sourceOf } from '../../../core/flo
 import { counted, duration, hexNumber, listed } from '../../../core/text.js';
 import type { ShadnetModel } from '../model/model.js';
 import type { Path } from '../model/peers.js';
+import { SIGNALING_VPORT } from '../wire/framings.js';
 import { SHADNET } from '../wire/messages.js';
-import { SHADSIG } from '../wire/shadsig.js';
-import { SHADSTUN } from '../wire/shadstun.js';
+import { STUN_PORT } from '../wire/ports.js';
+import { MATCHING2, SHADSIG } from '../wire/shadsig.js';
+import { PING_SIZE, SHADSTUN } from '../wire/shadstun.js';
 
 export const PLAY_CO_OP =
   'Start recording before the emulator starts, with all UDP and TCP 31313 to 31316, then summon a friend and play for a minute.';
 const BLOCK_THE_PEER = "Block UDP between two players, have one join the other's room, and record for half a minute.";
-const SIGNALING_VPORT = 0xffff;
-const ROOM_PACKET = 0x21;
 const LONG_SILENCE_SECONDS = 15;
 
 const pathKey = ({ from, to }: Path): string => `${from.address} ${to.address}`;
@@ -37,7 +37,7 @@ function watchLifetime(model: ShadnetModel, evidence: Evidence): void {
     (_, name, how, frame) => how !== 'dropped' && Object.assign(sockets.get(name) ?? {}, { left: frame }),
   );
   // A new login is a new process, which may well have a new port.
-  model.server.on('reply', ({ type }, _, { label }) => type === 'LOGIN' && sockets.delete(label));
+  model.server.on('reply', ({ type }, { label }) => type === 'LOGIN' && sockets.delete(label));
   model.peers.on('stun', ({ type }, { label, address }, { frame }) => {
     if (type !== 'PING') return;
     const before = sockets.get(label);
@@ -87,9 +87,9 @@ export const SHADNET_QUESTIONS: readonly Question<ShadnetModel>[] = [
     watch: (model, evidence) =>
       model.peers.on('header', ({ length }, message) => {
         const stun = message.partOf(SHADSTUN);
-        if (message.direction.dstport !== 31314 && stun?.type !== 'PING') return;
+        if (message.direction.dstport !== STUN_PORT && stun?.type !== 'PING') return;
         evidence.check(
-          length === 21 && stun?.type === 'PING',
+          length === PING_SIZE && stun?.type === 'PING',
           message.frame,
           `one has ${counted(length, 'byte')}${stun?.type === 'PING' ? '' : ' and another command'}`,
         );
@@ -222,7 +222,7 @@ export const SHADNET_QUESTIONS: readonly Question<ShadnetModel>[] = [
         const { packet_type, type } = message.partOf(SHADSIG) ?? {};
         if (packet_type === undefined) return;
         evidence.count(message.frame, hexNumber(packet_type), length);
-        evidence.check(length === 50 && packet_type === ROOM_PACKET && type !== 'UNKNOWN', message.frame);
+        evidence.check(length === 50 && packet_type === MATCHING2 && type !== 'UNKNOWN', message.frame);
       }),
     judge: everyCase(({ rows }) => `seen: ${listed(rows.map(({ cells }) => `type ${cells[0]} of ${cells[1]} bytes`))}`),
   },
@@ -234,7 +234,7 @@ export const SHADNET_QUESTIONS: readonly Question<ShadnetModel>[] = [
     watch(model, evidence) {
       const periods = new Periods(model.tables, evidence, 0.35);
       model.peers.on('signal', ({ type, packet_type }, path, { frame }) => {
-        if (packet_type === ROOM_PACKET && (type === 'OFFER' || type === 'CHECK')) periods.tick(pathKey(path), frame);
+        if (packet_type === MATCHING2 && (type === 'OFFER' || type === 'CHECK')) periods.tick(pathKey(path), frame);
       });
       model.peers.on('attemptsEnded', (path) => periods.end(pathKey(path)));
     },
@@ -248,7 +248,7 @@ export const SHADNET_QUESTIONS: readonly Question<ShadnetModel>[] = [
     watch(model, evidence) {
       const inRooms = new WeakSet<Path>();
       model.peers.on('signal', ({ packet_type }, path) =>
-        packet_type === ROOM_PACKET ? inRooms.add(path) : inRooms.delete(path),
+        packet_type === MATCHING2 ? inRooms.add(path) : inRooms.delete(path),
       );
       model.peers.on('attemptsEnded', (path, run, outcome) => {
         if (!inRooms.has(path)) return;
@@ -276,11 +276,11 @@ export const SHADNET_QUESTIONS: readonly Question<ShadnetModel>[] = [
       model.peers.on('signal', ({ type, packet_type, rtt, nonce }, path, { frame }) => {
         if (type === 'CHECK') checked.set(path, { packetType: packet_type, frame });
         const check = type === 'CHECK_ACK' ? checked.get(path.back) : undefined;
-        // A room's nonce stays the same, so there a missed CHECK cannot explain a stranger.
+        // An unknown nonce may answer a CHECK that the capture missed, except in a room, whose nonce never changes.
         if (
           !check ||
           (rtt === undefined &&
-            (check.packetType !== ROOM_PACKET || packet_type !== ROOM_PACKET || frame.time - check.frame.time > 1))
+            (check.packetType !== MATCHING2 || packet_type !== MATCHING2 || frame.time - check.frame.time > 1))
         )
           return;
         if (rtt !== undefined) evidence.measure(rtt);

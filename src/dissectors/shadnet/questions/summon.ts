@@ -6,6 +6,8 @@ import type { Frame } from '../../../core/flow.js';
 import { duration, hexNumber, listed } from '../../../core/text.js';
 import type { ShadnetModel } from '../model/model.js';
 import type { Hunter } from '../model/summons.js';
+import { LIFETIME_SECONDS } from '../wire/broker.js';
+import { NAME_AT, OTHER_NAME_AT, SIGN_VERSION } from '../wire/sign.js';
 import { SUMMON } from '../wire/summon-fields.js';
 import { WEB } from '../wire/web/web.js';
 
@@ -77,19 +79,19 @@ export const SUMMON_QUESTIONS: readonly Question<ShadnetModel>[] = [
     watch: (model, evidence) =>
       model.summons.on('summon', ({ type, sign, data_length }, _, message) => {
         const body = message.partOf(WEB)?.body;
-        if (type !== 'ADVERTISE' || body?.SummonDataVersion !== 3 || body.SummonData === undefined) return;
+        if (type !== 'ADVERTISE' || body?.SummonDataVersion !== SIGN_VERSION || body.SummonData === undefined) return;
         const isPlaced = (['x', 'y', 'z'] as const).every(
           (axis) => !(Math.abs(Number(sign?.[axis]) - Number(body[`Pos${axis.toUpperCase()}`])) >= 1),
         );
-        // A seamless guest rewrites the JSON's place and leaves the sign's.
+        // A seamless guest rewrites the position in the JSON, but not the one in the sign.
         const isRewritten = sign?.map_id !== body.AreaId;
         const objection = !sign
           ? `it has ${data_length ?? 'no'} bytes`
-          : sign.name_offset === 0x40
+          : sign.name_offset === NAME_AT
             ? 'the name is at 0x40'
             : 'the floats differ from the position in the JSON';
         if (!sign || sign.name_offset !== undefined)
-          evidence.check(sign?.name_offset === 0x44 && (isPlaced || isRewritten), message.frame, objection);
+          evidence.check(sign?.name_offset === OTHER_NAME_AT && (isPlaced || isRewritten), message.frame, objection);
       }),
     judge: everyCase(),
   },
@@ -159,7 +161,8 @@ export const SUMMON_QUESTIONS: readonly Question<ShadnetModel>[] = [
     needs:
       "Record at the server, close a guest's emulator with its sign up, and keep a host searching for three minutes.",
     columns: ['last listed after', 'gone after'],
-    watch: (model, evidence) => watchLifetime(model, evidence, 130, ({ state }) => state === 'ADVERTISED'),
+    watch: (model, evidence) =>
+      watchLifetime(model, evidence, LIFETIME_SECONDS.usual, ({ state }) => state === 'ADVERTISED'),
     judge: bracketed,
   },
   {
@@ -173,7 +176,7 @@ export const SUMMON_QUESTIONS: readonly Question<ShadnetModel>[] = [
       watchLifetime(
         model,
         evidence,
-        900,
+        LIFETIME_SECONDS.activeAndSeamless,
         ({ state }, isSeamless) => isSeamless && (state === 'CLAIMED' || state === 'DELIVERED'),
       ),
     judge: bracketed,

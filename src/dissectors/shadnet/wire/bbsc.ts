@@ -9,12 +9,13 @@ import { asText } from '../../common/json.js';
 import { ACCOUNT_PORT } from './ports.js';
 
 /** What each route asks, and what its success means. */
-const ROUTES: Readonly<Record<string, readonly [string, string]>> = {
+const ROUTES = {
   REGISTER: ['signs up', 'is sent a code'],
   VERIFY: ['enters the code', 'is verified'],
   RESEND: ['asks for a new code', 'is sent a new code'],
   STATUS: ['asks for the status', 'is told the status'],
-};
+} as const;
+type RouteType = keyof typeof ROUTES;
 
 export const BBSC_SERVICE: HttpService<'bbsc'> = {
   name: 'bbsc',
@@ -26,7 +27,9 @@ export const BBSC_SERVICE: HttpService<'bbsc'> = {
 };
 
 const fields = record({
-  type: derived<string>('text', { choices: Object.keys(ROUTES).flatMap((type) => [type, `${type}_REPLY`]) }),
+  type: derived<RouteType | `${RouteType}_REPLY`>('text', {
+    choices: Object.keys(ROUTES).flatMap((type) => [type, `${type}_REPLY`]),
+  }),
   username: derived<string>('text', { privacy: 'name' }),
   ok: derived<boolean>('boolean'),
 });
@@ -38,8 +41,8 @@ export const BBSC = layerKind<BbscMessage>()('bbsc', {});
 /** The service's bodies are unpublished, so nothing depends on them but `username`, which may be missing. */
 function decode({ message, http, body, exchange }: HttpEvent): boolean {
   if (http.service !== BBSC_SERVICE.name || !exchange) return false;
-  const type = exchange.path.slice(exchange.path.lastIndexOf('/') + 1).toUpperCase();
-  const [asks, succeeds] = ROUTES[type] ?? [];
+  const type = exchange.path.slice(exchange.path.lastIndexOf('/') + 1).toUpperCase() as RouteType;
+  const [asks, succeeds] = ROUTES[type];
   const { status } = http;
   if (status === undefined)
     exchange.memo =

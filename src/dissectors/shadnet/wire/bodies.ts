@@ -41,6 +41,33 @@ const ROOM_FLAGS = {
   0x02000000: 'PROHIBITIVE_MODE',
 };
 
+const ROOM_EVENTS = [
+  'MEMBER_JOINED',
+  'MEMBER_LEFT',
+  'KICKEDOUT',
+  'ROOM_DESTROYED',
+  'ROOM_OWNER_CHANGED',
+  'UPDATED_ROOM_DATA_INTERNAL',
+  'UPDATED_ROOM_MEMBER_DATA_INTERNAL',
+  'UPDATED_SIGNALING_OPT_PARAM',
+] as const;
+const EVENT_CAUSES = [
+  'LEAVE_ACTION',
+  'KICKOUT_ACTION',
+  'GRANT_OWNER_ACTION',
+  'SERVER_OPERATION',
+  'MEMBER_DISAPPEARED',
+  'SERVER_INTERNAL',
+  'CONNECTION_ERROR',
+  'NP_SIGNED_OUT',
+  'SYSTEM_ERROR',
+  'CONTEXT_ERROR',
+  'CONTEXT_ACTION',
+] as const;
+
+export type RoomEvent = (typeof ROOM_EVENTS)[number];
+export type EventCause = (typeof EVENT_CAUSES)[number];
+
 export const bodies = new ProtobufSchema(
   [ACCOUNTS_AND_SCORES, MATCHMAKING, LATER_UPSTREAM, SEAMLESS_FORK, ICE_FORK].join(''),
   {
@@ -65,18 +92,10 @@ export const bodies = new ProtobufSchema(
 
     'NotifyRoomEvent.event': {
       hex: true,
-      ...numbered(
-        0x1101,
-        `MEMBER_JOINED MEMBER_LEFT KICKEDOUT ROOM_DESTROYED ROOM_OWNER_CHANGED UPDATED_ROOM_DATA_INTERNAL
-       UPDATED_ROOM_MEMBER_DATA_INTERNAL UPDATED_SIGNALING_OPT_PARAM`,
-      ),
+      ...numbered(0x1101, ROOM_EVENTS.join(' ')),
     },
     'NotifyRoomMessage.event': { hex: true, ...numbered(0x2102, 'MESSAGE') },
-    event_cause: numbered(
-      1,
-      `LEAVE_ACTION KICKOUT_ACTION GRANT_OWNER_ACTION SERVER_OPERATION MEMBER_DISAPPEARED SERVER_INTERNAL
-     CONNECTION_ERROR NP_SIGNED_OUT SYSTEM_ERROR CONTEXT_ERROR CONTEXT_ACTION`,
-    ),
+    event_cause: numbered(1, EVENT_CAUSES.join(' ')),
     cast_type: numbered(1, 'BROADCAST UNICAST MULTICAST'),
     user_id_kind: numbered(0, 'ONLINE_ID ACCOUNT_ID'),
     phase: numbered(1, 'TRAVEL_BEGIN TRAVEL_READY TRAVEL_COMMIT TRAVEL_ARRIVED TRAVEL_FAILED HEARTBEAT LEAVE_PARTY'),

@@ -1,5 +1,6 @@
 import type { BoundedMap } from '../../../core/bounded-map.js';
 import type { DissectionContext } from '../../../core/protocol.js';
+import { failedSearchTests } from './published.js';
 import { type Criteria, failedTests } from './search-tests.js';
 
 export const SIGN_STATES = ['ADVERTISED', 'PREPARING', 'CLAIMED', 'DELIVERED', 'CONSUMED'] as const;
@@ -21,6 +22,7 @@ export interface BrokerRequest {
   readonly saysSeamless: boolean;
 }
 
+/** The broker's record of one guest's sign. */
 interface Sign {
   advertised: BrokerRequest;
   state: SignState;
@@ -29,8 +31,8 @@ interface Sign {
   wasRemovedSinceDelivery?: boolean;
 }
 
-const LIFETIME_SECONDS = { usual: 130, activeAndSeamless: 900 };
-/** An empty search is held against this many of the newest signs. */
+export const LIFETIME_SECONDS = { usual: 130, activeAndSeamless: 900 };
+/** An empty search is compared with this many of the newest signs. */
 const SIGNS_COMPARED = 32;
 
 /** Follows the summon broker's records from its traffic, since no message states them. */
@@ -89,19 +91,22 @@ export class Broker {
         !this.hasExpired(sign, time),
     );
     return others.map((sign) => {
-      const failed_tests = failedTests(search.criteria, sign.advertised.criteria, isSeamless);
+      const failures = failedTests(search.criteria, sign.advertised.criteria, isSeamless);
       const isElsewhere = search.criteria.members.AreaId !== sign.advertised.criteria.members.AreaId;
       // A seamless server hides such a sign while it tells the guest where to go.
-      if (
-        sign.state === 'ADVERTISED' &&
-        search.hasPlacement &&
-        isSeamless &&
-        isElsewhere &&
-        failed_tests.length === 0
-      ) {
+      if (sign.state === 'ADVERTISED' && search.hasPlacement && isSeamless && isElsewhere && failures.length === 0) {
         Object.assign(sign, { state: 'PREPARING', changedAt: time });
       }
-      return { user_id: sign.advertised.user, state: sign.state, failed_tests };
+      const entry = {
+        user_id: sign.advertised.user,
+        state: sign.state,
+        failed_tests: failures.map(({ text }) => text),
+      };
+      failedSearchTests.set(
+        entry,
+        failures.map(({ test }) => test),
+      );
+      return entry;
     });
   }
 

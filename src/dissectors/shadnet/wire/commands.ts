@@ -4,11 +4,11 @@ import { bytes, payload, remaining, terminatedText, text, u32, u64 } from '../..
 import { harmless, measured, playerName, secret, unknown } from '../../../schema/traits.js';
 import { bodies } from './bodies.js';
 
-/** Which line of servers has a message. The recorded one is `base`; `old` numbered matchmaking differently. */
+/** The fork or generation of the server that has a message. The recorded one is `base`; `old` numbered matchmaking differently. */
 export type Lineage = 'base' | 'old' | 'seamless' | 'upstream' | 'ice';
 
-export interface Command {
-  readonly type: string;
+export interface Command<Type extends string = CommandType> {
+  readonly type: Type;
   readonly id: number;
   readonly lineage: Lineage;
   /** For a notification, its payload. */
@@ -18,7 +18,7 @@ export interface Command {
 
 export interface Payload {
   readonly layout: Layout<unknown>;
-  /** The parts in order: a number of fixed bytes, or one led by its size. Undefined if it has no such form. */
+  /** The parts in order, each a fixed number of bytes or preceded by its size. Undefined if it has no such form. */
   readonly parts: readonly (number | 'sized')[] | undefined;
 }
 
@@ -64,8 +64,14 @@ const PUSH_EVENT = form(undefined, {
 });
 
 type Row = readonly [id: number, request?: Payload, reply?: Payload];
-const rows = (lineage: Lineage, table: Record<string, Row>): Command[] =>
-  Object.entries(table).map(([type, [id, request = NONE, reply = NONE]]) => ({ type, id, lineage, request, reply }));
+const rows = <Type extends string>(lineage: Lineage, table: Record<Type, Row>): Command<Type>[] =>
+  (Object.entries(table) as [Type, Row][]).map(([type, [id, request = NONE, reply = NONE]]) => ({
+    type,
+    id,
+    lineage,
+    request,
+    reply,
+  }));
 const pair = (id: number, name: string): Row => [id, body(`${name}Request`), body(`${name}Reply`)];
 const scores = body('GetScoreResponse');
 const variables = body('TusVariableResponse');
@@ -122,7 +128,9 @@ const BASE = rows('base', {
   SYNC_TROPHIES: [302, titled('SyncTrophiesRequest'), body('SyncTrophiesReply')],
 });
 
-const OLD_IDS: Readonly<Record<string, number>> = {
+type BaseType = (typeof BASE)[number]['type'];
+
+const OLD_IDS: Readonly<Partial<Record<BaseType, number>>> = {
   CONTEXT_START: 12,
   CREATE_ROOM: 13,
   JOIN_ROOM: 14,
@@ -136,9 +144,9 @@ const OLD_IDS: Readonly<Record<string, number>> = {
   GET_WORLD_INFO_LIST: 23,
 };
 
-export const COMMANDS: readonly Command[] = [
+export const COMMANDS = [
   ...BASE,
-  ...BASE.flatMap((command): Command[] => {
+  ...BASE.flatMap((command): Command<BaseType>[] => {
     const id = OLD_IDS[command.type];
     return id === undefined ? [] : [{ ...command, id, lineage: 'old' }];
   }),
@@ -171,7 +179,7 @@ export const COMMANDS: readonly Command[] = [
   }),
 ];
 
-export const NOTIFICATIONS: readonly Command[] = [
+export const NOTIFICATIONS = [
   ...rows('base', {
     FRIEND_QUERY: [5, body('NotifyFriendQuery')],
     FRIEND_NEW: [6, body('NotifyFriendNew')],
@@ -193,6 +201,9 @@ export const NOTIFICATIONS: readonly Command[] = [
   }),
 ];
 
+export type CommandType = (typeof COMMANDS | typeof NOTIFICATIONS)[number]['type'];
+export type MessageType = CommandType | 'SERVER_INFO' | 'UNKNOWN';
+
 export const FEATURES_REPLIES: Readonly<Partial<Record<Lineage, Payload>>> = {
   seamless: body('SeamlessFeaturesReply'),
   upstream: body('UpstreamFeaturesReply'),
@@ -200,7 +211,7 @@ export const FEATURES_REPLIES: Readonly<Partial<Record<Lineage, Payload>>> = {
 };
 
 /** In these, a byte out of place could move a secret into any field. */
-export const HOLDS_SECRETS = new Set([
+export const HOLDS_SECRETS = new Set<CommandType>([
   'LOGIN',
   'CREATE',
   'DELETE',
@@ -210,10 +221,3 @@ export const HOLDS_SECRETS = new Set([
   'GET_ICE_SERVERS',
   'PEER_SIGNAL',
 ]);
-
-export const ERRORS = `NO_ERROR MALFORMED INVALID INVALID_INPUT TOO_SOON LOGIN_ERROR LOGIN_ALREADY_LOGGED_IN
-  LOGIN_INVALID_USERNAME LOGIN_INVALID_PASSWORD LOGIN_INVALID_TOKEN CREATION_ERROR CREATION_EXISTING_USERNAME
-  CREATION_BANNED_EMAIL_PROVIDER CREATION_EXISTING_EMAIL ROOM_MISSING ROOM_ALREADY_JOINED ROOM_FULL
-  ROOM_PASSWORD_MISMATCH ROOM_PASSWORD_MISSING ROOM_GROUP_NO_JOIN_LABEL ROOM_GROUP_FULL
-  ROOM_GROUP_JOIN_LABEL_NOT_FOUND ROOM_GROUP_MAX_SLOT_MISMATCH UNAUTHORIZED DB_FAIL EMAIL_FAIL NOT_FOUND BLOCKED
-  ALREADY_FRIEND SCORE_NOT_BEST SCORE_INVALID SCORE_HAS_DATA COND_FAIL UNSUPPORTED TOO_LARGE`.split(/\s+/);

@@ -1,5 +1,6 @@
 import { endpoint } from '../../../core/flow.js';
 import { counted, listed, spoken } from '../../../core/text.js';
+import type { MessageType } from './commands.js';
 import { NOTIFICATION, REQUEST, SERVER_INFO } from './header.js';
 import type { Body, ShadnetMessage } from './messages.js';
 
@@ -7,7 +8,7 @@ const where = (address: string | undefined, port: number | undefined): string =>
   !address ? '' : port ? ` at ${endpoint(address, port)}` : ` at ${address}, with no UDP port known`;
 
 /** What the request asks, to follow the player's name. */
-function request(type: string, body: Body): string {
+function request(type: MessageType, body: Body): string {
   switch (type) {
     case 'LOGIN':
       return `logs in${body.title_name || body.title_id ? ` to play ${body.title_name ?? body.title_id}` : ''}`;
@@ -50,7 +51,7 @@ function request(type: string, body: Body): string {
   }
 }
 
-function outcome(type: string, body: Body, name: string): string | undefined {
+function outcome(type: MessageType, body: Body, name: string): string | undefined {
   switch (type) {
     case 'LOGIN':
       return `${name} is logged in as user ${body.user_id ?? 0}`;
@@ -73,7 +74,7 @@ function outcome(type: string, body: Body, name: string): string | undefined {
   }
 }
 
-function notification(type: string, body: Body): string {
+function notification(type: MessageType, body: Body): string {
   const { member, room_id = 0, event_name = 'UNKNOWN' } = body;
   switch (type) {
     case 'ROOM_EVENT':

@@ -4,7 +4,8 @@ import { type Boundary, NEED_MORE, type Unframed, type Verdict, type Window } fr
 import { derived, record } from '../../../schema/layout.js';
 import { u8, u16, u32, u64 } from '../../../schema/scalars.js';
 import { measured, named } from '../../../schema/traits.js';
-import { COMMANDS, type Command, ERRORS, NOTIFICATIONS, type Payload } from './commands.js';
+import { COMMANDS, type Command, type MessageType, NOTIFICATIONS, type Payload } from './commands.js';
+import { ERRORS } from './errors.js';
 
 export const [REQUEST, REPLY, NOTIFICATION, SERVER_INFO] = [0, 1, 2, 3];
 export const HEADER_SIZE = 15;
@@ -15,7 +16,7 @@ const TYPES = [...new Set([...COMMANDS, ...NOTIFICATIONS].map(({ type }) => type
 export const headerStart = record({
   packet_type: named(u8, ['REQUEST', 'REPLY', 'NOTIFICATION', 'SERVER_INFO']),
   command: { ...u16, nameKey: 'type' },
-  type: derived<string>('text', { choices: TYPES }),
+  type: derived<MessageType>('text', { choices: TYPES }),
 });
 export const headerEnd = record({
   length: measured(u32, 'bytes'),

@@ -1,4 +1,7 @@
 import { layerKind } from '../../../core/layer-kind.js';
+import type { EventCause, RoomEvent } from './bodies.js';
+import type { MessageType } from './commands.js';
+import type { ErrorName } from './errors.js';
 import type { Header } from './header.js';
 
 // The members of protobuf bodies that playshark itself reads. Any may be absent: proto3 omits defaults.
@@ -40,8 +43,8 @@ export interface Body extends Room {
   readonly member?: Member;
   readonly members?: readonly (Member & { readonly role?: number })[];
   readonly rooms?: readonly Room[];
-  readonly event_name?: string;
-  readonly event_cause_name?: string;
+  readonly event_name?: RoomEvent | 'MESSAGE' | 'UNKNOWN';
+  readonly event_cause_name?: EventCause | 'UNKNOWN';
   readonly target_npid?: string;
   readonly target_ip?: string;
   readonly target_port?: number;
@@ -51,10 +54,10 @@ export interface Body extends Room {
   readonly second_feature_enabled?: boolean;
 }
 
-export type ShadnetMessage = Header & {
-  type: string;
+export type ShadnetMessage = Omit<Header, 'type'> & {
+  type: MessageType;
   error?: number;
-  error_name?: string;
+  error_name?: ErrorName;
   version?: number;
   body?: Body;
   data?: string;

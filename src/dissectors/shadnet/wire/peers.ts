@@ -9,7 +9,7 @@ import type { Body } from './messages.js';
 export interface Peer {
   name?: string | undefined;
   framing?: Framing | undefined;
-  /** The packets that showed it. */
+  /** The packets from which it was learnt. */
   requiredPackets?: readonly number[];
 }
 

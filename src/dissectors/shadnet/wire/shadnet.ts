@@ -16,6 +16,7 @@ import {
   FEATURES_REPLIES,
   HOLDS_SECRETS,
   type Lineage,
+  type MessageType,
   NOTIFICATIONS,
   type Payload,
 } from './commands.js';
@@ -41,15 +42,16 @@ import type { ShadnetMessage } from './messages.js';
 import { SHADNET } from './messages.js';
 import { Peers } from './peers.js';
 import { SERVER_PORT } from './ports.js';
+import { clientNames } from './published.js';
 
 const unknownPayload = record({ data: unknown(bytes(remaining())) });
-const NAMES_ITS_SENDER = new Set(['LOGIN', 'CREATE', 'DELETE']);
+const NAMES_ITS_SENDER = new Set<MessageType>(['LOGIN', 'CREATE', 'DELETE']);
 
 interface Pending {
   readonly id: number;
   readonly command: Command | undefined;
   readonly frame: Frame;
-  /** Only where the id alone does not name the reply. */
+  /** Kept only where the command id is ambiguous, so that the reply cannot be decoded without its request. */
   readonly requiredPackets: readonly number[] | undefined;
 }
 
@@ -58,7 +60,8 @@ class ShadnetDecoder implements StreamDecoder {
   private readonly peers: Peers;
   private pending: BoundedMap<string, Pending> | undefined = undefined;
   private lineage: Lineage = 'base';
-  private name = 'the client';
+  /** The name that the client gave itself. */
+  private name: string | undefined = undefined;
 
   constructor(private readonly context: DissectionContext) {
     this.peers = context.shared(Peers);
@@ -86,7 +89,7 @@ class ShadnetDecoder implements StreamDecoder {
       this.readPayload(message, cursor, m, command);
     message.noteTrailingBytes(cursor);
     this.learn(m, message);
-    message.info = describe(m, this.name);
+    message.info = describe(m, this.name ?? 'the client');
     if (m.body?.msg !== undefined) message.preview = previewText(m.body.msg);
   }
 
@@ -153,6 +156,9 @@ class ShadnetDecoder implements StreamDecoder {
     if (!body) return;
     if (packet_type !== REQUEST) this.peers.learnFromServer(message, body);
     else if (NAMES_ITS_SENDER.has(type) && body.npid) this.name = body.npid;
+    // A capture that starts after the login learns the name from the client's seat in a room.
+    const name = this.name ?? body.details?.members?.find(({ member_id }) => member_id === body.member_id)?.npid;
+    if (name) clientNames.set(message, name);
     if (body.second_feature_enabled) {
       const meanings = 'bloodborne_seamless_control_enabled on the seamless fork, and trophies_enabled upstream';
       message.addExpert(

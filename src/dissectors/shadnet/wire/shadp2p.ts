@@ -22,12 +22,13 @@ import {
 import { SHADP2P_MEANINGS } from './meanings.js';
 import { type Peer, Peers } from './peers.js';
 import { STUN_PORT } from './ports.js';
+import { peerNames } from './published.js';
 import { decodeSignaling, isSignaling } from './shadsig.js';
 import { decodeStun, isExactPing, PING_SIZE, REPLY_SIZE } from './shadstun.js';
 
 const gameData = record({ data: payload() });
 
-class Session implements DatagramDecoder {
+class PeerDecoder implements DatagramDecoder {
   private readonly peers: Peers;
   private readonly endpoints: readonly string[];
 
@@ -45,7 +46,7 @@ class Session implements DatagramDecoder {
 
   private readonly decode = (message: Message, cursor: Cursor): void => {
     const { index } = message.direction;
-    const [sender, receiver] = [index, 1 - index].map((end) => this.peers.at(this.endpoints[end] as string));
+    const [sender, receiver] = [this.peerAt(index), this.peerAt(1 - index)];
     const known = signalingFraming(cursor.bytes) ?? sender?.framing ?? receiver?.framing ?? this.peers.lastFraming;
     const framing: Framing = known ?? (fitsPs4(cursor.bytes) ? 'ps4' : 'vport');
     const header = message.readLayer<P2pHeader>(SHADP2P, cursor, HEADERS[framing]);
@@ -57,12 +58,19 @@ class Session implements DatagramDecoder {
         'framing',
       );
     }
-    if (header.dst_vport !== SIGNALING_VPORT || isEncrypted(header))
+    if (header.dst_vport !== SIGNALING_VPORT || isEncrypted(header)) {
       this.game(message, cursor, header, sender, receiver);
-    else if (isSignaling(cursor.bytes, cursor.at) && cursor.remaining !== REPLY_SIZE)
+      return;
+    }
+    if (isSignaling(cursor.bytes, cursor.at) && cursor.remaining !== REPLY_SIZE)
       decodeSignaling(message, cursor, this.peers, framing);
     else decodeStun(message, cursor, this.peers, framing);
+    peerNames.set(message, [this.peerAt(index)?.name, this.peerAt(1 - index)?.name]);
   };
+
+  private peerAt(end: number): Peer | undefined {
+    return this.peers.at(this.endpoints[end] as string);
+  }
 
   private game(
     message: Message,
@@ -103,7 +111,7 @@ function probe({ bytes, direction }: Datagram, isExpected: boolean): Verdict {
   const size = bytes.length - start;
   if (!isExpected) return 'no';
   if (direction.srcport === STUN_PORT && size === REPLY_SIZE) return isUnicast(bytes.readUInt8(start)) ? 'yes' : 'no';
-  // A nameless or overlong ping is a fault to show.
+  // A nameless or overlong ping is still claimed, so that the fault can be shown.
   return direction.dstport === STUN_PORT && size >= PING_SIZE && bytes[start] === 1 && bytes[start + 16] === 0
     ? 'yes'
     : 'no';
@@ -123,7 +131,7 @@ export const shadp2p = {
       const peers = context.shared(Peers);
       return !peers.isEmpty && (peers.at(sourceOf(direction)) ?? peers.at(destinationOf(direction))) !== undefined;
     },
-    connect: (flow, context): DatagramDecoder => new Session(flow, context),
+    connect: (flow, context): DatagramDecoder => new PeerDecoder(flow, context),
   },
 } satisfies Protocol;
 export type { P2pMessage } from './framings.js';

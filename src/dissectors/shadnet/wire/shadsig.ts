@@ -13,30 +13,43 @@ import { SHADP2P } from './framings.js';
 import { SHADSIG_MEANINGS } from './meanings.js';
 import type { Peers } from './peers.js';
 
-// From the emulator's source. The recordings' peer packets were written to that source, not by an emulator.
+// These layouts come from the emulator's source. The recordings' peer packets were constructed from it too.
 
 const SHAD = 0x53484144;
 export const isSignaling = (packet: Buffer, at: number): boolean =>
   packet.length - at >= 4 && packet.readUInt32BE(at) === SHAD;
 
-const PACKET_TYPES = { 0x21: 'MATCHING2', 0x07: 'HANDSHAKE', 0x10: 'CONTROL', 0x05: 'ECHO_PING', 0x06: 'ECHO_PONG' };
+/** The packet type of a room's signaling. */
+export const MATCHING2 = 0x21;
+const PACKET_TYPES = {
+  [MATCHING2]: 'MATCHING2',
+  0x07: 'HANDSHAKE',
+  0x10: 'CONTROL',
+  0x05: 'ECHO_PING',
+  0x06: 'ECHO_PONG',
+};
 const onlineId = playerName(text(16));
-const kind = (...names: string[]) => ({
+const kind = (names: readonly string[]) => ({
   ...u8,
   nameKey: 'type',
   names: Object.fromEntries(names.map((name, index) => [index + 1, name])),
 });
-const step = kind('OFFER', 'ACCEPT', 'CHECK', 'CHECK_ACK');
+const HANDSHAKE_TYPES = ['OFFER', 'ACCEPT', 'CHECK', 'CHECK_ACK'] as const;
+const CONTROL_TYPES = ['ACTIVATION_REQUEST', 'ACTIVATION_ACK', 'CLOSE', 'ESTABLISHED'] as const;
+const OTHER_TYPES = ['ECHO_PING', 'ECHO_PONG', 'UNKNOWN'] as const;
+type SignalingType = (typeof HANDSHAKE_TYPES | typeof CONTROL_TYPES | typeof OTHER_TYPES)[number];
+const CLOSE: SignalingType = 'CLOSE';
+
 const mapped = { mapped_addr: ipv4, mapped_port: u16be };
 const ends = { online_id_from: onlineId, online_id_to: onlineId, from_conn_id: u32 };
 const ownType = {
   ...computed('text', (fields) => fields.packet_type_name as string),
-  choices: ['ECHO_PING', 'ECHO_PONG', 'UNKNOWN'],
+  choices: OTHER_TYPES,
 };
 
 const header = record({ _magic: harmless(text(4)), packet_type: named(hex(u8), PACKET_TYPES) });
 const matching2 = record({
-  kind: step,
+  kind: kind(HANDSHAKE_TYPES),
   room_id: u64,
   from_member_id: u16,
   to_member_id: u16,
@@ -45,20 +58,27 @@ const matching2 = record({
   _reserved: padding(2),
   nonce: u64,
 });
-const handshake = record({ kind: step, ...ends, to_conn_id: u32, ...mapped, _reserved: padding(2), nonce: u64 });
+const handshake = record({
+  kind: kind(HANDSHAKE_TYPES),
+  ...ends,
+  to_conn_id: u32,
+  ...mapped,
+  _reserved: padding(2),
+  nonce: u64,
+});
 const control = record({
-  kind: kind('ACTIVATION_REQUEST', 'ACTIVATION_ACK', 'CLOSE', 'ESTABLISHED'),
+  kind: kind(CONTROL_TYPES),
   ...ends,
   ...mapped,
-  closing: when((fields) => fields.type === 'CLOSE', { reason: named(u16, ['TERMINATE', 'DEACTIVATE']) }),
-  other: when((fields) => fields.type !== 'CLOSE', { reason: u16 }),
+  closing: when((fields) => fields.type === CLOSE, { reason: named(u16, ['TERMINATE', 'DEACTIVATE']) }),
+  other: when((fields) => fields.type !== CLOSE, { reason: u16 }),
 });
 const echo = record({ type: ownType, conn_id: u32, timestamp_us: u64 });
 const unknown = record({ type: ownType, data: payload() });
 const roundTrip = record({ request_frame: derived<number>('integer'), rtt: derived<number>('float', { unit: 's' }) });
 
 const BODIES: Readonly<Record<number, typeof matching2 | typeof handshake | typeof control | typeof echo>> = {
-  0x21: matching2,
+  [MATCHING2]: matching2,
   0x07: handshake,
   0x10: control,
   0x05: echo,
@@ -66,7 +86,7 @@ const BODIES: Readonly<Record<number, typeof matching2 | typeof handshake | type
 };
 
 export type SignalingMessage = Value<typeof header> &
-  Value<typeof roundTrip> & { type: string } & Partial<
+  Value<typeof roundTrip> & { type: SignalingType } & Partial<
     Value<typeof matching2> & Value<typeof handshake> & Value<typeof control> & Value<typeof echo>
   >;
 

@@ -17,7 +17,7 @@ function nameAt(sign: Buffer, at: number, paddedTo = NAME_SIZE): string | undefi
 /** The original notes put the name at 0x44. The sign's second copy of it decides, where both offsets hold text. */
 function settleNameOffset(message: Message, sign: Sign, range: Range): void {
   const { bytes: raw } = range.source;
-  // Its last four bytes there would be `created` here, which need not be zero.
+  // A name at 0x44 would end in the first four bytes of `created`, which need not be zero.
   const [here, there] = [nameAt(raw, NAME_AT), nameAt(raw, OTHER_NAME_AT, NAME_SIZE - 4)];
   const copies = [nameAt(raw, SECOND_NAME_AT), nameAt(raw, SECOND_NAME_AT + 4)];
   const fitsThere = there !== undefined && (here === undefined || (copies.includes(there) && !copies.includes(here)));

@@ -48,3 +48,7 @@ export const signLayout = record({
 });
 
 export type Sign = Value<typeof signLayout>;
+
+/** The guest's name, at whichever offset it fits. */
+export const nameOn = (sign: Sign | undefined): string | undefined =>
+  sign?.online_id_at_0x44 || sign?.online_id || undefined;

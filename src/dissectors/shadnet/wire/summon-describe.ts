@@ -1,4 +1,5 @@
 import { counted, listed } from '../../../core/text.js';
+import { nameOn } from './sign.js';
 import type { SummonMessage } from './summon-fields.js';
 
 const CLAIMS = {
@@ -9,18 +10,21 @@ const CLAIMS = {
   NO_SIGN: 'is gone, so the claim is ignored',
 };
 
+export const describeSigns = (names: readonly string[]): string =>
+  names.length > 0 ? `${counted(names.length, 'sign')}: ${listed(names)}` : 'no sign';
+
 export function describeSummon(
   m: SummonMessage,
   status: number | undefined,
   nameOf: (user: number | undefined) => string,
 ): string {
-  const who = m.sign?.online_id_at_0x44 || m.sign?.online_id || nameOf(m.user_id);
-  const flowOffset = `${m.map ? ` in ${m.map}` : ''}${m.level === undefined ? '' : `, level ${m.level}`}${m.has_word ? ', with a password' : ''}`;
+  const who = nameOn(m.sign) ?? nameOf(m.user_id);
+  const details = `${m.map ? ` in ${m.map}` : ''}${m.level === undefined ? '' : `, level ${m.level}`}${m.has_word ? ', with a password' : ''}`;
   if (status !== undefined && (status >= 400 || m.res_kind))
     return `${m.route} refused with ${status}${m.error ? `: ${m.error}` : ''}`;
   switch (m.type) {
     case 'ADVERTISE':
-      return `${who} offers ${m.summon_type_name === 'INVASION' ? 'an invasion' : 'help'}${flowOffset}`;
+      return `${who} offers ${m.summon_type_name === 'INVASION' ? 'an invasion' : 'help'}${details}`;
     case 'ADVERTISE_REPLY':
       if (m.delivered)
         return `${who} is summoned by ${nameOf(m.host_user_id)}${m.stale ? ', again, by an old claim' : ''}`;
@@ -28,14 +32,10 @@ export function describeSummon(
         ? `${who} is to go to ${m.placement?.map ?? 'an unreadable place'}`
         : `the sign of ${who} is up`;
     case 'SEARCH':
-      return `${who} searches for signs${flowOffset}`;
+      return `${who} searches for signs${details}`;
     case 'SEARCH_REPLY': {
-      const names = m.results?.map(({ sign, user_id }) => sign?.online_id || nameOf(user_id)) ?? [];
-      return names.length > 0
-        ? `found ${counted(names.length, 'sign')}: ${listed(names)}`
-        : m.results
-          ? 'found no sign'
-          : 'search reply';
+      const names = m.results?.map(({ sign, user_id }) => nameOn(sign) ?? nameOf(user_id));
+      return names ? `found ${describeSigns(names)}` : 'search reply';
     }
     case 'CLAIM':
       return `${who} claims the sign of ${nameOf(m.target_user_id)}`;

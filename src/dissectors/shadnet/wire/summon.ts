@@ -8,7 +8,7 @@ import { Broker, type BrokerRequest } from './broker.js';
 import { SUMMON_MEANINGS } from './meanings.js';
 import { PLACEMENT_HEADER, parsePlacement, SEAMLESS_HEADER } from './placement.js';
 import { criteriaOf } from './search-tests.js';
-import { mapName } from './sign.js';
+import { mapName, nameOn } from './sign.js';
 import { readSign } from './sign-reader.js';
 import { describeSummon } from './summon-describe.js';
 import { type Advertisement, ROUTES, type Route, SUMMON, type SummonMessage, summonFields } from './summon-fields.js';
@@ -26,7 +26,7 @@ const ROUTES_BY_MESSAGE_ID = new Map<unknown, Route>([
 const asId = (value: unknown): string | undefined =>
   typeof value === 'number' || (typeof value === 'string' && /^-?\d{1,20}$/.test(value)) ? String(value) : undefined;
 
-/** A field is absent when its member is. */
+/** Like `Object.assign`, but skips undefined values, so that a missing member gives no field. */
 function set<T extends object>(into: T, values: T): T {
   for (const [name, value] of Object.entries(values)) if (value !== undefined) (into as Fields)[name] = value;
   return into;
@@ -78,7 +78,7 @@ function readRequest({ message, http }: HttpEvent, m: SummonMessage, json: JsonB
     session: asText(json.reveal(body, 'SessionId')) ?? '',
     user: m.user_id,
     chara: m.chara_id,
-    name: m.sign?.online_id_at_0x44 ?? m.sign?.online_id,
+    name: nameOn(m.sign),
     criteria: criteriaOf(body, word),
     targetUser: m.target_user_id,
     targetChara: m.target_chara_id,

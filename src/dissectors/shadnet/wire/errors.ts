@@ -1,0 +1,43 @@
+/** A reply's outcome, by its number. */
+export const ERRORS = [
+  'NO_ERROR',
+  'MALFORMED',
+  'INVALID',
+  'INVALID_INPUT',
+  'TOO_SOON',
+  'LOGIN_ERROR',
+  'LOGIN_ALREADY_LOGGED_IN',
+  'LOGIN_INVALID_USERNAME',
+  'LOGIN_INVALID_PASSWORD',
+  'LOGIN_INVALID_TOKEN',
+  'CREATION_ERROR',
+  'CREATION_EXISTING_USERNAME',
+  'CREATION_BANNED_EMAIL_PROVIDER',
+  'CREATION_EXISTING_EMAIL',
+  'ROOM_MISSING',
+  'ROOM_ALREADY_JOINED',
+  'ROOM_FULL',
+  'ROOM_PASSWORD_MISMATCH',
+  'ROOM_PASSWORD_MISSING',
+  'ROOM_GROUP_NO_JOIN_LABEL',
+  'ROOM_GROUP_FULL',
+  'ROOM_GROUP_JOIN_LABEL_NOT_FOUND',
+  'ROOM_GROUP_MAX_SLOT_MISMATCH',
+  'UNAUTHORIZED',
+  'DB_FAIL',
+  'EMAIL_FAIL',
+  'NOT_FOUND',
+  'BLOCKED',
+  'ALREADY_FRIEND',
+  'SCORE_NOT_BEST',
+  'SCORE_INVALID',
+  'SCORE_HAS_DATA',
+  'COND_FAIL',
+  'UNSUPPORTED',
+  'TOO_LARGE',
+] as const;
+
+export type ErrorName = (typeof ERRORS)[number] | 'UNKNOWN';
+
+/** A healthy session gets this whenever a score does not beat the stored one. */
+export const ROUTINE_ERROR: ErrorName = 'SCORE_NOT_BEST';

@@ -1,0 +1,13 @@
+import type { Message } from '../../../core/message.js';
+import type { SearchTest } from './search-tests.js';
+
+// What the dissectors track and the model needs, beyond the fields of a record.
+
+/** The player on a shadNet connection, at each message with a body, once it is known. */
+export const clientNames = new WeakMap<Message, string>();
+
+/** The players at the two ends of a STUN or signaling packet. A game datagram has them as fields. */
+export const peerNames = new WeakMap<Message, readonly [sender: string | undefined, receiver: string | undefined]>();
+
+/** For an element of `summon.unmatched`, the tests that its `failed_tests` put in words. */
+export const failedSearchTests = new WeakMap<object, readonly SearchTest[]>();
