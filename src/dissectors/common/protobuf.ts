@@ -68,7 +68,12 @@ export class ProtobufSchema {
         cursor.at = cursor.end;
         return body;
       },
-      { members: declaredBy((declare) => this.declare(type(), declare)) },
+      {
+        members: declaredBy((declare) => {
+          this.declare(type(), declare);
+          declare('unknown_fields', { kind: 'json', isList: true, privacy: 'harmless' });
+        }),
+      },
     );
   }
 
@@ -94,14 +99,11 @@ export class ProtobufSchema {
     };
   }
 
-  private declare(type: Type, declare: Declare, prefix = ''): void {
+  private declare(type: Type, declare: Declare): void {
     for (const { name, traits, type: inner } of this.members(type).values()) {
-      declare(prefix + name, traits);
-      if (traits.names)
-        declare(`${prefix}${name}_name`, { kind: 'text', choices: [...Object.values(traits.names), 'UNKNOWN'] });
-      if (inner) this.declare(inner, declare, `${prefix}${name}.`);
+      declare(name, inner ? { ...traits, members: declaredBy((nested) => this.declare(inner, nested)) } : traits);
+      if (traits.names) declare(`${name}_name`, { kind: 'text', choices: [...Object.values(traits.names), 'UNKNOWN'] });
     }
-    if (prefix === '') declare('unknown_fields', { kind: 'json', isList: true, privacy: 'harmless' });
   }
 
   private readMessage(type: Type, reader: Reader, end: number, into: Fields, cursor: Cursor): void {

@@ -1,7 +1,4 @@
 import { defineFamily } from '../../analysis/family.js';
-import { HTTP } from '../common/http/fields.js';
-import { httpFor } from '../common/http/http.js';
-import { STATUS_PAGES } from '../psp/wire/status-pages.js';
 import { SHADNET_FINDINGS } from './findings/kinds.js';
 import { examinePeers } from './findings/peers.js';
 import { examineServer } from './findings/server.js';
@@ -25,7 +22,7 @@ import { http } from './wire/web/web.js';
 export const SHADNET = defineFamily({
   key: 'shadnet',
   title: 'shadNet and shadPS4',
-  protocols: [shadnet, shadp2p, shadstun, shadsig, httpFor(HTTP, ...http.declarations, STATUS_PAGES), summon, bbsc],
+  protocols: [shadnet, shadp2p, shadstun, shadsig, http, summon, bbsc],
   services: [SHADNET_SERVER, SUMMON_BROKER, ACCOUNT_SERVICE, WEB_SERVICE],
   findings: SHADNET_FINDINGS,
   questions: [...SHADNET_QUESTIONS, ...BLOODBORNE_QUESTIONS, ...SUMMON_QUESTIONS, ...UNTESTED, ...UNSETTLEABLE],

@@ -2,7 +2,7 @@ import type { Story } from '../../analysis/story.js';
 import { duration, spoken } from '../../core/text.js';
 import type { ShadnetModel } from './model/model.js';
 import { ROUTINE_ERROR } from './wire/errors.js';
-import { nameOn } from './wire/sign.js';
+import { foundGuests } from './wire/published.js';
 import { describeSigns } from './wire/summon-describe.js';
 import { SUMMON } from './wire/summon-fields.js';
 
@@ -84,10 +84,9 @@ function narrateSummons({ summons }: ShadnetModel, story: Story): void {
         routine: status < 400,
       });
   });
-  const guestLabel = (user: number | undefined): string =>
-    user === undefined ? 'a player' : summons.hunter(user).label;
-  summons.on('summon', (m, hunter, { frame, info }) => {
+  summons.on('summon', (m, hunter, message) => {
     if (!hunter) return;
+    const { frame, info } = message;
     const { label, user, address } = hunter;
     if (m.type === 'ADVERTISE' || m.type === 'SEARCH')
       story.player(hunter.name ?? label, {
@@ -101,7 +100,7 @@ function narrateSummons({ summons }: ShadnetModel, story: Story): void {
     if (m.delivered) story.worked('summon: delivering the claim to the guest', frame);
     if (m.type === 'ADVERTISE' || m.type === 'SEARCH') story.tell(frame, info, { recurring: true });
     else if (m.type === 'SEARCH_REPLY') {
-      const names = m.res_kind ? undefined : m.results?.map(({ sign, user_id }) => nameOn(sign) ?? guestLabel(user_id));
+      const names = m.res_kind ? undefined : foundGuests.get(message);
       const text = `${label} ${names ? `finds ${describeSigns(names)}` : info}`;
       story.tell(frame, text, { recurring: true, routine: m.count === 0 });
     } else if (m.type === 'CLAIM_REPLY') story.tell(frame, `${label} claims: ${info}${m.state ? ` (${m.state})` : ''}`);

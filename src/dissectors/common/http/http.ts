@@ -210,5 +210,3 @@ export function joinHttp(protocols: readonly Protocol[]): Protocol[] {
   const joined = httpFor(HTTP, ...protocols.filter(isHttp).flatMap(({ declarations }) => declarations));
   return protocols.map((each) => (isHttp(each) ? joined : each));
 }
-
-export const http = httpFor(HTTP);

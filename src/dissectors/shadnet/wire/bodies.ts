@@ -76,7 +76,7 @@ export const bodies = new ProtobufSchema(
       privacy: 'secret',
     }),
     ...each(
-      `npid np_id from_npid to_npid owner_npid target_npid src_npid leader_npid source_npid peer_npid owner_np_id owner_np_ids
+      `npid np_id from_npid owner_npid target_npid src_npid leader_npid source_npid peer_npid owner_np_id owner_np_ids
      last_changed_author_np_id is_last_changed_author_np_id friend_requests_sent friend_requests_received blocked
      allowed_online_ids blocked_online_ids GetUserInfoListRequest.npids username virtual_user virtual_users`,
       { privacy: 'name' },

@@ -11,3 +11,6 @@ export const peerNames = new WeakMap<Message, readonly [sender: string | undefin
 
 /** For an element of `summon.unmatched`, the tests that its `failed_tests` put in words. */
 export const failedSearchTests = new WeakMap<object, readonly SearchTest[]>();
+
+/** For a search reply that lists signs, what the dissector calls the guest of each. */
+export const foundGuests = new WeakMap<Message, readonly string[]>();

@@ -17,6 +17,7 @@ export function describeSummon(
   m: SummonMessage,
   status: number | undefined,
   nameOf: (user: number | undefined) => string,
+  guests: readonly string[] | undefined,
 ): string {
   const who = nameOn(m.sign) ?? nameOf(m.user_id);
   const details = `${m.map ? ` in ${m.map}` : ''}${m.level === undefined ? '' : `, level ${m.level}`}${m.has_word ? ', with a password' : ''}`;
@@ -33,10 +34,8 @@ export function describeSummon(
         : `the sign of ${who} is up`;
     case 'SEARCH':
       return `${who} searches for signs${details}`;
-    case 'SEARCH_REPLY': {
-      const names = m.results?.map(({ sign, user_id }) => nameOn(sign) ?? nameOf(user_id));
-      return names ? `found ${describeSigns(names)}` : 'search reply';
-    }
+    case 'SEARCH_REPLY':
+      return guests ? `found ${describeSigns(guests)}` : 'search reply';
     case 'CLAIM':
       return `${who} claims the sign of ${nameOf(m.target_user_id)}`;
     case 'CLAIM_REPLY':
