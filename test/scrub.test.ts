@@ -20,7 +20,7 @@ import {
   sized,
   varint,
 } from './support/shadnet.js';
-import { address, cat, fixed, hex, u16be, u32, Wire, zeros } from './support/wire.js';
+import { ACK, address, cat, fixed, hex, PSH, u16be, u32, Wire, zeros } from './support/wire.js';
 
 const file = scratch();
 const OUT = file('safe.pcapng');
@@ -213,6 +213,14 @@ describe('scrub blanks what it cannot explain', () => {
     gather(wire, [ANN, BOB]);
     wire.connect(`${ANN.ip}:50000`, `${BOB.ip}:2121`).client.send('USER moira\r\nPASS hunter2\r\n');
     expectNone(await safe(wire), 'moira', 'hunter2');
+  });
+
+  test('a TCP option that it does not know, while a timestamp stays', async () => {
+    const timestamp = hex('080a 11223344 55667788');
+    const header = [u32(0x100), u32(0x100), 10 << 4, PSH | ACK, u16be(65535), zeros(4), timestamp, 254, 10, 'moira-pc'];
+    const bytes = await safe(new Wire().transport(`${ANN.ip}:4000`, `${SERVER}:27312`, 6, [header, login(ANN)], 16));
+    expectNone(bytes, 'moira');
+    expect(bytes.includes(timestamp)).toBe(true);
   });
 
   test('without turning a payload into a ping', async () => {
