@@ -2,6 +2,8 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { Analysis } from '../src/analysis/analysis.js';
+import { Inquiry, questionsOf } from '../src/analysis/questions/inquiry.js';
 import { PROTOCOLS } from '../src/dissectors/index.js';
 import { Engine } from '../src/engine/engine.js';
 import { compileFilter } from '../src/filter/filter.js';
@@ -57,24 +59,24 @@ test('the example filters compile, and the example layout loads', () => {
   expect(loadLayouts('example', blocks('docs/layouts.md', 'yaml')[0], PROTOCOLS, false)[0].protocol.key).toBe('arena');
 });
 
-test('the example dissector decodes', async () => {
+test('the example family decodes, diagnoses and answers its question', async () => {
   const source = blocks('docs/architecture.md', 'ts')[0]
-    .replaceAll("'../", `'${ROOT.replaceAll('\\', '/')}src/`)
+    .replaceAll("'../../", `'${ROOT.replaceAll('\\', '/')}src/`)
     .replaceAll(".js'", ".ts'");
-  const { pong } = await import(file('pong.ts', source));
-  const said = [];
-  const [{ bytes }] = new Wire().udp('192.0.2.1:5000', '192.0.2.2:4242', 1, fixed('Ann', 16)).packets;
-  const packet = {
-    number: 1,
-    seconds: 1,
-    nanoseconds: 0,
-    linkType: 1,
-    interfaceId: 0,
-    bytes,
-    originalLength: bytes.length,
-  };
-  new Engine([...PROTOCOLS, pong], {}, { message: ({ info }) => said.push(info) }).receive(packet);
-  expect(said).toEqual(['Ann says hello']);
+  const { PONG } = await import(file('pong.ts', source));
+  const [ann, host] = ['192.0.2.1:5000', '192.0.2.2:4242'];
+  const wire = new Wire().udp(ann, host, 1, fixed('Ann', 16)).udp(ann, host, 2, 10, 0).udp(host, ann, 3);
+  const [analysis, inquiry] = [new Analysis([PONG]), new Inquiry(questionsOf([PONG]))];
+  inquiry.watch(analysis.model, 'pong');
+  const engine = new Engine(PONG.protocols, {}, analysis);
+  for (const [index, { bytes }] of wire.packets.entries()) {
+    const time = { seconds: index, nanoseconds: 0 };
+    engine.receive({ number: index + 1, ...time, linkType: 1, interfaceId: 0, bytes, originalLength: bytes.length });
+  }
+  const { summary, diagnosis } = analysis.finish(engine.finish());
+  expect(summary.timeline[0].text).toBe('Ann says hello');
+  expect(diagnosis.findings.map(({ id }) => id)).toEqual(['pong.table_full']);
+  expect(inquiry.results()).toMatchObject([{ id: 'pong.height', verdict: 'confirmed', cases: 1 }]);
 });
 
 test('every link leads to a file, and every capture is described', () => {
