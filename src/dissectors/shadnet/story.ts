@@ -10,7 +10,7 @@ const POLLED = { recurring: true, routine: true };
 
 function narrateRooms({ server }: ShadnetModel, story: Story): void {
   server.on('reply', ({ type, error, error_name, body }, account, frame) => {
-    const { label, userId, game, connection } = account;
+    const { label, userId, game, connection, requestedSlots } = account;
     if (error)
       story.tell(frame, `the server refuses ${spoken(type)} to ${label}: ${error_name}`, {
         routine: error_name === ROUTINE_ERROR,
@@ -24,7 +24,7 @@ function narrateRooms({ server }: ShadnetModel, story: Story): void {
     else if (type === 'JOIN_ROOM') story.worked('shadNet: joining a room', frame);
     else if (type === 'CREATE_ROOM') {
       story.worked('shadNet: creating a room', frame);
-      story.tell(frame, `${label} creates room ${body?.room_id}${body?.max_slots ? `, for ${body.max_slots}` : ''}`);
+      story.tell(frame, `${label} creates room ${body?.room_id}${requestedSlots ? `, for ${requestedSlots}` : ''}`);
     }
   });
   server.on('joined', (room, name, frame) => {

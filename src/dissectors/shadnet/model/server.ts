@@ -29,6 +29,8 @@ export class Account {
   game: string | undefined = undefined;
   loggedIn: Frame | undefined = undefined;
   room: Room | undefined = undefined;
+  /** The size of the room that it last asked to create. */
+  requestedSlots: number | undefined = undefined;
 
   constructor(readonly connection: Connection) {}
 
@@ -86,11 +88,16 @@ export class ServerModel extends Emitter<ShadnetEvents> {
     this.emit('framed', message, account);
     const m = message.fieldsOf(SHADNET);
     account.name = clientNames.get(message) ?? account.name;
-    if (m?.packet_type === REQUEST && (m.type === 'LOGIN' || m.type === 'CREATE')) {
-      account.game = m.body?.title_name ?? m.body?.title_id;
-      connection.owner = account.name;
-    } else if (m?.packet_type === REPLY) this.reply(m, account, message.frame);
+    if (m?.packet_type === REQUEST) this.request(m, account);
+    else if (m?.packet_type === REPLY) this.reply(m, account, message.frame);
     else if (m?.packet_type === NOTIFICATION) this.notification(m, account, message.frame);
+  }
+
+  private request({ type, body }: ShadnetMessage, account: Account): void {
+    if (type === 'CREATE_ROOM') account.requestedSlots = body?.max_slots;
+    if (type !== 'LOGIN' && type !== 'CREATE') return;
+    account.game = body?.title_name ?? body?.title_id;
+    account.connection.owner = account.name;
   }
 
   private reply(m: ShadnetMessage, account: Account, frame: Frame): void {

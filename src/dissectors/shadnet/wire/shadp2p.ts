@@ -134,4 +134,3 @@ export const shadp2p = {
     connect: (flow, context): DatagramDecoder => new PeerDecoder(flow, context),
   },
 } satisfies Protocol;
-export type { P2pMessage } from './framings.js';
