@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import ipaddr from 'ipaddr.js';
 import { expect, test } from 'vitest';
-import { AddressStandIns } from '../src/tasks/scrub/addresses.js';
+import { AddressStandIns } from '../src/tasks/scrub/identities/addresses.js';
 
 function standIns(...addresses) {
   const table = new AddressStandIns(() => '5053001001');
-  for (const address of addresses) table.learn(address);
+  for (const address of addresses) table.reserve(address);
   return addresses.map((address) => table.of(address));
 }
 const rangeOf = (text) => ipaddr.parse(text).range();

@@ -17,8 +17,8 @@ import { PLAIN } from '../src/output/palette.js';
 import { diagnosisText } from '../src/output/text/diagnosis.js';
 import { BRIEF, summaryText } from '../src/output/text/summary.js';
 import { Registry } from '../src/schema/registry.js';
-import { Editor } from '../src/tasks/scrub/editor.js';
-import { Identities } from '../src/tasks/scrub/identities.js';
+import { Identities } from '../src/tasks/scrub/identities/identities.js';
+import { MessageScrubber } from '../src/tasks/scrub/messages/message-scrubber.js';
 import { mutateBytes, mutatePackets, mutateText, packetsOf, pick } from './support/mutate.js';
 import { BUNDLED, bundled, dissect, expertIds, ROOT } from './support/run.js';
 import { randomSource } from './support/wire.js';
@@ -53,14 +53,16 @@ async function exercise(capture, isThorough) {
   const text = summaryText(summary, BRIEF, PLAIN, 100) + diagnosisText(diagnosis, PLAIN, 100);
   expect(text + messages.map(printer.print).join('')).not.toMatch(CONTROL);
   if (!isThorough) return;
-  const [report, editor] = [
+  const [report, scrubber] = [
     new Report(summary, diagnosis, inquiry.results(), sources),
-    new Editor(new Identities(new Set())),
+    new MessageScrubber(new Identities(new Set())),
   ];
   for (const message of messages)
-    [report.message(message), study.learn(message), study.add(message), editor.edit(message)];
+    [report.message(message), study.learn(message), study.add(message), scrubber.scrub(message)];
   editor.keepPayloads();
-  expect(messages.filter((message) => editor.edit(message).bytes.length !== message.source.bytes.length)).toEqual([]);
+  expect(messages.filter((message) => scrubber.scrub(message).bytes.length !== message.source.bytes.length)).toEqual(
+    [],
+  );
   expect(report.page({ title: 'fuzz', script: '', style: '' }).join('')).not.toMatch(/="[^"]*NaN/);
   study.conclude();
 }

@@ -1,13 +1,9 @@
-import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { OutputFile } from '../src/cli/output-file.js';
-import { Scrubbing } from '../src/cli/scrub-passes.js';
-import { Setup } from '../src/tasks/setup.js';
 import * as dp from './support/directplay.js';
 import * as enet from './support/enet.js';
 import { damage, NAME_CORE, plantedWire, SECRET_CORE, SECRET_NUMBER, spellings } from './support/planted.js';
 import * as psp from './support/psp.js';
-import { dissect, scratch } from './support/run.js';
+import { dissect, scrubbed } from './support/run.js';
 import * as shad from './support/shadnet.js';
 import { cat, fixed, randomSource, u16, u32, Wire, zeros } from './support/wire.js';
 
@@ -20,7 +16,6 @@ const MARKERS = [
   String(SECRET_NUMBER),
   shad.varint(SECRET_NUMBER),
 ];
-const file = scratch();
 
 const marker = (random) => () => `${NAME_CORE}${NAME_CORE}${random.below(1000)}`;
 
@@ -116,16 +111,6 @@ function damageAll(random, { packets }) {
     ),
   );
   return cat(damage(random, { packets: packets.filter((packet) => !isDatagram(packet)) }), datagrams);
-}
-
-/** In this process, which is many times quicker than the command. */
-async function scrubbed(capture) {
-  const output = new OutputFile(file('out.pcapng'), []);
-  const scrubbing = new Scrubbing(await Setup.from({ showSecrets: true }), output, new Set(), true);
-  for (const pass of scrubbing.passes(await scrubbing.learn(file('in.pcap', capture)))) await pass.read();
-  const differences = await scrubbing.readBack();
-  await output.commit();
-  return { bytes: readFileSync(file('out.pcapng')), differences };
 }
 
 /** In the file, in its records with secrets shown, and in each message once it is joined and unpacked. */

@@ -1,37 +1,31 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { describe, expect, test, vi } from 'vitest';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { describe, expect, test } from 'vitest';
 import { Analysis } from '../src/analysis/analysis.js';
 import { readPackets } from '../src/capture/read.js';
-import { dissect as dissectCommand } from '../src/cli/dissect.js';
-import { scrub as scrubCommand } from '../src/cli/scrub.js';
 import { FAMILIES } from '../src/dissectors/index.js';
 import { ANN, BOB, chat, gather, SERVER } from './support/psp.js';
-import { BUNDLED, bundled, dissect, hasShared, hasTool, ROOT, recordsOf, SHARED, scratch } from './support/run.js';
+import {
+  BUNDLED,
+  bundled,
+  dissect,
+  hasShared,
+  hasTool,
+  ROOT,
+  recordsOf,
+  SHARED,
+  scratch,
+  scrubbed,
+  selected,
+} from './support/run.js';
 import { body, request } from './support/shadnet.js';
 import { ACK, address, cat, fixed, hex, RST, SYN, u16be, u32be, Wire, zeros } from './support/wire.js';
 
-vi.mock('../src/cli/terminal.js', async (original) => ({
-  ...(await original()),
-  say() {},
-  Output: class {
-    write() {}
-    async drain() {}
-  },
-}));
-
 const file = scratch();
 const hasTshark = hasTool('tshark');
-const COMMANDS = {
-  '-w': (input, write, filter) => dissectCommand(input, { format: 'text', write, filter }),
-  scrub: (input, write) => scrubCommand(input, { write, blankPayloads: true }),
-};
-
-async function copy(command, capture, filter = undefined) {
-  await COMMANDS[command](file('original', capture), file('copy'), filter);
-  return readFileSync(file('copy'));
-}
+const COMMANDS = { '-w': selected, scrub: (capture) => scrubbed(capture) };
+const copy = async (command, capture, filter = undefined) => (await COMMANDS[command](capture, filter)).bytes;
 
 /** What `diagnose` finds, for how long the capture ran, and what happened to the flows that gave messages. */
 async function storyOf(capture) {
@@ -60,7 +54,7 @@ async function packetsOf(capture) {
   for await (const _ of readPackets(chunks(), ({ bytes }) => packets.push(Buffer.from(bytes))));
   return packets;
 }
-const withoutStubs = async (capture) => (await packetsOf(capture)).filter(({ length }) => length > 16);
+const withoutPlaceholders = async (capture) => (await packetsOf(capture)).filter(({ length }) => length > 16);
 
 function tshark(capture, filter, ...fields) {
   const checks = ['ip', 'tcp', 'udp'].flatMap((protocol) => ['-o', `${protocol}.check_checksum:TRUE`]);
@@ -157,13 +151,20 @@ function ipv6Game() {
   return send(packet(client, server, 44, 60, 0, u16be(24), u32be(5), withOptions.subarray(24)));
 }
 
-const REFERENCE = hasShared
-  ? ['captures', 'cases'].flatMap((folder) =>
-      readdirSync(join(SHARED, folder), { recursive: true })
-        .filter((name) => /\.pcap(ng)?$/.test(name))
-        .map((name) => join(folder, name)),
-    )
-  : [];
+const capturesIn = (root, folders) =>
+  folders.flatMap((folder) =>
+    readdirSync(join(root, folder), { recursive: true })
+      .filter((name) => /\.pcap(ng)?(\.gz)?$/.test(name))
+      .map((name) => join(root, folder, name)),
+  );
+
+/** The smallest of each folder. `ALL_CAPTURES=1` takes every one, and the reference captures too. */
+function representatives() {
+  const own = capturesIn(join(ROOT, 'test'), ['recordings', 'cases']);
+  if (process.env.ALL_CAPTURES) return [...own, ...(hasShared ? capturesIn(SHARED, ['captures', 'cases']) : [])];
+  const largestFirst = own.toSorted((a, b) => statSync(b).size - statSync(a).size);
+  return [...new Map(largestFirst.map((path) => [dirname(path), path])).values()];
+}
 
 test('an ICMP error is an event of the flow that it quotes', async () => {
   const errors = [];
@@ -184,15 +185,14 @@ describe.each(Object.keys(COMMANDS))('the copy that %s writes', (command) => {
 
   test.each(BUNDLED)('tells the story of %s', (name) => expectSameStory(bundled(name)));
 
-  describe.skipIf(!hasShared)('tells the story of every reference capture', () => {
-    test('there are some', () => expect(REFERENCE.length).toBeGreaterThan(100));
-    test.each(REFERENCE)('%s', (path) => expectSameStory(readFileSync(join(SHARED, path))));
-  });
+  test.each(representatives().map((path) => relative(ROOT, path)))('tells the story of %s', (path) =>
+    expectSameStory(readFileSync(join(ROOT, path))),
+  );
 
   test.each([troubledGame, ipv6Game])('keeps every packet of %o', async (build) => {
     await expectSameStory(build());
     const written = await copy(command, build());
-    expect(await withoutStubs(written)).toHaveLength(build().packets.length);
+    expect(await withoutPlaceholders(written)).toHaveLength(build().packets.length);
     expect((await dissect(written)).totals.duplicates).toBe((await dissect(build())).totals.duplicates);
   });
 
@@ -203,14 +203,14 @@ describe.each(Object.keys(COMMANDS))('the copy that %s writes', (command) => {
 
   test("holds nothing of other programs' but the time at which the capture ended", async () => {
     const written = await copy(command, otherTraffic(troubledGame().wait(60)));
-    expect(await withoutStubs(written)).toHaveLength(troubledGame().packets.length);
+    expect(await withoutPlaceholders(written)).toHaveLength(troubledGame().packets.length);
     expect(['private', 'mistyped'].filter((text) => written.includes(text))).toEqual([]);
     expect(Number((await storyOf(written)).duration)).toBeGreaterThan(63);
   });
 
   test('keeps the look-ups that failed, where no game got through', async () => {
     const written = await copy(command, failedLookups(new Wire()));
-    const [query, failure, arp, ...others] = await withoutStubs(written);
+    const [query, failure, arp, ...others] = await withoutPlaceholders(written);
     expect([query.readUInt16BE(44), failure.readUInt16BE(44), arp.readUInt16BE(12), others]).toEqual([
       0x100,
       0x8183,
@@ -254,13 +254,11 @@ describe('scrub', () => {
 
 describe('-w with a filter', () => {
   test("keeps the control packets of the chosen message's flow, and no other flow", async () => {
-    const written = await withoutStubs(await copy('-w', troubledGame(), 'adhocctl.message == "said twice"'));
+    const bytes = await copy('-w', troubledGame(), 'adhocctl.message == "said twice"');
+    const written = await withoutPlaceholders(bytes);
     // The handshake, the login that shows the protocol, the message, its resend, the acknowledgement, and the close.
     expect(written.map((packet) => packet[47])).toEqual([0x02, 0x12, 0x10, 0x18, 0x18, 0x18, 0x10, 0x11, 0x14]);
-    expect((await recordsOf(readFileSync(file('copy')))).map(({ adhocctl }) => adhocctl.message)).toEqual([
-      undefined,
-      'said twice',
-    ]);
+    expect((await recordsOf(bytes)).map(({ adhocctl }) => adhocctl.message)).toEqual([undefined, 'said twice']);
   });
 
   test("takes in one player's adhoc connection for a peer's datagrams, and none of its chat", async () => {

@@ -3,6 +3,11 @@ import { BLOCK, BYTE_ORDER_MAGIC, OPTION } from './pcapng.js';
 
 const NANOSECONDS = 9;
 const LONGEST_OPTION = 0xffff;
+const CHUNK_SIZE = 64 * 1024;
+/** The type, and the length before and after the body. */
+const BLOCK_FRAME = 12;
+const UNKNOWN_LENGTH = [0xffffffff, 0xffffffff];
+const NO_OPTIONS: readonly Buffer[] = [];
 
 const padded = (length: number): number => (length + 3) & ~3;
 
@@ -13,31 +18,22 @@ function option(code: number, value: Buffer): Buffer {
   return bytes;
 }
 
-function block(type: number, words: readonly number[], data: Buffer | undefined, options: readonly Buffer[]): Buffer {
-  const optionsAt = 8 + 4 * words.length + padded(data?.length ?? 0);
-  const length = optionsAt + options.reduce((sum, each) => sum + each.length, options.length > 0 ? 4 : 0) + 4;
-  const bytes = Buffer.allocUnsafe(length).fill(0);
-  let at = 0;
-  for (const word of [type, length, ...words]) at = bytes.writeUInt32LE(word, at);
-  data?.copy(bytes, at);
-  at = optionsAt;
-  for (const each of options) at += each.copy(bytes, at);
-  bytes.writeUInt32LE(length, length - 4);
-  return bytes;
-}
-
-/** Writes packets as little-endian pcapng. It carries over no metadata: no names, comments or secrets blocks. */
+/**
+ * Writes packets as little-endian pcapng, in chunks: the last comes with `end`. It carries over no metadata: no
+ * names, comments or secrets blocks.
+ */
 export class PcapngWriter {
   private readonly interfaces = new Map<number, number>();
+  private chunk = Buffer.alloc(CHUNK_SIZE);
+  private size = 0;
 
   constructor(private readonly write: (bytes: Buffer) => void) {
-    const UNKNOWN_LENGTH = [0xffffffff, 0xffffffff];
-    write(block(BLOCK.section, [BYTE_ORDER_MAGIC, 1, ...UNKNOWN_LENGTH], undefined, []));
+    this.block(BLOCK.section, [BYTE_ORDER_MAGIC, 1, ...UNKNOWN_LENGTH], undefined, NO_OPTIONS);
   }
 
   packet(
     { seconds, nanoseconds, linkType, interfaceId, bytes, originalLength }: Packet,
-    comments: readonly string[] = [],
+    comments?: readonly string[],
   ): void {
     const ticks = BigInt.asUintN(64, BigInt(Math.max(0, seconds)) * 1_000_000_000n + BigInt(nanoseconds));
     const words = [
@@ -47,30 +43,48 @@ export class PcapngWriter {
       bytes.length,
       Math.max(originalLength, bytes.length),
     ];
-    this.write(
-      block(
-        BLOCK.packet,
-        words,
-        bytes,
-        comments.map((text) => option(OPTION.comment, Buffer.from(text))),
-      ),
+    this.block(
+      BLOCK.packet,
+      words,
+      bytes,
+      comments?.map((text) => option(OPTION.comment, Buffer.from(text))) ?? NO_OPTIONS,
     );
   }
 
   /** Other readers want an interface even in a file with no packet. */
   end(): void {
     if (this.interfaces.size === 0) this.interfaceFor(0, 1);
+    this.flush(0);
+  }
+
+  private block(type: number, words: readonly number[], data: Buffer | undefined, options: readonly Buffer[]): void {
+    const dataSize = padded(data?.length ?? 0);
+    let length = BLOCK_FRAME + 4 * words.length + dataSize + (options.length > 0 ? 4 : 0);
+    for (const each of options) length += each.length;
+    if (this.size + length > this.chunk.length) this.flush(Math.max(CHUNK_SIZE, length));
+    const { chunk } = this;
+    let at = chunk.writeUInt32LE(length, chunk.writeUInt32LE(type, this.size));
+    for (const word of words) at = chunk.writeUInt32LE(word, at);
+    if (data) chunk.set(data, at);
+    at += dataSize;
+    for (const each of options) at += each.copy(chunk, at);
+    this.size = chunk.writeUInt32LE(length, this.size + length - 4);
+  }
+
+  /** The next chunk is a new one, since the sink may keep this one, and all zeros, which serve as padding. */
+  private flush(nextSize: number): void {
+    if (this.size > 0) this.write(this.chunk.subarray(0, this.size));
+    this.chunk = Buffer.alloc(nextSize);
+    this.size = 0;
   }
 
   private interfaceFor(id: number, linkType: number): number {
     const key = id * 0x10000 + (linkType & 0xffff);
     if (!this.interfaces.has(key)) {
       this.interfaces.set(key, this.interfaces.size);
-      this.write(
-        block(BLOCK.interface, [linkType & 0xffff, 0], undefined, [
-          option(OPTION.timeResolution, Buffer.of(NANOSECONDS)),
-        ]),
-      );
+      this.block(BLOCK.interface, [linkType & 0xffff, 0], undefined, [
+        option(OPTION.timeResolution, Buffer.of(NANOSECONDS)),
+      ]);
     }
     return this.interfaces.get(key) as number;
   }

@@ -1,12 +1,13 @@
 import { UsageError } from '../core/errors.js';
 import type { Message } from '../core/message.js';
 import { counted } from '../core/text.js';
+import { Reading } from '../tasks/reading.js';
 import { Setup } from '../tasks/setup.js';
 import { chooseInput } from './input.js';
+import { CommandJob } from './job.js';
 import type { CaptureOptions } from './options.js';
 import { isStandardOutput, refuseOverwriting } from './paths.js';
 import { choosePrinter, type PrintOptions } from './printers.js';
-import { Reading } from './reading.js';
 import { Output, say, standardOutput } from './terminal.js';
 
 export interface DissectOptions extends CaptureOptions, PrintOptions {
@@ -33,10 +34,11 @@ export async function dissect(file: string | undefined, options: DissectOptions)
     throw new UsageError(`-w ${options.write} takes standard output, so nothing else can be printed there`);
   if (options.write === undefined) standardOutput.exitWhenClosed();
   else refuseOverwriting(options.write, options.layout ?? []);
-  const selection =
+  const job = new CommandJob(path, setup, isPrinting);
+  const copy =
     options.write === undefined
       ? undefined
-      : new (await import('./write.js')).Selection(options.write, path, filter !== undefined);
+      : new (await import('./write.js')).Copy(job, options.write, filter !== undefined);
   const hidesChatter = isOneLineView && !filter?.protocols.has('enet');
 
   const output = new Output(options.lineBuffered);
@@ -44,7 +46,7 @@ export async function dissect(file: string | undefined, options: DissectOptions)
   let shown = 0;
   function message(message: Message): void {
     const isChosen = !filter || filter.matches(message);
-    selection?.note(message, isChosen);
+    copy?.selection.addMessage(message, isChosen);
     if (!isChosen || (message.isChatter && hidesChatter)) return;
     shown++;
     if (isPrinting && !standardOutput.isClosed) output.write(opening + printer.print(message));
@@ -52,27 +54,22 @@ export async function dissect(file: string | undefined, options: DissectOptions)
   }
 
   const reading: Reading = new Reading(
-    path,
-    setup,
+    job,
+    job.input,
     {
+      ...copy?.selection.plan,
       trace: isText && (!isOneLineView || options.hex),
-      provenance: selection !== undefined,
-      isRereadable: selection !== undefined,
       packetLimit: options.count,
-      isPrinting,
       keepPace: () => output.drain(),
     },
-    { message, sighted: selection?.sighted },
+    { message, sighted: copy?.selection.addPacket },
   );
-  const { totals } = await reading.read();
-  if (!reading.wasRefused) {
+  const outcome = await reading.read();
+  const { totals } = outcome;
+  if (!outcome.wasRefused) {
     if (isPrinting) output.write(opening + (printer.end?.() ?? ''));
     await output.drain();
-    const { wasInterrupted, isLive } = reading.input;
-    // A live capture ends with Ctrl-C, and cannot be read again.
-    if (!wasInterrupted || (isLive && totals.packets > 0))
-      await selection?.write(reading.input.again(), totals.notices);
-    else if (selection) say('interrupted, so nothing was written');
+    await copy?.write(reading, outcome);
   }
   if (filter?.metSecret)
     say('the filter met masked secrets, which match nothing; --show-secrets lets it compare them', 'note');
@@ -83,5 +80,5 @@ export async function dissect(file: string | undefined, options: DissectOptions)
         : "the capture holds only ENet's acknowledgements and pings; -Y enet shows them",
     );
   }
-  return reading.conclude();
+  return job.conclude(outcome);
 }

@@ -3,7 +3,7 @@ import { Command, Option } from 'commander';
 import { UsageError } from '../core/errors.js';
 import { didYouMean } from '../core/suggest.js';
 import { TIME_FORMATS } from '../output/time.js';
-import { ALL_KINDS } from '../tasks/scrub/kinds.js';
+import { ALL_KINDS } from '../tasks/scrub/identities/kinds.js';
 import { prepareHeapFor } from './heap.js';
 import {
   addCaptureOptions,

@@ -1,13 +1,14 @@
 import { UsageError } from '../core/errors.js';
 import { nearest } from '../core/suggest.js';
 import { listed } from '../core/text.js';
-import { ALL_KINDS, type PersonalKind } from '../tasks/scrub/kinds.js';
+import { scrubText, scrubWarnings } from '../output/text/scrub.js';
+import { ALL_KINDS, type PersonalKind } from '../tasks/scrub/identities/kinds.js';
+import { scrubCapture } from '../tasks/scrub/scrub.js';
 import { Setup } from '../tasks/setup.js';
-import { EXIT } from './exit.js';
 import { chooseInput } from './input.js';
+import { CommandJob } from './job.js';
 import type { CaptureOptions } from './options.js';
 import { OutputFile } from './output-file.js';
-import { Scrubbing } from './scrub-passes.js';
 import { Output, say } from './terminal.js';
 
 export interface ScrubOptions extends CaptureOptions {
@@ -34,28 +35,20 @@ export async function scrub(file: string | undefined, options: ScrubOptions): Pr
   const setup = await Setup.from({ ...options, showSecrets: true });
   const path = chooseInput(file, options.readFile);
   const output = new OutputFile(options.write, [path, ...(options.layout ?? [])]);
-  const scrubbing = new Scrubbing(setup, output, kept, options.blankPayloads !== false);
-  const first = await scrubbing.learn(path);
-  if (first.wasRefused || first.input.wasInterrupted) return first.conclude();
-  for (const reading of scrubbing.passes(first)) {
-    await reading.read();
-    if (reading.input.wasInterrupted) return EXIT.interrupted;
-  }
-  const differences = await scrubbing.readBack();
-  if (!differences) return EXIT.interrupted;
+  const job = new CommandJob(path, setup);
+  const { outcome, report } = await scrubCapture(job, job.input, output, {
+    kept,
+    blanksPayloads: options.blankPayloads,
+  });
+  if (!report) return job.conclude(outcome);
   await output.commit();
-  if (output.isStandardOutput) process.stderr.write(scrubbing.changes);
+  const changes = scrubText(report, output.path);
+  if (output.isStandardOutput) process.stderr.write(changes);
   else {
     const terminal = new Output();
-    terminal.write(scrubbing.changes);
+    terminal.write(changes);
     await terminal.drain();
   }
-  for (const difference of differences) say(difference, 'warning');
-  if (scrubbing.keptPayloads)
-    say(
-      "the payloads that were kept may hold a game's own chat or names, or the passwords and files of another program that ran between two players; give this copy only to someone you trust",
-      'warning',
-    );
-  if (kept.has('secrets')) say('the result still holds its passwords and tokens', 'warning');
-  return first.conclude();
+  for (const warning of scrubWarnings(report)) say(warning, 'warning');
+  return job.conclude(outcome);
 }

@@ -119,22 +119,42 @@ export async function shownText(capture, options) {
 }
 
 /** The copy that `scrub` writes by default, and how it reads back differently, if it does. */
-export async function scrubbed(capture, { decodeAs, layout } = {}) {
-  const { OutputFile } = await import('../../src/cli/output-file.js');
-  const { Scrubbing } = await import('../../src/cli/scrub-passes.js');
-  const folder = mkdtempSync(join(tmpdir(), 'playshark-'));
-  try {
-    const [from, to] = [join(folder, 'in'), join(folder, 'out')];
-    writeFileSync(from, bytesOf(capture));
-    const output = new OutputFile(to, []);
-    const scrubbing = new Scrubbing(await Setup.from({ decodeAs, layout, showSecrets: true }), output, new Set(), true);
-    for (const pass of scrubbing.passes(await scrubbing.learn(from))) await pass.read();
-    const differences = await scrubbing.readBack();
-    await output.commit();
-    return { bytes: readFileSync(to), differences };
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+export async function scrubbed(capture, { decodeAs, layout, ...options } = {}) {
+  const { scrubCapture } = await import('../../src/tasks/scrub/scrub.js');
+  const { bytes, report } = await written(scrubCapture, capture, { decodeAs, layout, showSecrets: true }, options);
+  return { bytes, report, differences: report?.differences };
+}
+
+/** The copy that `-w` writes. */
+export async function selected(capture, filter = undefined) {
+  const { selectPackets } = await import('../../src/tasks/select/select.js');
+  const compiled = filter && (await (await Setup.from({})).filter(filter));
+  return written(selectPackets, capture, {}, compiled && ((message) => compiled.matches(message)));
+}
+
+/** Runs a task that writes a capture, all in memory. */
+async function written(task, capture, setupOptions, options) {
+  const scratch = () => {
+    let [bytes, size] = [Buffer.alloc(0), 0];
+    return {
+      append(more) {
+        if (size + more.length > bytes.length) bytes = Buffer.concat([bytes], 2 * (size + more.length));
+        size += more.copy(bytes, size);
+      },
+      read: (at, length) => bytes.subarray(Math.min(size, at), Math.min(size, at + length)),
+      close() {},
+    };
+  };
+  const source = {
+    isRepeatable: true,
+    async *chunks() {
+      yield bytesOf(capture);
+    },
+  };
+  const chunks = [];
+  const job = { setup: await Setup.from(setupOptions), scratch };
+  const result = await task(job, source, { write: (chunk) => chunks.push(chunk) }, options);
+  return { ...result, bytes: Buffer.concat(chunks) };
 }
 
 export const recordsOf = async (capture, options) => (await dissect(capture, options)).records;

@@ -14,8 +14,8 @@ const isWordByte = (byte: number | undefined): boolean => /[a-z\d]/i.test(String
 const keyOf = (bytes: Buffer): string => bytes.toString('latin1').toLowerCase();
 
 /** Finds many spellings in one pass. Text is found whatever its case. */
-export class Finder {
-  /** Rules out most places without a look-up. */
+export class SpellingSearch {
+  /** Rules out most positions without a look-up. */
   private readonly firstPairs = new Uint8Array(0x10000);
   private readonly lengthsByStart = new Map<number, number[]>();
   private readonly exact = new Map<string, Spelling>();
@@ -49,7 +49,7 @@ export class Finder {
     return at;
   }
 
-  /** The longest at each place, with no overlaps. */
+  /** The longest at each position, with no overlaps. */
   *find(bytes: Buffer): Generator<[at: number, Spelling]> {
     for (let at = this.nextCandidate(bytes, 0); at + SHORTEST <= bytes.length; at = this.nextCandidate(bytes, at + 1)) {
       const lengths = this.lengthsByStart.get(startOf(bytes, at));

@@ -1,6 +1,6 @@
-import { randomInt } from 'node:crypto';
 import ipaddr from 'ipaddr.js';
-import { OutputError } from '../../core/errors.js';
+import { randomInt } from '#platform';
+import { OutputError } from '../../../core/errors.js';
 
 type Octets = readonly number[];
 
@@ -22,8 +22,8 @@ const BLOCKS = {
 };
 /** First octets that are only partly public, or that hold a range for documentation. */
 const MIXED_NETWORKS = [100, 169, 172, 192, 198, 203];
-/** Octets of one span are equally long in decimal and in hex, and also inverted, as Teredo writes them. */
-const SPANS = [
+/** Octets of one range are equally long in decimal and in hex, and also inverted, as Teredo writes them. */
+const OCTET_RANGES = [
   [0, 9],
   [10, 15],
   [16, 99],
@@ -33,11 +33,11 @@ const SPANS = [
 
 export const blockOf = (octets: Octets): string => ipaddr.subnetMatch(new ipaddr.IPv4([...octets]), BLOCKS, 'public');
 
-/** A relay-only server's ids read like `1.0.0.0`. */
+/** An address that ends in two zeros is a network's, or an id that a server hands out in place of an address. */
 export const isImpersonalIpv4 = (octets: Octets): boolean =>
   (octets[2] === 0 && octets[3] === 0) || blockOf(octets) === 'impersonal';
 
-/** These mark a broadcast, a network or a relay's id. */
+/** These mark a broadcast, a network or such an id. */
 const hasMeaning = (octet: number, index: number): boolean => octet === 255 || (octet === 0 && index >= 2);
 
 /** Draws each octet by chance, once for all the addresses that start alike, so that subnets stay subnets. */
@@ -47,7 +47,7 @@ export class Ipv4StandIns {
   private readonly subnets = new Map<string, Map<number, number>>();
 
   /** No stand-in will be this address, while there is another choice. */
-  learn(octets: Octets): void {
+  reserve(octets: Octets): void {
     this.originals.add(String(octets));
   }
 
@@ -68,7 +68,7 @@ export class Ipv4StandIns {
     const index = start.length;
     const octet = octets[index] as number;
     if (hasMeaning(octet, index) || (index === 0 && block !== 'public')) return octet;
-    const [lowest, highest] = SPANS.find(([, last]) => octet <= last) as readonly [number, number];
+    const [lowest, highest] = OCTET_RANGES.find(([, last]) => octet <= last) as readonly [number, number];
     const taken = new Set(drawn.values());
     let choices = Array.from({ length: highest - lowest + 1 }, (_, at) => lowest + at).filter(
       (each) =>

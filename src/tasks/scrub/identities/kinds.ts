@@ -10,6 +10,3 @@ export const KINDS = {
 
 export type PersonalKind = keyof typeof KINDS;
 export const ALL_KINDS = Object.keys(KINDS) as PersonalKind[];
-
-/** Fills bytes that no message explains. Zero would be a ping in one protocol, and 0xff a header in another. */
-export const BLANK = 0xee;

@@ -1,24 +1,24 @@
 import type { Message } from '../../core/message.js';
 import type { Packet } from '../../core/packet.js';
-import { Finder } from './finder.js';
-import type { Identities } from './identities.js';
-import { spellingsOf } from './spellings.js';
+import type { Identities } from './identities/identities.js';
+import { SpellingSearch } from './identities/spelling-search.js';
+import { spellingsOf } from './identities/spellings.js';
 
 /** A short secret or a plain word may also be a header's bytes or a member's name, by chance. */
 const isUnmistakable = (secret: Buffer): boolean =>
   secret.length >= 8 && !/^[a-z\0-]+$/i.test(secret.toString('latin1'));
 
 /** Looks for the original secrets in the result: in its raw packets, and in its messages once joined and unpacked. */
-export class Audit {
+export class LeakCheck {
   /** The first frame that still holds one. */
-  survivor: number | undefined;
-  private readonly finder: Finder;
+  leakingFrame: number | undefined;
+  private readonly secrets: SpellingSearch;
 
   constructor(identities: Identities) {
     const secrets = [...spellingsOf(identities)].filter(({ isSecret }) => isSecret);
     // In a capture that was scrubbed before, one secret may be another's stand-in.
     const standIns = new Set(secrets.map(({ standIn }) => standIn.toString('latin1')));
-    this.finder = new Finder(
+    this.secrets = new SpellingSearch(
       secrets.filter(({ original }) => isUnmistakable(original) && !standIns.has(original.toString('latin1'))),
     );
   }
@@ -28,12 +28,12 @@ export class Audit {
   }
 
   message({ frame, source, layers, mayHoldSecrets }: Message): void {
-    if (!mayHoldSecrets || this.finder.isEmpty) return;
+    if (!mayHoldSecrets || this.secrets.isEmpty) return;
     this.search(source.bytes, frame.number);
     for (const { fields } of layers) this.search(Buffer.from(JSON.stringify(fields)), frame.number);
   }
 
   private search(bytes: Buffer, frame: number): void {
-    if (!this.finder.isEmpty && !this.finder.find(bytes).next().done) this.survivor ??= frame;
+    if (!this.secrets.isEmpty && !this.secrets.find(bytes).next().done) this.leakingFrame ??= frame;
   }
 }

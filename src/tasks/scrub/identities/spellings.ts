@@ -1,5 +1,4 @@
-import ipaddr from 'ipaddr.js';
-import { BoundedMap } from '../../core/bounded-map.js';
+import { bytesOfAddress } from './addresses.js';
 import type { Identities } from './identities.js';
 import { refitted } from './stand-ins.js';
 
@@ -10,12 +9,6 @@ export interface Spelling {
   readonly isText: boolean;
   readonly isSecret: boolean;
 }
-
-const parsed = new BoundedMap<string, Buffer>();
-
-/** Every packet asks for two, so they are remembered: do not write to the result. */
-export const addressBytes = (address: string): Buffer =>
-  parsed.obtain(address, () => Buffer.from(ipaddr.parse(address).toByteArray()));
 
 /** Percent-encodes as much of a stand-in as makes it `length` long. */
 export function percentPadded(standIn: string, length: number): string {
@@ -44,7 +37,7 @@ function* textSpellings(original: string, standIn: string): Generator<[Buffer, B
     yield [Buffer.from(escaped), Buffer.from(refitted(standIn, Buffer.byteLength(escaped)))];
 }
 
-/** Addresses and MACs in their usual text are not here: a pattern finds those, known or not. */
+/** Addresses and MACs in their usual text are left to `replaceAddresses`, which finds unknown ones too. */
 export function* spellingsOf(identities: Identities): Generator<Spelling> {
   for (const kind of ['secrets', 'emails', 'names'] as const) {
     for (const pair of identities.of(kind))
@@ -59,7 +52,7 @@ export function* spellingsOf(identities: Identities): Generator<Spelling> {
   });
   const zeros = (bytes: Buffer): number => bytes.filter((byte) => byte === 0).length;
   for (const [address, other] of identities.of('ips')) {
-    const [original, standIn] = [addressBytes(address), addressBytes(other)];
+    const [original, standIn] = [bytesOfAddress(address), bytesOfAddress(other)];
     yield binary(original, standIn);
     // Backwards, an address with several zeros is just a small number.
     if (original.length === 4 && zeros(original) < 2)

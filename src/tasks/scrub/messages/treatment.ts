@@ -1,23 +1,24 @@
-import type { Kind } from '../../core/field.js';
-import type { Range, Span } from '../../core/message.js';
+import type { Kind } from '../../../core/field.js';
+import type { Range, Span } from '../../../core/message.js';
 
 /**
- * What becomes of a span's bytes, in the order in which it is done. Where spans overlap the later wins:
- * `syntax` keeps what lies around narrower values, a layout's numbers show through the payload that they lie in,
- * and an address is replaced though it is also a number.
+ * What becomes of a span's bytes. `syntax` is kept like `keep`, but narrower spans may lie inside it. `none` is for a
+ * container that leaves it to its members.
  */
-export const TREATMENTS = ['syntax', 'payload', 'keep', 'blank', 'replace'] as const;
-export type Treatment = (typeof TREATMENTS)[number];
+export type Treatment = 'syntax' | 'payload' | 'keep' | 'blank' | 'replace' | 'none';
 
 const NUMBERS: ReadonlySet<Kind> = new Set(['integer', 'int64', 'float', 'boolean']);
 
 export const isContainer = ({ value }: Span): boolean => typeof value === 'object' && value !== null;
 
+/** Bytes that a dissector marked without reading them as a field, so that they could be of any kind. */
+export const isUnnamed = ({ name }: Span): boolean => String(name).startsWith('_');
+
 const isWithin = (span: Span, range: Range | undefined): boolean =>
   range?.source === span.source && span.start >= range.start && span.end <= range.end;
 
-/** Undefined for a container that leaves it to its members. `payload` is the game's own part of the message. */
-export function treatmentOf(span: Span, payload: Range | undefined): Treatment | undefined {
+/** `payload` is the game's own part of the message. */
+export function treatmentOf(span: Span, payload: Range | undefined): Treatment {
   const { kind, privacy } = span.traits;
   switch (privacy) {
     case 'payload':
@@ -33,10 +34,10 @@ export function treatmentOf(span: Span, payload: Range | undefined): Treatment |
     case 'address':
       return 'replace';
     case 'harmless':
-      if (kind === 'ip' || kind === 'mac') return isContainer(span) ? undefined : 'replace';
+      if (kind === 'ip' || kind === 'mac') return isContainer(span) ? 'none' : 'replace';
       return isWithin(span, payload) && !isContainer(span) ? 'keep' : 'syntax';
     case undefined:
-      if (isContainer(span)) return undefined;
+      if (isContainer(span)) return 'none';
       if (NUMBERS.has(kind) || typeof span.value === 'boolean' || span.value === null) return 'keep';
       if (kind === 'ip' || kind === 'mac' || kind === 'guid') return 'replace';
       return isWithin(span, payload) ? 'payload' : 'blank';

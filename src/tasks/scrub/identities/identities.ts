@@ -1,12 +1,13 @@
-import { createHmac, randomBytes } from 'node:crypto';
-import { BoundedMap } from '../../core/bounded-map.js';
-import { OutputError } from '../../core/errors.js';
-import { LIMITS } from '../../core/limits.js';
-import { grouped } from '../../core/text.js';
-import { AddressStandIns, namesNoMachine } from './addresses.js';
-import { ALL_KINDS, KINDS, type PersonalKind } from './kinds.js';
+import { hmacSha256, randomBytes } from '#platform';
+import { BoundedMap } from '../../../core/bounded-map.js';
+import { OutputError } from '../../../core/errors.js';
+import { LIMITS } from '../../../core/limits.js';
+import { grouped } from '../../../core/text.js';
+import { AddressStandIns, bytesOfAddress, namesNoMachine } from './addresses.js';
+import { KINDS, type PersonalKind } from './kinds.js';
 import * as standIns from './stand-ins.js';
 
+/** Chat is replaced by a digest, so it needs no table. */
 export type ListedKind = Exclude<PersonalKind, 'chat'>;
 
 /** A field of 16 bytes may hold the start of a longer name. */
@@ -14,22 +15,33 @@ const SHORTEST_CUT_NAME = 15;
 
 /** Who and what a capture names, each with its one stand-in. */
 export class Identities {
-  chatLines = 0;
-  private readonly known = new Map(ALL_KINDS.map((kind) => [kind, new Map<string, string>()]));
+  private readonly known: Record<ListedKind, Map<string, string>> = {
+    secrets: new Map(),
+    emails: new Map(),
+    names: new Map(),
+    ips: new Map(),
+    macs: new Map(),
+  };
   private size = 0;
   private readonly taken = new Set<string>();
   private readonly counters = new Map<string, number>();
   private readonly nameNumbers = new Map<string, number>();
   private readonly addresses = new AddressStandIns((tail) => this.standIn('macs', tail));
-  private readonly seenAddresses = new Set<string>();
+  private readonly reserved = new Set<string>();
+  private readonly parsed = new BoundedMap<string, Buffer>();
   private readonly impersonal = new BoundedMap<string, boolean>();
-  private readonly tagKey = randomBytes(32);
+  private readonly digestKey = randomBytes(32);
 
   constructor(readonly kept: ReadonlySet<PersonalKind>) {}
 
   /** Originals, with their stand-ins. */
   of(kind: ListedKind): Map<string, string> {
-    return this.known.get(kind) as Map<string, string>;
+    return this.known[kind];
+  }
+
+  get counts(): Record<ListedKind, number> {
+    const { secrets, emails, names, ips, macs } = this.known;
+    return { secrets: secrets.size, emails: emails.size, names: names.size, ips: ips.size, macs: macs.size };
   }
 
   /** As long as the original in UTF-8. A MAC is given as the hex of its last five bytes. */
@@ -39,34 +51,39 @@ export class Identities {
     if (standIn !== undefined) return standIn;
     if (this.kept.has(kind) || original === '') return original;
     if (kind === 'ips' ? this.isImpersonal(original) : kind === 'macs' && /^(0+|f+)$/.test(original)) return original;
-    if (kind === 'ips') this.seeAddress(original);
+    if (kind === 'ips') this.reserveAddress(original);
     else this.countOne();
     standIn = kind === 'ips' ? this.addresses.of(original) : this.mint(kind, original);
     known.set(original, standIn);
     return standIn;
   }
 
-  /** Puts off choosing its stand-in, so that this can avoid the addresses that are still to come. */
-  seeAddress(address: string): void {
-    if (this.seenAddresses.has(address)) return;
+  /** Its stand-in is chosen later, by `assignAddresses`, so that no stand-in equals an address that is still to come. */
+  reserveAddress(address: string): void {
+    if (this.reserved.has(address)) return;
     this.countOne();
-    this.seenAddresses.add(address);
-    this.addresses.learn(address);
+    this.reserved.add(address);
+    this.addresses.reserve(address);
   }
 
-  settleAddresses(): void {
-    for (const address of this.seenAddresses) this.standIn('ips', address);
+  assignAddresses(): void {
+    for (const address of this.reserved) this.standIn('ips', address);
+  }
+
+  /** Do not write to the result. */
+  addressBytes(address: string): Buffer {
+    return this.parsed.obtain(address, () => bytesOfAddress(this.standIn('ips', address)));
+  }
+
+  /** The stand-in for the MAC at `at`. */
+  macBytes(bytes: Buffer, at: number): Buffer {
+    const tail = this.standIn('macs', bytes.toString('hex', at + 1, at + 6));
+    return Buffer.from(bytes.toString('hex', at, at + 1) + tail, 'hex');
   }
 
   /** Hex digits that are equal for equal texts. It needs no table, and its key is thrown away. */
-  tag(original: string, digits: number): string {
-    return createHmac('sha256', this.tagKey).update(original).digest('hex').slice(0, digits);
-  }
-
-  chat(original: string, length: number): string {
-    this.chatLines++;
-    const tag = this.tag(original, 4);
-    return standIns.refitted(length < 9 ? tag : `chat ${tag}`, length);
+  digest(original: string, digits: number): string {
+    return hmacSha256(this.digestKey, original).toString('hex').slice(0, digits);
   }
 
   private isImpersonal(address: string): boolean {

@@ -1,36 +1,39 @@
-// A blank takes its original's room, and parses as the same sort of thing, so that the message keeps its framing.
-import type { Span } from '../../core/message.js';
-import { BLANK } from './kinds.js';
-import { FILLER, refitted } from './stand-ins.js';
-import { isContainer } from './treatment.js';
+// A blanked value keeps its size and still parses as its type, so that the message keeps its framing.
+
+import { isZero } from '../../../core/bytes.js';
+import type { Span } from '../../../core/message.js';
+import { BLANK, fillBytes } from '../bytes.js';
+import { FILLER, refitted } from '../identities/stand-ins.js';
+import { isContainer, isUnnamed } from './treatment.js';
 
 const [QUOTE, CR, LF] = [0x22, 0x0d, 0x0a];
 const MORE_DIGITS = 0x80;
 
-/** Zeros stay, since one may end a string. */
-export function blankBytes(from: Buffer, into: Buffer, start: number, end: number): void {
-  for (let at = start; at < end; at++) into[at] = from[at] === 0 ? 0 : BLANK;
+/** Shows only whether all the bytes were zero. Where single zeros lay would tell of the content. */
+function blankBytes({ source, start, end }: Span, into: Buffer): void {
+  fillBytes(into, isZero(source.bytes, start, end) ? 0 : BLANK, start, end);
 }
 
-/** A game's own bytes become zeros, except that a lone zero would read as a ping. */
+/** A game's own bytes become zeros, except that a lone zero may be a keep-alive, which is another message. */
 export function blankPayload(span: Span, into: Buffer): void {
   const { traits, start, end } = span;
-  if (traits.kind === 'bytes') into.fill(end - start === 1 ? BLANK : 0, start, end);
+  if (traits.kind === 'bytes') fillBytes(into, end - start === 1 ? BLANK : 0, start, end);
   else blankField(span, into);
 }
 
 export function blankField(span: Span, into: Buffer): void {
-  const { traits, source, start, end, value } = span;
-  if (traits.privacy === 'padding') for (let at = start; at < end; at++) into[at] = 0;
+  const { traits, start, end, value } = span;
+  if (traits.privacy === 'padding') fillBytes(into, 0, start, end);
   else if (traits.encoding === 'varint') into.fill(MORE_DIGITS, start, end - 1)[end - 1] = 0;
   else if (traits.kind === 'json') blankJson(span, into);
   else if (traits.kind === 'text' && typeof value === 'string') writeText(span, into, (_, size) => refitted('', size));
   else {
-    blankBytes(source.bytes, into, start, end);
-    keepLineEnds(span, into);
+    blankBytes(span, into);
+    if (isUnnamed(span) && traits.privacy !== 'payload') keepLineEnds(span, into);
   }
 }
 
+/** In a text protocol, they frame what could not be read. */
 function keepLineEnds({ source: { bytes }, start, end }: Span, into: Buffer): void {
   for (let at = start + 1; at < end; at++) if (bytes[at] === LF && bytes[at - 1] === CR) into.set([CR, LF], at - 1);
 }
@@ -49,7 +52,7 @@ function blankJson(span: Span, into: Buffer): void {
   else into.fill(' ', start, end).write('0', start);
 }
 
-export function emptyJson({ source, start, end }: Span, into: Buffer): void {
+function emptyJson({ source, start, end }: Span, into: Buffer): void {
   source.bytes.copy(into, start, start, end);
   into.fill(' ', start + 1, end - 1);
 }
@@ -84,7 +87,7 @@ export function blankAfterText(span: Span, into: Buffer, size = textSize(span, S
   into.fill(0, stale, end);
   // A string that runs to its first zero word would end early among zeros.
   const runsToZeroWord = traits.size === undefined && end - stale > 3 && source.bytes.readUInt16LE(end - 2) === 0;
-  if (runsToZeroWord) blankBytes(source.bytes, into, stale + 1, end - 2);
+  if (runsToZeroWord) into.fill(BLANK, stale + 1, end - 2);
 }
 
 /** Writes other text of the same length, 8-bit or UTF-16 as the original is. `make` gets a number of characters. */

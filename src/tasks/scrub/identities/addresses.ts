@@ -1,5 +1,5 @@
-import { randomInt } from 'node:crypto';
 import ipaddr from 'ipaddr.js';
+import { randomInt } from '#platform';
 import { blockOf, Ipv4StandIns, isImpersonalIpv4 } from './ipv4-stand-ins.js';
 
 type Groups = readonly number[];
@@ -13,7 +13,7 @@ const TAILSCALE = ipaddr.IPv6.parseCIDR('fd7a:115c:a1e0::/48');
 /** Prefixes that say what kind of address this is, and not whose. */
 const KEPT_PREFIXES = [...TRANSLATED, SIX_TO_FOUR, TEREDO, TAILSCALE];
 const ISATAP = 0x5efe;
-/** Holds no block with a special use. */
+/** A range of first groups with no special-use block in it. */
 const PUBLIC_FIRST_GROUPS = [0x2800, 0x2fff] as const;
 const DOTTED_END = /\d+\.[\d.]+$/;
 
@@ -32,6 +32,9 @@ const parseIpv6 = (text: string): ipaddr.IPv6 =>
         .join(':'),
     ),
   );
+
+export const bytesOfAddress = (text: string): Buffer =>
+  Buffer.from(text.includes(':') ? parseIpv6(text).toByteArray() : dotted(text));
 
 /** Addresses that are the same for everyone, and so need no stand-in. */
 export function namesNoMachine(text: string): boolean {
@@ -59,7 +62,7 @@ function embeddings(address: ipaddr.IPv6, isDotted: boolean): [at: number, inver
 }
 
 /** The values that a group's stand-in may take: as many digits, and for the first group the same class. */
-function spanOf(group: number, index: number): readonly [lowest: number, highest: number] {
+function choicesFor(group: number, index: number): readonly [lowest: number, highest: number] {
   if (index > 0) return [16 ** (digitsOf(group) - 1), 16 ** digitsOf(group) - 1];
   if (group >> 13 === 1) return PUBLIC_FIRST_GROUPS;
   return group >> 9 === 0xfc >> 1 ? [group & 0xff00, group | 0xff] : [group, group];
@@ -89,8 +92,8 @@ export class AddressStandIns {
   /** `macStandIn` takes and gives the hex of a MAC's last five bytes. */
   constructor(private readonly macStandIn: (tail: string) => string) {}
 
-  learn(text: string): void {
-    if (!text.includes(':')) this.ipv4.learn(dotted(text));
+  reserve(text: string): void {
+    if (!text.includes(':')) this.ipv4.reserve(dotted(text));
   }
 
   of(text: string): string {
@@ -128,14 +131,14 @@ export class AddressStandIns {
     const [subnet, group] = [String(parts.slice(0, index)), parts[index] as number];
     let standIn = this.groups.get(`${subnet} ${group}`);
     if (standIn !== undefined) return standIn;
-    const [lowest, highest] = spanOf(group, index);
+    const [lowest, highest] = choicesFor(group, index);
     const size = highest - lowest + 1;
     const first = randomInt(size);
-    const choiceAt = (step: number): number => lowest + ((first + step) % size);
-    let step = 0;
-    while (step < size && (choiceAt(step) === group || this.taken.has(`${subnet} ${choiceAt(step)}`))) step++;
+    const choiceAt = (tried: number): number => lowest + ((first + tried) % size);
+    let tried = 0;
+    while (tried < size && (choiceAt(tried) === group || this.taken.has(`${subnet} ${choiceAt(tried)}`))) tried++;
     // Where all others are taken, the one value that is left is the group's own.
-    standIn = step === size ? group : choiceAt(step);
+    standIn = tried === size ? group : choiceAt(tried);
     this.groups.set(`${subnet} ${group}`, standIn);
     this.taken.add(`${subnet} ${standIn}`);
     return standIn;
