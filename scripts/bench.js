@@ -22,24 +22,27 @@ const FIELDS = [
   ),
 ];
 const MODES = {
-  lines: { ours: [], theirs: [], packets: 500_000, target: 4 },
-  '-T fields': { ours: FIELDS, theirs: FIELDS, packets: 500_000, target: 8 },
-  '-T ndjson': { ours: ['-T', 'ndjson'], theirs: ['-T', 'ek'], packets: 200_000, target: 12 },
-  '-V': { ours: ['-V'], theirs: ['-V'], packets: 500_000, target: 3 },
+  lines: { ours: [], theirs: [], packets: 500_000, target: 4.5 },
+  '-T fields': { ours: FIELDS, theirs: FIELDS, packets: 500_000, target: 10 },
+  '-T ndjson': { ours: ['-T', 'ndjson'], theirs: ['-T', 'ek'], packets: 200_000, target: 16 },
+  '-V': { ours: ['-V'], theirs: ['-V'], packets: 500_000, target: 6 },
 };
 const RECORDINGS = ['psp-relay-midstream.pcap', 'psp-relay-enet-loss.pcap', 'shadnet-coop-three-players.pcapng'];
-const capture = scratchPath('grown.pcap');
+const RECORDINGS_TARGET = 2.5;
+const MOST_SCRUB_RATIO = 6;
+const capture = scratchPath('grown');
 
-/** The runs are interleaved, so that a busy moment of the machine hits both tools. */
-function compare(name, file, packets, mode, { ours, theirs, target }) {
-  const commands = [
-    [...PLAYSHARK, '-r', file, ...ours],
-    ['tshark', '-r', file, ...theirs],
-  ];
+/** Each command's median run. The runs are interleaved, so that a busy moment of the machine hits all of them. */
+function medians(...commands) {
   const runs = Array.from({ length: Number(options.runs) }, () => commands.map(measure));
-  const [we, they] = [0, 1].map((side) => runs.map((run) => run[side]).sort((a, b) => a.cpu - b.cpu)[runs.length >> 1]);
+  return commands.map((_, side) => runs.map((run) => run[side]).sort((a, b) => a.cpu - b.cpu)[runs.length >> 1]);
+}
+
+const verdict = (target, isMet) => `${target}, ${isMet ? 'met' : 'MISSED'}`;
+
+function compare(name, file, packets, mode, { ours, theirs, target }) {
+  const [we, they] = medians([...PLAYSHARK, '-r', file, ...ours], ['tshark', '-r', file, ...theirs]);
   const ratio = they.cpu / we.cpu;
-  const verdict = target ? `${target}, ${ratio >= target ? 'met' : 'MISSED'}` : '';
   row(
     name,
     packets.toLocaleString('en'),
@@ -47,9 +50,27 @@ function compare(name, file, packets, mode, { ours, theirs, target }) {
     we.cpu.toFixed(2),
     they.cpu.toFixed(2),
     ratio.toFixed(1),
-    verdict,
+    verdict(target, ratio >= target),
     we.megabytes,
     they.megabytes,
+  );
+}
+
+async function scrubAgainstLines() {
+  const packets = await grow(options.base, MODES.lines.packets, capture);
+  const [scrub, lines] = medians(
+    [...PLAYSHARK, 'scrub', '-r', capture, '-w', scratchPath('out')],
+    [...PLAYSHARK, '-r', capture],
+  );
+  const ratio = scrub.cpu / lines.cpu;
+  heading('Capture', 'Packets', 'scrub CPU s', 'lines CPU s', 'Ratio', 'At most');
+  row(
+    basename(options.base),
+    packets.toLocaleString('en'),
+    scrub.cpu.toFixed(2),
+    lines.cpu.toFixed(2),
+    ratio.toFixed(1),
+    verdict(MOST_SCRUB_RATIO, ratio <= MOST_SCRUB_RATIO),
   );
 }
 
@@ -63,7 +84,9 @@ async function speed() {
     compare(name, capture, await grow(fromRoot(`captures/${name}`), 200_000, capture), 'lines', {
       ours: [],
       theirs: [],
+      target: RECORDINGS_TARGET,
     });
+  await scrubAgainstLines();
 }
 
 async function memory() {

@@ -156,7 +156,7 @@ export class PcapngReader implements ContainerReader {
       const lower = (upper - upperQuotient * divisor) * 0x10000 + (low & 0xffff);
       const lowerQuotient = Math.floor(lower / divisor);
       seconds = upperQuotient * 0x10000 + lowerQuotient;
-      nanoseconds = (lower - lowerQuotient * divisor) * nanosecondsPerTick;
+      nanoseconds = ((lower - lowerQuotient * divisor) * nanosecondsPerTick) | 0;
     } else {
       const ticks = (BigInt(high) << 32n) + BigInt(low);
       seconds = Number(ticks / ticksPerSecond);

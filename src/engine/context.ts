@@ -45,8 +45,12 @@ export class Context implements DissectionContext {
   ) {}
 
   shared<T>(State: new (context: DissectionContext) => T): T {
-    if (!this.states.has(State)) this.states.set(State, new State(this));
-    return this.states.get(State) as T;
+    let state = this.states.get(State) as T | undefined;
+    if (state === undefined) {
+      state = new State(this);
+      this.states.set(State, state);
+    }
+    return state;
   }
 
   table<K, V>(limit?: number): BoundedMap<K, V> {

@@ -1,5 +1,6 @@
 import type { Frame } from '../core/flow.js';
 import { type IpHeader, TCP, TCP_HEADER } from './ip.js';
+import { uint16At } from './words.js';
 
 const SLOTS = 4096;
 const LONGEST_TCP_HEADER = 60;
@@ -59,7 +60,6 @@ function fingerprint(ip: IpHeader): number {
 function mix(seed: number, bytes: Buffer, start: number, end: number): number {
   let hash = seed;
   let at = start;
-  for (; at + 1 < end; at += 2)
-    hash = Math.imul(hash ^ ((bytes[at] as number) << 8) ^ (bytes[at + 1] as number), 0x01000193);
+  for (; at + 1 < end; at += 2) hash = Math.imul(hash ^ uint16At(bytes, at), 0x01000193);
   return at < end ? Math.imul(hash ^ (bytes[at] as number), 0x01000193) : hash;
 }

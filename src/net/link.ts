@@ -1,3 +1,5 @@
+import { uint16At } from './words.js';
+
 export const ETHERNET = 1;
 export const ETHERTYPE = { ipv4: 0x0800, ipv6: 0x86dd, arp: 0x0806, ipx: 0x8137, pspRadio: 0x88c8 } as const;
 
@@ -66,7 +68,7 @@ function llc(bytes: Buffer, at: number, link: LinkHeader): void {
 
 function ethernet(bytes: Buffer, at: number, link: LinkHeader): void {
   if (at + 14 > bytes.length) return;
-  const type = bytes.readUInt16BE(at + 12);
+  const type = uint16At(bytes, at + 12);
   // pktmon writes Wi-Fi frames on an interface that it declares as Ethernet.
   if (((bytes[at] as number) & 0x7f) === 0x08 && hasSnapHeader(bytes, wifiBodyStart(bytes, at))) {
     wifi(bytes, at, link);
