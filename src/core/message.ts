@@ -88,12 +88,13 @@ export interface DecodeOptions {
   readonly secretFree: ReadonlySet<string>;
 }
 
+const NO_LAYERS: readonly Layer[] = [];
 const NO_SPANS: Span[] = [];
 const SYNTAX: Traits = { kind: 'object', privacy: 'harmless' };
 
 /** One decoded message, with every layer that carried it. */
 export class Message {
-  readonly layers: Layer[] = [];
+  layers: readonly Layer[] = NO_LAYERS;
   readonly isTraced: boolean;
   /** The one-line description, without its preview. */
   headline = '';
@@ -209,9 +210,16 @@ export class Message {
     return undefined;
   }
 
+  /** The list is made anew at its exact size, since `push` would reserve room for 16 more in every message. */
+  addLayer(layer: Layer): void {
+    const { layers } = this;
+    this.layers =
+      layers.length === 0 ? [layer] : layers.length === 1 ? [layers[0] as Layer, layer] : [...layers, layer];
+  }
+
   /** Starts a layer. */
   begin(kind: LayerKind, fields: Fields = {}): Fields {
-    this.layers.push({
+    this.addLayer({
       kind,
       key: kind.key,
       fields,

@@ -31,7 +31,8 @@ export const printableJson = (json: string): string =>
 const THREE_DIGITS = Array.from({ length: 1000 }, (_, value) => String(value).padStart(3, '0'));
 
 /** With leading zeros, from a table: every message has a time, and converting a fresh number is slow. */
-export const threeDigits = (value: number): string => THREE_DIGITS[(value - Math.floor(value / 1000) * 1000) | 0] as string;
+export const threeDigits = (value: number): string =>
+  THREE_DIGITS[(value - Math.floor(value / 1000) * 1000) | 0] as string;
 export const sixDigits = (value: number): string => threeDigits(Math.floor(value / 1000)) + threeDigits(value);
 export const integerText = (value: number): string =>
   value < 1000 ? `${value}` : Math.floor(value / 1000) + threeDigits(value);
@@ -39,11 +40,7 @@ export const integerText = (value: number): string =>
 export const hexNumber = (value: number, width = 2): string => `0x${hexDigits(value >>> 0, width)}`;
 
 export const grouped = (value: number): string =>
-  value < 1000
-    ? `${value}`
-    : Number.isSafeInteger(value)
-      ? `${grouped(Math.floor(value / 1000))},${threeDigits(value)}`
-      : String(value).replace(/\B(?=(\d{3})+$)/g, ',');
+  value < 1000 ? String(value) : String(value).replace(/\B(?=(\d{3})+$)/g, ',');
 
 export const counted = (count: number, noun: string, plural = `${noun}s`): string =>
   `${grouped(count)} ${count === 1 ? noun : plural}`;

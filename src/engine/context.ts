@@ -105,7 +105,7 @@ export class Context implements DissectionContext {
   decode(direction: Direction, chunk: Chunk, decode: Decode): Message {
     const { bytes, missing, flowOffset } = chunk;
     const message = new Message(chunk.frame, direction, { bytes }, missing, this.options);
-    if (chunk.carrier) message.layers.push({ ...chunk.carrier });
+    if (chunk.carrier) message.addLayer({ ...chunk.carrier });
     message.packetParts =
       chunk.packetParts ?? (flowOffset && [{ packet: chunk.packet, flowOffset, length: bytes.length }]);
     message.masksPayloads = this.catalog.hasRules && this.maskedFlows.has(direction.flow);
