@@ -3,7 +3,6 @@ import { Malformed } from '../core/cursor.js';
 import type { Count, Decoder, Field, Kind } from '../core/field.js';
 import { remaining } from './counts.js';
 
-export { formatIpv4, formatMac, isZero } from '../core/bytes.js';
 export type { Count } from '../core/field.js';
 export { remaining, resolve } from './counts.js';
 
