@@ -87,9 +87,10 @@ test.each(registry.protocolKeys)('each field of %s has a meaning that says more 
       .toLowerCase()
       .split(/[^a-z\d]+/)
       .filter((word) => !['', 'a', 'an', 'the', 'its', 'of'].includes(word));
-  const idle = [...registry.fieldsOf(key).values()].filter(({ path, meaning }) => {
+  const idle = [...registry.fieldsOf(key).values()].filter(({ path, meaning, numberPath }) => {
     const name = words(path.split('.').at(-1));
-    return words(meaning).every((word) => name.includes(word));
+    // The name of a number is explained with the number.
+    return !numberPath && words(meaning).every((word) => name.includes(word));
   });
   expect(idle.map(({ path }) => path)).toEqual([]);
 });
