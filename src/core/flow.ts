@@ -1,5 +1,5 @@
+import type { Layer } from './layer.js';
 import type { ExpertKind } from './layer-kind.js';
-import type { Layer, PacketPart } from './message.js';
 import type { NoticeKind } from './notice.js';
 import { sixDigits, threeDigits } from './text.js';
 
@@ -74,6 +74,13 @@ export const elapsed = (from: Frame, to: Frame): number =>
 export interface FlowOffset {
   readonly space: string;
   readonly offset: number;
+}
+
+/** The part of a message that one packet carried. */
+export interface PacketPart {
+  readonly packet: Frame;
+  readonly flowOffset: FlowOffset;
+  readonly length: number;
 }
 
 /** Bytes that one packet contributed to a flow. */

@@ -1,53 +1,12 @@
 import { Cursor, Malformed, type Source } from './cursor.js';
 import { type Fields, isUndeclared, type Layout, type Privacy, REDACTED, type Traits } from './field.js';
-import { type Direction, type FlowOffset, type Frame, NO_PACKETS, packetsOf } from './flow.js';
+import { type Direction, type Frame, NO_PACKETS, type PacketPart, packetsOf } from './flow.js';
+import type { Expert, Layer, Range, Span } from './layer.js';
 import type { ExpertKind, LayerKind, Severity } from './layer-kind.js';
 import { LIMITS } from './limits.js';
 import { counted, grouped } from './text.js';
 
-export type { Severity };
-
-export interface Expert {
-  readonly severity: Severity;
-  readonly id: string;
-  readonly message: string;
-}
-
-export interface Range {
-  readonly source: Source;
-  readonly start: number;
-  readonly end: number;
-}
-
-/** Where one value was read. The tree, the hex dump and `scrub` are all made from these. */
-export interface Span extends Range {
-  readonly owner: object;
-  readonly name: string | number;
-  readonly traits: Traits;
-  readonly value: unknown;
-}
-
-export interface Layer {
-  readonly kind: LayerKind;
-  readonly key: string;
-  readonly fields: Fields;
-  /** False when reading stopped early: `fields` then does not fit its type. */
-  isComplete: boolean;
-  /** Recorded only when an output asks for ranges. */
-  readonly spans: Span[];
-  /** Expert notes, each with the field that it is about. */
-  notes: { readonly expert: Expert; readonly field: string | undefined }[] | undefined;
-  /** What the tree says of the layer as a whole, such as that nobody has seen its layout on the wire. */
-  remark?: string;
-  isFromLayoutFile?: boolean;
-}
-
-/** The part of a message that one packet carried. */
-export interface PacketPart {
-  readonly packet: Frame;
-  readonly flowOffset: FlowOffset;
-  readonly length: number;
-}
+export type { Expert, Layer, PacketPart, Range, Severity, Span };
 
 /** Bytes cut from a message, which still know the packets that carried them. */
 export interface Slice {

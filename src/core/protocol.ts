@@ -1,7 +1,6 @@
 import type { BoundedMap } from './bounded-map.js';
 import type { Budget } from './budget.js';
 import type { Cursor } from './cursor.js';
-import type { DatagramEvidence, StreamEvidence } from './evidence.js';
 import type { Layout } from './field.js';
 import type { Chunk, Datagram, Direction, Flow, FlowEvent, FlowOffset, Frame, StreamSink, Transport } from './flow.js';
 import type { LayerKind } from './layer-kind.js';
@@ -73,6 +72,58 @@ export const UNTIL_CLOSE = Number.POSITIVE_INFINITY;
 /** The framing is broken here. The first `shown` bytes are decoded, then the engine looks for a boundary. */
 export interface Unframed {
   readonly shown: number;
+}
+
+/** Follows one connection of a protocol that other programs speak too, until it shows itself a game's. */
+export interface Audition {
+  /** `window` starts a little before the newest bytes. */
+  passes(window: Window): boolean;
+  /** Whether another connection to the same service has passed. */
+  isAtKnownServer(): boolean;
+}
+
+/** How a stream shows that it is a game's. A port or a loose shape never does alone. */
+export interface StreamEvidence {
+  /** Every message proves the protocol by itself, so none depends on the first. */
+  readonly isSelfEvident?: boolean;
+  /**
+   * What a message is worth; without this, one that starts a segment is proof.
+   * `boundary` is undefined if the capture cut the message short. `window.isExpected` means its usual port.
+   */
+  weigh?(window: Window, boundary: Boundary | undefined): number;
+  /** For a protocol whose framing says nothing of whose traffic it is. */
+  audition?(client: Direction, context: DissectionContext): Audition;
+}
+
+export interface DatagramEvidence {
+  /** For a protocol that holds or carries secrets: a looser test than `probe`, for masking a flow under `-d`. */
+  resembles?(datagram: Datagram): boolean;
+}
+
+/** Follows one connection of a protocol that other programs speak too, until it shows itself a game's. */
+export interface Audition {
+  /** `window` starts a little before the newest bytes. */
+  passes(window: Window): boolean;
+  /** Whether another connection to the same service has passed. */
+  isAtKnownServer(): boolean;
+}
+
+/** How a stream shows that it is a game's. A port or a loose shape never does alone. */
+export interface StreamEvidence {
+  /** Every message proves the protocol by itself, so none depends on the first. */
+  readonly isSelfEvident?: boolean;
+  /**
+   * What a message is worth; without this, one that starts a segment is proof.
+   * `boundary` is undefined if the capture cut the message short. `window.isExpected` means its usual port.
+   */
+  weigh?(window: Window, boundary: Boundary | undefined): number;
+  /** For a protocol whose framing says nothing of whose traffic it is. */
+  audition?(client: Direction, context: DissectionContext): Audition;
+}
+
+export interface DatagramEvidence {
+  /** For a protocol that holds or carries secrets: a looser test than `probe`, for masking a flow under `-d`. */
+  resembles?(datagram: Datagram): boolean;
 }
 
 export interface StreamDissector extends StreamEvidence {
