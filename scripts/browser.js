@@ -13,7 +13,7 @@ export async function browserBundle() {
     platform: 'browser',
     globalName: 'playshark',
     inject: [SHIMS],
-    alias: { util: SHIMS, fs: SHIMS },
+    alias: { util: SHIMS, fs: SHIMS, os: SHIMS },
     write: false,
   });
   return outputFiles[0].text;

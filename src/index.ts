@@ -1,6 +1,7 @@
 import type { Diagnosis, Summary } from './analysis/analysis.js';
 import { CAVEAT, type Result } from './analysis/questions/inquiry.js';
 import { UsageError } from './core/errors.js';
+import { listed } from './core/text.js';
 import type { Layers } from './dissectors/types.js';
 import { type RecordEnvelope, toRecord } from './output/messages/json.js';
 import { analyseCapture } from './tasks/analyse.js';
@@ -10,6 +11,11 @@ import { LibraryJob, type TaskOptions } from './tasks/library.js';
 import { type QuestionChoice, Questioning } from './tasks/questions.js';
 import { Reading } from './tasks/reading.js';
 import { reportCapture } from './tasks/report.js';
+import { ALL_KINDS, type PersonalKind } from './tasks/scrub/identities/kinds.js';
+import type { ScrubReport } from './tasks/scrub/report.js';
+import { scrubCapture } from './tasks/scrub/scrub.js';
+import { selectPackets } from './tasks/select/select.js';
+import type { SelectionReport } from './tasks/select/selection.js';
 import type { CaptureSource } from './tasks/sources.js';
 
 export type { Finding } from './analysis/findings.js';
@@ -18,7 +24,19 @@ export type { Expert } from './core/message.js';
 export type { Notice } from './core/notice.js';
 export type { DecodeAs } from './engine/catalog.js';
 export type { Progress } from './tasks/io.js';
-export type { ByteSink, CaptureSource, Diagnosis, Inference, Layers, Result as QuestionResult, Summary, TaskOptions };
+export type {
+  ByteSink,
+  CaptureSource,
+  Diagnosis,
+  Inference,
+  Layers,
+  PersonalKind,
+  Result as QuestionResult,
+  ScrubReport,
+  SelectionReport,
+  Summary,
+  TaskOptions,
+};
 
 /** One message, as `-T ndjson` prints it. A layer of a message with an expert error may lack fields. */
 export type CaptureRecord = RecordEnvelope & Partial<Layers> & Record<string, unknown>;
@@ -29,6 +47,13 @@ export interface ReadOptions extends TaskOptions {
 }
 
 export interface QuestionsOptions extends TaskOptions, QuestionChoice {}
+
+export interface ScrubOptions extends Omit<TaskOptions, 'showSecrets'> {
+  /** The kinds that get no stand-ins. */
+  readonly keep?: readonly PersonalKind[];
+  /** True unless it is false. A game's own payloads may hold anything, so keep them only for someone trusted. */
+  readonly blankPayloads?: boolean;
+}
 
 export interface ReportOptions extends TaskOptions {
   /** The page's heading, usually the capture's name. */
@@ -107,4 +132,28 @@ export const report = (source: CaptureSource, sink: ByteSink, options: ReportOpt
   LibraryJob.run(options, async (job) => {
     const { outcome, notices } = await reportCapture(job, job.open(source), sink, options.title ?? 'capture');
     job.conclude(outcome, notices);
+  });
+
+/** Copies the packets of the messages that pass the filter, or else of all game traffic, unchanged as pcapng. */
+export const select = (source: CaptureSource, sink: ByteSink, options: ReadOptions = {}): Promise<SelectionReport> =>
+  LibraryJob.run(options, async (job) => {
+    const filter = options.filter === undefined ? undefined : await job.setup.filter(options.filter, 'filter');
+    const { outcome, report } = await selectPackets(job, job.open(source), sink, filter?.matches);
+    job.conclude(outcome);
+    return report as SelectionReport;
+  });
+
+/** Writes a pcapng copy that holds only what is known to be harmless. The sink gets it only once it has been checked. */
+export const scrub = (source: CaptureSource, sink: ByteSink, options: ScrubOptions = {}): Promise<ScrubReport> =>
+  LibraryJob.run({ ...options, showSecrets: true }, async (job) => {
+    const { keep: kept, blankPayloads } = options;
+    const unknown = kept?.find((kind) => !ALL_KINDS.includes(kind));
+    if (unknown !== undefined)
+      throw new UsageError(`keep: there is no kind "${unknown}"; there are ${listed(ALL_KINDS)}`);
+    const { outcome, report } = await scrubCapture(job, job.open(source), sink, {
+      kept,
+      blanksPayloads: blankPayloads !== false,
+    });
+    job.conclude(outcome);
+    return report as ScrubReport;
   });

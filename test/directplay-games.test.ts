@@ -7,7 +7,7 @@ import { GAMES } from '../src/dissectors/directplay/games/index.js';
 import { Engine } from '../src/engine/engine.js';
 import { record } from '../src/schema/layout.js';
 import { u8 } from '../src/schema/scalars.js';
-import { run } from '../src/tasks/run.js';
+import { Reading } from '../src/tasks/reading.js';
 import {
   constructedGame,
   description,
@@ -56,10 +56,9 @@ async function analyse(wire, options = {}) {
   async function* chunks() {
     yield wire.pcap();
   }
-  const steps = run(chunks(), new Engine(family.protocols, options, listener));
-  let step = await steps.next();
-  while (!step.done) step = await steps.next();
-  const { summary, diagnosis } = analysis.finish(step.value.totals);
+  const setup = { engine: (plan, heard) => new Engine(family.protocols, plan, heard) };
+  const { totals } = await new Reading({ setup }, { chunks }, options, listener).read();
+  const { summary, diagnosis } = analysis.finish(totals);
   const infoOf = (key) => messages.filter(({ protocol }) => protocol === key).map(({ info }) => info);
   return { infoOf, summary, findings: diagnosis.findings.map(({ id, players }) => [id, ...players]) };
 }

@@ -1,4 +1,4 @@
-import { execFileSync, spawnSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
@@ -42,14 +42,6 @@ describe.skipIf(!hasTool('bash') || !hasTool('jq'))('the examples print what the
 test("the README's first command works", () => {
   const [, path] = /^npm ci && node bin\/playshark.js (\S+)$/m.exec(read('README.md'));
   expect(playshark(path)).toMatchObject({ status: 0, stdout: expect.stringContaining('ready when you are') });
-});
-
-test('the library example runs', () => {
-  const printed = execFileSync(process.execPath, ['--input-type=module', '-e', blocks('docs/records.md', 'js')[0]], {
-    cwd: ROOT,
-    encoding: 'utf8',
-  });
-  expect(printed).toMatch(/42.* ready when you are\n.*48.* then let the taxes begin\n$/);
 });
 
 test('the example filters compile, and the example layout loads', () => {

@@ -1,9 +1,21 @@
-import { createReadStream } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { createReadStream, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { CaptureError, readRecords, UsageError } from '../src/index.js';
+import {
+  CaptureError,
+  diagnose,
+  infer,
+  questions,
+  readRecords,
+  report,
+  scrub,
+  select,
+  summarize,
+  UsageError,
+} from '../src/index.js';
 import { ANN, chat, login } from './support/psp.js';
-import { bundled, playshark, ROOT } from './support/run.js';
+import { BIN, bundled, playshark, ROOT } from './support/run.js';
 import { Wire } from './support/wire.js';
 
 const PATH = join(ROOT, 'captures', 'psp-p2p.pcapng');
@@ -44,3 +56,72 @@ test('what was lost is reported', async () => {
   await collect(wire.pcap(), { onNotice: ({ message }) => notices.push(message) });
   expect(notices.join()).toContain('lacks 65 bytes');
 });
+
+async function written(task, source, options) {
+  const parts = [];
+  await task(source, { write: (bytes) => parts.push(bytes) }, options);
+  return Buffer.concat(parts);
+}
+
+test('each task gives the JSON of its command', async () => {
+  const printed = (command) => JSON.parse(playshark(command, PATH, '-T', 'json').stdout);
+  expect(await summarize(PATH)).toEqual(printed('summary'));
+  expect(await diagnose(new Blob([bundled('psp-p2p')]))).toEqual(printed('diagnose'));
+  expect(await questions({ [PATH]: PATH })).toEqual(printed('questions'));
+  expect(await infer(PATH)).toMatchObject(printed('infer'));
+}, 60_000);
+
+test("select and report write their commands' bytes, also from a stream that can be read only once", async () => {
+  const command = (...args) => execFileSync(process.execPath, [BIN, ...args], { stdio: 'pipe', maxBuffer: 2 ** 24 });
+  const selected = await written(select, createReadStream(PATH), { filter: 'matching' });
+  expect(selected.equals(command(PATH, '-Y', 'matching', '-w', '-'))).toBe(true);
+  const page = await written(report, createReadStream(PATH), { title: 'psp-p2p.pcapng' });
+  expect(page.equals(command('report', PATH, '-o', '-'))).toBe(true);
+}, 60_000);
+
+test('a damaged capture gives a result only to a caller that hears of the damage', async () => {
+  const cut = bundled('psp-p2p').subarray(0, 5001);
+  await expect(summarize(cut)).rejects.toBeInstanceOf(CaptureError);
+  const heard = [];
+  const { players } = await summarize(cut, { onDamage: (error) => heard.push(error) });
+  expect([players[0].name, heard]).toEqual(['Marlowe', [expect.any(CaptureError)]]);
+  await expect(summarize(Buffer.from('no capture'), { onDamage() {} })).rejects.toBeInstanceOf(CaptureError);
+});
+
+test('an abort in any pass of scrub throws, and the sink gets nothing', async () => {
+  for (const last of [1, 2, 3]) {
+    const controller = new AbortController();
+    const parts = [];
+    const options = {
+      signal: controller.signal,
+      onProgress: ({ pass }) => pass === last && controller.abort('enough'),
+    };
+    await expect(scrub(PATH, { write: (bytes) => parts.push(bytes) }, options)).rejects.toBe('enough');
+    expect(parts).toEqual([]);
+  }
+});
+
+test('an abort ends the wait for a silent stream', async () => {
+  const silent = { [Symbol.asyncIterator]: () => ({ next: () => new Promise(() => {}) }) };
+  await expect(diagnose(silent, { signal: AbortSignal.timeout(20) })).rejects.toMatchObject({ name: 'TimeoutError' });
+});
+
+test('wrong arguments are refused', async () => {
+  await expect(written(scrub, PATH, { keep: ['nicknames'] })).rejects.toBeInstanceOf(UsageError);
+  await expect(questions(PATH)).rejects.toBeInstanceOf(UsageError);
+  await expect(diagnose(PATH, { layoutTexts: { mine: 'not: [a layout' } })).rejects.toThrow(/mine/);
+});
+
+const EXAMPLES = [...readFileSync(join(ROOT, 'docs/library.md'), 'utf8').matchAll(/```js\r?\n(.*?)```/gs)];
+
+test.each(EXAMPLES.map(([, code]) => code))(
+  'example %# of the manual prints what its comments say',
+  (code) => {
+    const printed = execFileSync(process.execPath, ['--input-type=module', '-e', code], {
+      cwd: ROOT,
+      encoding: 'utf8',
+    });
+    expect(printed.trim().split('\n')).toEqual(code.match(/(?<=^\/\/ ).*/gm));
+  },
+  60_000,
+);

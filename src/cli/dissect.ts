@@ -39,17 +39,25 @@ export async function dissect(file: string | undefined, options: DissectOptions)
     options.write === undefined
       ? undefined
       : new (await import('./write.js')).Copy(job, options.write, filter !== undefined);
-  const hidesChatter = isOneLineView && !filter?.protocols.has('enet');
 
   const output = new Output(options.lineBuffered);
+  const write = (text: string): void => output.write(text);
   let opening = printer.begin?.() ?? '';
   let shown = 0;
+  let hiddenProtocol = '';
   function message(message: Message): void {
     const isChosen = !filter || filter.matches(message);
     copy?.selection.addMessage(message, isChosen);
-    if (!isChosen || (message.isChatter && hidesChatter)) return;
+    if (!isChosen) return;
+    if (message.isChatter && isOneLineView && !filter?.protocols.has(message.protocol)) {
+      hiddenProtocol = message.protocol;
+      return;
+    }
     shown++;
-    if (isPrinting && !standardOutput.isClosed) output.write(opening + printer.print(message));
+    if (isPrinting && !standardOutput.isClosed) {
+      if (opening) write(opening);
+      write(printer.print(message, write));
+    }
     opening = '';
   }
 
@@ -77,7 +85,7 @@ export async function dissect(file: string | undefined, options: DissectOptions)
     say(
       filter
         ? `none of the ${counted(totals.messages, 'message')} matches the filter`
-        : "the capture holds only ENet's acknowledgements and pings; -Y enet shows them",
+        : `the capture holds only ${setup.registry.protocol(hiddenProtocol)?.title}'s acknowledgements and pings; -Y ${hiddenProtocol} shows them`,
     );
   }
   return job.conclude(outcome);

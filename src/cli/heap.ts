@@ -1,14 +1,39 @@
-import { lazyLibrary } from '../core/lazy.js';
+import { createRequire } from 'node:module';
+import { lazy } from '../core/lazy.js';
 import { statOf } from './paths.js';
 
-const v8 = lazyLibrary<typeof import('node:v8')>('node:v8');
+const v8 = lazy((): typeof import('node:v8') => createRequire(import.meta.url)('node:v8'));
+
+const collector = lazy((): (() => void) => {
+  for (const flag of ['--expose-gc', '--optimize-for-size']) v8().setFlagsFromString(flag);
+  return createRequire(import.meta.url)('node:vm').runInNewContext('gc');
+});
 
 const MIB = 1024 * 1024;
 /** Changing a flag slows start-up, which is all that matters for a small capture. */
 const LARGE_INPUT = MIB / 4;
 const LARGEST_NURSERY = 8 * MIB;
 const LARGE_LAYOUTS = 64 * 1024;
+/** Only a capture that fills the tables keeps this much alive. */
+const LARGE_HEAP = 50 * MIB;
+const MOST_GARBAGE = 6 * MIB;
 let isTight = false;
+let collectAt = LARGE_HEAP;
+
+const space = (name: string): { space_size: number; space_used_size: number } | undefined =>
+  v8()
+    .getHeapSpaceStatistics()
+    .find(({ space_name }) => space_name === name);
+
+const oldBytes = (): number => space('old_space')?.space_used_size ?? 0;
+
+/** V8 marks in the background while garbage goes on growing, the more so on a busy machine. */
+function collectIfLarge(): void {
+  if (oldBytes() < collectAt) return;
+  collector()();
+  const live = oldBytes();
+  collectAt = Math.max(LARGE_HEAP, live + Math.max(MOST_GARBAGE, live / 10));
+}
 
 function tighten(): void {
   isTight = true;
@@ -17,11 +42,8 @@ function tighten(): void {
 
 /** By default V8 lets its nursery grow to tens of MB, and garbage to several times the live data. */
 export function keepHeapTight(bytesRead: number): void {
-  if (isTight || bytesRead < LARGE_INPUT) return;
-  const nursery = v8()
-    .getHeapSpaceStatistics()
-    .find(({ space_name }) => space_name === 'new_space');
-  if ((nursery?.space_size ?? 0) >= LARGEST_NURSERY) tighten();
+  if (isTight) collectIfLarge();
+  else if (bytesRead >= LARGE_INPUT && (space('new_space')?.space_size ?? 0) >= LARGEST_NURSERY) tighten();
 }
 
 /** Large layout files would grow the nursery to its full size before the first packet is read. */

@@ -2,9 +2,9 @@ import { closeSync, openSync, readSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import type { Chunks } from '../capture/decompress.js';
 import { CaptureError, systemReason, UsageError } from '../core/errors.js';
+import type { ByteSource } from '../tasks/io.js';
 import { statOf } from './paths.js';
 import { heedSignalsNowAndThen, mayWait } from './signals.js';
-import { type PrivateFile, temporaryFile } from './temporary.js';
 
 /** A larger chunk outlives two collections, and then waits for a full one. */
 const READ_SIZE = 64 * 1024;
@@ -20,27 +20,19 @@ export function chooseInput(file: string | undefined, read: string | undefined):
 }
 
 /** A file, a named pipe or standard input. */
-export class Input {
+export class Input implements ByteSource {
   readonly name: string;
   /** Undefined for standard input, a pipe, or a file that cannot be read. */
   readonly size: number | undefined;
   /** Whether bytes arrive as they are captured, so that Ctrl-C is the way to end them. */
   readonly isLive: boolean;
-  bytesRead = 0;
   wasInterrupted = false;
   private stopWaiting = (): void => {};
 
-  /** A copy of a pipe's bytes, for a second pass. */
-  private readonly spool: PrivateFile | undefined;
-
-  constructor(
-    readonly path: string,
-    isRereadable = false,
-  ) {
+  constructor(readonly path: string) {
     const stats = statOf(path);
     this.isLive = !stats?.isFile();
     this.size = this.isLive || path === '-' ? undefined : Number(stats?.size);
-    this.spool = isRereadable && this.size === undefined ? temporaryFile() : undefined;
     this.name = path === '-' ? 'standard input' : path;
   }
 
@@ -56,8 +48,6 @@ export class Input {
 
   async *chunks(): Chunks {
     for await (const chunk of this.source()) {
-      this.bytesRead += chunk.length;
-      this.spool?.append(chunk);
       yield chunk;
       await heedSignalsNowAndThen();
     }
@@ -108,11 +98,6 @@ export class Input {
     } finally {
       closeSync(descriptor);
     }
-  }
-
-  /** The same bytes again, once they have been read. */
-  again(): Input {
-    return new Input(this.spool?.path ?? this.path);
   }
 
   close(): void {

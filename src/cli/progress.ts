@@ -1,4 +1,4 @@
-import { lazyLibrary } from '../core/lazy.js';
+import { createRequire } from 'node:module';
 
 interface Bar {
   start(total: number, value: number): void;
@@ -6,7 +6,7 @@ interface Bar {
   stop(): void;
 }
 
-const cliProgress = lazyLibrary<{ SingleBar: new (options: object) => Bar }>('cli-progress');
+const cliProgress = (): { SingleBar: new (options: object) => Bar } => createRequire(import.meta.url)('cli-progress');
 
 const QUIET_MILLISECONDS = 500;
 

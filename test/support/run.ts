@@ -12,7 +12,7 @@ import { Model } from '../../src/analysis/model.js';
 import { Inquiry, testedQuestionsOf } from '../../src/analysis/questions/inquiry.js';
 import { FAMILIES } from '../../src/dissectors/index.js';
 import { toRecord } from '../../src/output/messages/json.js';
-import { run } from '../../src/tasks/run.js';
+import { Reading } from '../../src/tasks/reading.js';
 import { Setup } from '../../src/tasks/setup.js';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
@@ -59,17 +59,14 @@ export async function dissect(capture, { chunkSize = 65536, listener = {}, filte
   const setup = await Setup.from({ layout, decodeAs: options.decodeAs, showSecrets: options.showSecrets });
   const chosen = filter ? await setup.filter(filter) : undefined;
   const messages = [];
-  const engine = setup.engine(options, {
+  const reading = new Reading({ setup }, { chunks }, options, {
     event: listener.event,
     message(message) {
       if (!chosen || chosen.matches(message)) messages.push(message);
       listener.message?.(message);
     },
   });
-  const steps = run(chunks(), engine);
-  let step = await steps.next();
-  while (!step.done) step = await steps.next();
-  const { totals, failure } = step.value;
+  const { totals, failure } = await reading.read();
   const records = messages.map(toRecord);
   return { messages, records, totals, failure, notices: totals.notices.map(({ id }) => id), setup };
 }
