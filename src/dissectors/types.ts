@@ -3,7 +3,8 @@ import type { data } from './common/data.js';
 import type { FAMILIES } from './index.js';
 
 type Listed = (typeof FAMILIES)[number]['protocols'][number] | typeof data;
-type Recorded = Extract<Listed, { readonly meanings: object }>;
+/** A protocol that only names traffic has no fields. */
+type Recorded = Listed extends infer P ? (P extends Listed ? (unknown extends FieldsOf<P> ? never : P) : never) : never;
 
 /** Several families may add fields to one common protocol. */
 type FieldsOfAll<P> = (P extends unknown ? (fields: FieldsOf<P>) => void : never) extends (fields: infer All) => void
