@@ -2,7 +2,7 @@ import type { Fields } from '../../../core/field.js';
 import type { Message, Range } from '../../../core/message.js';
 import { percentDecode } from '../../../core/percent.js';
 import type { MemberPrivacy } from '../json.js';
-import { Parts } from './parts.js';
+import { markUnknownName, Parts } from './parts.js';
 
 export interface Form {
   /** As sent, with the secret and unknown values masked. */
@@ -28,6 +28,7 @@ export function readForm(message: Message, range: Range, privacyOf: MemberPrivac
     const [valueAt, pairEnd] = [start + index + prefix.length, start + index + pair.length];
     const [name, value] = [decode(prefix.slice(0, -1)), decode(source.bytes.toString('utf8', valueAt, pairEnd))];
     const privacy = value === '' ? 'harmless' : privacyOf(name, value, '');
+    if (!privacyOf.knows?.(name, '')) markUnknownName(message, source, start + index, valueAt - 1);
     values[name] = parts.add(name, { kind: 'text', privacy, encoding: 'url' }, valueAt, pairEnd, value);
   }
   return { text: parts.text, values };

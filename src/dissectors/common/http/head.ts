@@ -6,6 +6,7 @@ import type { HttpMessage } from './fields.js';
 import { HTTP } from './fields.js';
 import { readForm } from './form.js';
 import type { MessageParser } from './parser.js';
+import { markUnknownName } from './parts.js';
 import type { Reading } from './rules.js';
 
 const TEXT: Traits = { kind: 'text', privacy: 'harmless' };
@@ -63,6 +64,7 @@ export function readHeaders(
     headers[name] =
       name in headers && !(shown === REDACTED && headers[name] === REDACTED) ? `${headers[name]}, ${shown}` : shown;
     let valueStart = source.bytes.indexOf(':', start) + 1;
+    if (!rules.headers.knows(name)) markUnknownName(message, source, start, valueStart - 1);
     while (valueStart < end && source.bytes[valueStart] === 0x20) valueStart++;
     // The scheme is left out of the range, so that `scrub` can match the token with its other copies.
     if (traits.privacy === 'secret')

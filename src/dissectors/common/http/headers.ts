@@ -29,6 +29,12 @@ const STANDARD_HEADERS = vocabulary(
 
 const SECRET = /authorization|cookie|token|secret|passw|api-?key|session/;
 
+/** Standard names whose values are masked, so that they need no rule. */
+const USUAL_NAMES = new Set(
+  `authorization proxy-authorization www-authenticate cookie set-cookie accept-language accept-ranges content-language
+  content-range etag if-none-match location origin range referer trailer vary via x-forwarded-for`.split(/\s+/),
+);
+
 export class HeaderRules {
   private readonly byName: Vocabulary;
 
@@ -36,6 +42,11 @@ export class HeaderRules {
     this.byName = merged(STANDARD_HEADERS, ...declarations.map(({ headers }) => headers));
     for (const name of this.byName.keys())
       if (!/^[a-z\d-]+$/.test(name)) throw new Error(`${name} is not a header's name in lower case`);
+  }
+
+  /** Any other name could hold anything. `name` is in lower case. */
+  knows(name: string): boolean {
+    return this.byName.has(name) || USUAL_NAMES.has(name);
   }
 
   /** `name` is in lower case. */

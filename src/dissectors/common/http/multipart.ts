@@ -1,7 +1,7 @@
 import { isUtf8 } from '#platform';
 import type { Message, Range } from '../../../core/message.js';
 import { type MemberPrivacy, readJson } from '../json.js';
-import { Parts } from './parts.js';
+import { markUnknownName, Parts } from './parts.js';
 import type { HttpRules } from './rules.js';
 
 const BLANK_LINE = '\r\n\r\n';
@@ -22,6 +22,7 @@ function readPart(
     const [prefix = '', name = ''] = /^([\w-]{1,64}): */.exec(line) ?? [];
     const [value, at] = [line.slice(prefix.length), start + index];
     const privacy = rules.headers.privacyOf(name.toLowerCase(), value);
+    if (!rules.headers.knows(name.toLowerCase())) markUnknownName(message, source, at, at + name.length);
     parts.add(name, { kind: 'text', privacy }, at + prefix.length, at + line.length, value);
   }
   const content = source.bytes.subarray(contentAt, end);

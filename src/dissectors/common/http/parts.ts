@@ -1,5 +1,20 @@
+import type { Source } from '../../../core/cursor.js';
 import { REDACTED, type Traits } from '../../../core/field.js';
 import type { Message, Range } from '../../../core/message.js';
+
+/** Marks the name of a header, a parameter or a tag that no declaration knows. It is shown, but `scrub` blanks it. */
+export function markUnknownName(message: Message, source: Source, start: number, end: number): void {
+  if (message.isTraced && end > start)
+    message.trace(
+      {},
+      '_name',
+      { kind: 'object', privacy: 'harmless', unknownName: [start, end] },
+      source,
+      start,
+      end,
+      {},
+    );
+}
 
 /** Text with a syntax of its own, such as a form, whose values are masked one by one. */
 export class Parts {

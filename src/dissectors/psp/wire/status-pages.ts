@@ -25,6 +25,8 @@ const MARKUP = vocabulary(
   ],
 );
 
+const MARKUP_NAMES = new Set([...MARKUP.keys()].flatMap((name) => [name, name.split('.')[0]]));
+
 const STATUS_ROOT = /^\s*(<\?[^>]*>\s*){0,4}<prometheus[\s>/]/;
 const PROLOGUE_BYTES = 512;
 
@@ -57,6 +59,15 @@ export const STATUS_PAGES: HttpDeclaration = {
   // A web page that describes these formats has the same words, so the body must also start as JSON or XML.
   isOwnReply: (text) => OWN_WORDS.test(text) && BODY_IS_DATA.test(text),
   readReply: (message, body) =>
-    isStatusXml(body) ? { text: readMarkup(message, body, (name) => MARKUP.get(name)).text } : undefined,
+    isStatusXml(body)
+      ? {
+          text: readMarkup(
+            message,
+            body,
+            (name) => MARKUP.get(name),
+            (name) => MARKUP_NAMES.has(name),
+          ).text,
+        }
+      : undefined,
   replyMembers: MEMBERS,
 };

@@ -53,7 +53,12 @@ export const GAME_SERVICE: HttpService<'fromsoft'> = {
   ports: WEB_PORTS,
   isDistinctive: true,
   routes: [
-    { path: '/ss.info', api: 'ss.info', isInAnyFolder: true, readText: readSsInfo },
+    {
+      path: '/ss.info',
+      api: 'ss.info',
+      isInAnyFolder: true,
+      readText: (message, body) => readSsInfo(message, body, API_NAMES),
+    },
     { path: '/basic_utils/login', api: 'Login' },
     { path: '/basic_utils/sync_chara_id', api: 'SyncCharaId' },
     { path: '/basic_utils/get_normal_notice', api: 'NoticeNormalGet' },
@@ -92,6 +97,12 @@ export const GAME_SERVICE: HttpService<'fromsoft'> = {
   ],
   members,
 };
+
+/** As `ss.info` lists them, the broker's four too. */
+const API_NAMES: ReadonlySet<string> = new Set([
+  ...GAME_SERVICE.routes.flatMap(({ api }) => api ?? []),
+  ...['Create', 'GetList', 'Summon', 'Remove'].map((verb) => `SummonData${verb}`),
+]);
 
 const REPLY_MEMBERS = [/"MessageId"\s*:\s*"\w+Response"/, /"ResKind"\s*:/];
 

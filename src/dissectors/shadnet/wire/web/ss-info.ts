@@ -30,8 +30,12 @@ export const SS_INFO_MEANINGS = {
   'ss_info.apis': 'addresses by API name',
 };
 
+const OWN_ELEMENT = /^(ss|gameurl\d{1,3})$/;
+/** An API's address, or its timer. */
+const API_ELEMENT = /^api_(\w+)$|^(\w+)Interval\d{1,3}$/;
+
 /** It is XML-like text with no root, so an XML parser would refuse it. The real server sends it in base64. */
-export function readSsInfo(message: Message, body: Range): TextBody | undefined {
+export function readSsInfo(message: Message, body: Range, knownApis: ReadonlySet<string>): TextBody | undefined {
   const isPlain = body.source.bytes.subarray(body.start, body.end).includes('<');
   const unpacked = isPlain ? undefined : base64Source('ss.info', body);
   const { source, start, end } = unpacked ? { source: unpacked, start: 0, end: unpacked.bytes.length } : body;
@@ -51,7 +55,12 @@ export function readSsInfo(message: Message, body: Range): TextBody | undefined 
     message.trace(apis, name, traits, source, at, at + address.length, apis[name]);
   }
   // The other elements are timers.
-  const parts = readMarkup(message, { source, start, end }, (name) => (name.startsWith('api_') ? PLAIN_URL : NUMBER));
+  const parts = readMarkup(
+    message,
+    { source, start, end },
+    (name) => (name.startsWith('api_') ? PLAIN_URL : NUMBER),
+    (name) => OWN_ELEMENT.test(name) || knownApis.has(API_ELEMENT.exec(name)?.slice(1).join('') ?? ''),
+  );
   const ss_info: SsInfo = {
     encoding: isPlain ? 'plain' : 'base64',
     ...(status !== undefined && { status: Number(status) }),
