@@ -32,6 +32,9 @@ export function opens({ bytes, at, end, isExpected, direction, context }: Window
   const isVouchedFor = isRelay || directory.knows(formatMac(bytes, at + 4));
   // Many bytes look like two sockets, so a PTP connect or accept also needs a known relay or MAC.
   if (isPtpPair(bytes[at])) return hasSocket(bytes, at + 14) && isVouchedFor ? 'yes' : 'no';
+  // The padding may be garbage. An opening sent alone to a relay is clear enough without its zeros.
+  if (isRelay && end - at === SIZE.open && bytes.readUInt8(at) <= OPEN.PDP_UNRELIABLE && looksLikeMac(bytes, at + 4))
+    return 'yes';
   if (!hasPaddedSocket(bytes, at + 4) || !isZero(bytes, at + 14, at + SIZE.open)) return 'no';
   if (isVouchedFor || (end - at === SIZE.open && looksLikeMac(bytes, at + 4))) return 'yes';
   // From an unknown MAC, the opening must be all that was sent, or be followed by a datagram.
