@@ -38,18 +38,22 @@ test.each(CAPTURES)("diagnose gives the command's result on %s", async (name) =>
   expect(await inWorker(readFileSync(path), 'playshark.diagnose(capture)')).toEqual(printed('diagnose', path));
 });
 
+/** Some stand-ins are random: those of addresses and chat, which the test keeps, and those of sessions. */
+const steadyRecords = async (capture) =>
+  JSON.parse(JSON.stringify(await recordsOf(capture), (key, value) => (key === 'instance_guid' ? 'random' : value)));
+
 test.each(CAPTURES)("scrub gives the command's copy of %s", async (name) => {
   const scrubbing = `(async (parts) => {
-    await playshark.scrub(capture, { write: (part) => parts.push([...part]) }, { keep: ['ips'] });
+    await playshark.scrub(capture, { write: (part) => parts.push([...part]) }, { keep: ['ips', 'chat'] });
     return parts.flat();
   })([])`;
   const copy = Buffer.from(await inWorker(readFileSync(pathOf(name)), scrubbing));
-  const command = execFileSync(process.execPath, [BIN, 'scrub', pathOf(name), '--keep', 'ips', '-w', '-'], {
+  const command = execFileSync(process.execPath, [BIN, 'scrub', pathOf(name), '--keep', 'ips,chat', '-w', '-'], {
     stdio: 'pipe',
   });
-  const records = await recordsOf(copy);
+  const records = await steadyRecords(copy);
   expect(records.length).toBeGreaterThan(0);
-  expect(records).toEqual(await recordsOf(command));
+  expect(records).toEqual(await steadyRecords(command));
 });
 
 test('a gzipped capture and a filter work there too', async () => {

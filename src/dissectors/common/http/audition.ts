@@ -1,8 +1,7 @@
 import { inflateStart } from '#platform';
 import type { BoundedMap } from '../../../core/bounded-map.js';
-import type { Audition } from '../../../core/evidence.js';
 import { type Direction, destinationOf } from '../../../core/flow.js';
-import type { DissectionContext, Window } from '../../../core/protocol.js';
+import type { Audition, DissectionContext, Window } from '../../../core/protocol.js';
 import type { HttpRules } from './rules.js';
 
 const REQUEST_LINE = /(?:GET|POST|PUT|DELETE|HEAD|OPTIONS|PATCH) (\/[^ ?\r\n]{0,1024}|https?:[^ ?\r\n]{0,1024})[ ?]/g;
