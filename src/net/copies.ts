@@ -3,6 +3,8 @@ import { type IpHeader, TCP, TCP_HEADER } from './ip.js';
 import { uint16At } from './words.js';
 
 const SLOTS = 4096;
+/** A slot's values lie side by side, so that a packet touches one cache line. */
+const [HASH, VANTAGE, TIME, NUMBER, SLOT_SIZE] = [0, 1, 2, 3, 4];
 const LONGEST_TCP_HEADER = 60;
 
 /**
@@ -16,35 +18,33 @@ const WINDOW_SECONDS = {
 
 /** Spots a packet that the capture recorded more than once: on a bridge, by pktmon, or as a Wi-Fi retry. */
 export class CopyDetector {
-  private readonly hashes = new Int32Array(SLOTS);
-  private readonly vantages = new Int32Array(SLOTS);
-  private readonly numbers = new Float64Array(SLOTS);
-  private readonly times = new Float64Array(SLOTS).fill(Number.NEGATIVE_INFINITY);
+  private readonly seen = new Float64Array(SLOTS * SLOT_SIZE).fill(Number.NEGATIVE_INFINITY);
   /** No sender repeats TCP data within microseconds, so this shows a capture that makes copies. */
   private hasCopiedTcp = false;
 
   /** The number of the packet that this one is a copy of, if it is one. */
   originalOf(ip: IpHeader, frame: Frame, linkVantage: number): number | undefined {
     const hash = fingerprint(ip);
-    const slot = (hash ^ (hash >>> 15)) & (SLOTS - 1);
+    const { seen } = this;
+    const slot = ((hash ^ (hash >>> 15)) & (SLOTS - 1)) * SLOT_SIZE;
     const vantage = (linkVantage << 8) | ip.hopLimit;
-    if (this.hashes[slot] === hash) {
+    if (seen[slot + HASH] === hash) {
       const windows = ip.id === 0 ? WINDOW_SECONDS.withoutId : WINDOW_SECONDS.withId;
       const window =
-        this.vantages[slot] !== vantage
+        seen[slot + VANTAGE] !== vantage
           ? windows.otherVantage
           : this.hasCopiedTcp
             ? WINDOW_SECONDS.withId.sameVantage
             : windows.sameVantage;
       const isTimed = frame.seconds !== 0 || frame.nanoseconds !== 0;
-      const isCopy = Math.abs(frame.time - (this.times[slot] as number)) <= window && (isTimed || ip.id !== 0);
+      const isCopy = Math.abs(frame.time - (seen[slot + TIME] as number)) <= window && (isTimed || ip.id !== 0);
       this.hasCopiedTcp ||= isCopy && ip.protocol === TCP && ip.end - ip.start > LONGEST_TCP_HEADER;
-      if (isCopy) return this.numbers[slot];
+      if (isCopy) return seen[slot + NUMBER];
     }
-    this.hashes[slot] = hash;
-    this.vantages[slot] = vantage;
-    this.times[slot] = frame.time;
-    this.numbers[slot] = frame.number;
+    seen[slot + HASH] = hash;
+    seen[slot + VANTAGE] = vantage;
+    seen[slot + TIME] = frame.time;
+    seen[slot + NUMBER] = frame.number;
     return undefined;
   }
 }

@@ -33,7 +33,8 @@ const textOf = (value: unknown): string => (typeof value === 'object' ? JSON.str
 function numberText(value: number): string {
   if (value >>> 0 === value) return integerText(value);
   const ticks = Math.round(value * 1e6);
-  return value >= 1 && value < 1e9 && ticks / 1e6 === value && ticks % 10 !== 0 ? sixDecimals(value) : String(value);
+  const hasSixDecimals = ticks / 1e6 === value && !Number.isInteger(ticks / 10);
+  return value >= 1 && value < 1e9 && hasSixDecimals ? sixDecimals(value) : String(value);
 }
 
 /** `-T fields`. Text is a stranger's, so a cell never starts a formula and never spills into the next. */
@@ -41,9 +42,10 @@ export function columnPrinter(columns: readonly Reference[], style: ColumnStyle)
   const { separator, quote, occurrence, aggregator } = style;
   // A spreadsheet may split at either, whichever was asked for.
   const spills = separator === '\t' ? /^"/ : /[",;]/;
+  const isPlainStyle = !quote && separator === '\t';
 
   function cell(text: string): string {
-    if (!quote && separator === '\t' && PLAIN_TEXT.test(text)) return text;
+    if (isPlainStyle && PLAIN_TEXT.test(text)) return text;
     const safe = FORMULA.test(text) && !NUMBERS.test(text) ? `'${printable(text)}` : printable(text);
     const mark = quote || (spills.test(safe) || safe.includes(separator) ? '"' : '');
     return mark ? `${mark}${safe.replaceAll(mark, mark + mark)}${mark}` : safe;
@@ -59,13 +61,18 @@ export function columnPrinter(columns: readonly Reference[], style: ColumnStyle)
   }
 
   const getters = columns.map(({ get }) => get);
+  // A packet's IP address is our own text, never a stranger's.
+  const needsNoCheck = columns.map(({ field }) => isPlainStyle && field?.path.startsWith('ip.'));
   return {
     begin: () =>
       `${style.bom ? '\ufeff' : ''}${style.header ? `${columns.map(({ path }) => path).join(separator)}\n` : ''}`,
     print(message) {
       let line = '';
-      for (let index = 0; index < getters.length; index++)
-        line += (index === 0 ? '' : separator) + format(getters[index]?.(message));
+      for (let index = 0; index < getters.length; index++) {
+        const value = getters[index]?.(message);
+        if (index > 0) line += separator;
+        line += needsNoCheck[index] && typeof value === 'string' ? value : format(value);
+      }
       return `${line}\n`;
     },
   };
