@@ -63,16 +63,19 @@ export function examineConnections(model: AnalysisContext, findings: Findings<ke
     // A game contacts a peer only after other traffic, so an attempt with none is another program's.
     if (!isGames && connection.service.use === 'peer') return;
     const common = {
-      severity: gotThroughLater || !isGames ? 'note' : 'error',
+      severity: gotThroughLater || !isGames || connection.fallback ? 'note' : 'error',
       players: isGames ? [who] : [],
       detail: server,
     } as const;
-    const doubt = isGames ? '' : ' Only the port suggests that this was a game; if it was, this is why it failed.';
+    const aside = isGames
+      ? connection.fallback
+      : 'Only the port suggests that this was a game; if it was, this is why it failed.';
+    const ending = aside ? ` ${aside}` : '';
     if (close?.by === 'server') {
       findings.raise({
         ...common,
         id: 'tcp.connection_refused',
-        message: `${server} refused the connection of ${who} to ${service}: the machine is there, but nothing listens on ${port}.${doubt}`,
+        message: `${server} refused the connection of ${who} to ${service}: the machine is there, but nothing listens on ${port}.${ending}`,
         advice: `Check the address and the port, that the server is running, and that its router forwards ${port} to it.`,
         frames: [attempts.first, close.frame],
         ...(!isGames && { toBeSure: 'Check that the game is set to use this address.' }),
@@ -81,7 +84,7 @@ export function examineConnections(model: AnalysisContext, findings: Findings<ke
       findings.raise({
         ...common,
         id: 'tcp.connection_unanswered',
-        message: `${server} never answered ${who}, who tried to reach ${service} ${counted(attempts.count, 'time')}${attempts.count > 1 ? ` over ${duration(attempts.seconds)}` : ''}.${doubt}`,
+        message: `${server} never answered ${who}, who tried to reach ${service} ${counted(attempts.count, 'time')}${attempts.count > 1 ? ` over ${duration(attempts.seconds)}` : ''}.${ending}`,
         advice: `Check the address, that the server is up, and that no firewall on the way drops ${port}.`,
         frames: attempts.frames,
         toBeSure: 'Capture at the server: if the attempts arrive there, its own firewall drops them.',

@@ -58,6 +58,8 @@ export class Connection {
   resends: Run | undefined = undefined;
   /** Whether the capture lacks some of its bytes, so that the absence of a message proves nothing. */
   hasGap = false;
+  /** A sentence on what served in its place, so that failing to connect was no fault. */
+  fallback: string | undefined = undefined;
 
   constructor(
     readonly key: number,

@@ -25,7 +25,7 @@ const MOST_CONVERSATIONS_KEPT = 1000;
 
 const byMessages = (a: { messages: number }, b: { messages: number }): number => b.messages - a.messages;
 
-/** Counts messages by protocol, type and conversation. */
+/** Counts messages by protocol, type and conversation. A copy counts only in its conversation. */
 export class Statistics {
   conversationCount = 0;
   private readonly byType = new Map<string, Map<string, TypeCount>>();
@@ -36,13 +36,13 @@ export class Statistics {
       .slice(0, MOST_CONVERSATIONS_KEPT);
   });
 
-  message({ protocol, current, source, direction, frame }: Message): void {
+  message({ protocol, current, source, direction, frame, isCopy }: Message): void {
     const type = String(current?.fields.type ?? '');
     const types = this.byType.get(protocol) ?? new Map<string, TypeCount>();
     const count = types.get(type) ?? { protocol, type, messages: 0, bytes: 0 };
-    if (count.messages === 0) this.byType.set(protocol, types.set(type, count));
+    if (count.messages === 0 && !isCopy) this.byType.set(protocol, types.set(type, count));
     const conversation = this.conversation(direction, frame, protocol);
-    for (const total of [count, conversation]) {
+    for (const total of isCopy ? [conversation] : [count, conversation]) {
       total.messages++;
       total.bytes += source.bytes.length;
     }

@@ -71,6 +71,8 @@ export class Message {
   holdsSecrets = false;
   /** An acknowledgement or the like, which the one-line view leaves out. */
   isChatter = false;
+  /** An earlier message is the same datagram on another path, so this one is not counted again. */
+  isCopy = false;
   /** Its bytes are a whole datagram, of which only its fields are its own. */
   sharesItsBytes = false;
   /** Payloads are masked: the user has had a protocol with secrets decoded as something else. */

@@ -2,6 +2,9 @@
 export interface PayloadFacts {
   /** The layer's fields that tell kinds of payload apart. The first that is present is used. */
   readonly seriesFields?: readonly string[];
+  /** The players' endpoints, where a relay stands between them. */
+  readonly sender?: string | undefined;
+  readonly receiver?: string | undefined;
   readonly senderMac?: string | undefined;
   readonly receiverMac?: string | undefined;
   /** Numbers that a payload may use to name its sender or its receiver. */

@@ -58,8 +58,11 @@ export class Study {
 
   /** Every message may tell a player's id. */
   learn(message: Message): void {
-    for (const { of, id, meaning } of this.factsOf(message).flatMap(({ ids = [] }) => ids))
-      this.note((of === 'sender' ? sourceOf : destinationOf)(message.direction), id, meaning);
+    const byLayer = this.factsOf(message);
+    for (const { of, id, meaning } of byLayer.flatMap(({ ids = [] }) => ids)) {
+      const end = byLayer.find((facts) => facts[of])?.[of];
+      this.note(end ?? (of === 'sender' ? sourceOf : destinationOf)(message.direction), id, meaning);
+    }
   }
 
   add(message: Message): void {
@@ -96,12 +99,13 @@ export class Study {
       .map(({ key }) => this.protocols.get(key)?.payloadFacts?.(message) ?? {});
   }
 
-  private endsOf({ direction }: Message, { senderMac, receiverMac }: PayloadFacts): [string, string] {
+  private endsOf({ direction }: Message, { sender, receiver, senderMac, receiverMac }: PayloadFacts): [string, string] {
     for (const mac of [senderMac, receiverMac]) if (mac) this.player(mac).mac = mac;
-    return [senderMac ?? sourceOf(direction), receiverMac ?? destinationOf(direction)];
+    return [senderMac ?? sender ?? sourceOf(direction), receiverMac ?? receiver ?? destinationOf(direction)];
   }
 
   private isCopy(message: Message, { isCopy, hop }: PayloadFacts, bytes: Buffer, stream: string): boolean {
+    if (message.isCopy) return true;
     if (isCopy !== undefined) return isCopy;
     if (hop === 'to server') this.sentToServer.set(stream, true);
     else if (hop === 'from server' && this.sentToServer.get(stream)) return true;
