@@ -9,8 +9,10 @@ import { BLOODBORNE_QUESTIONS } from './questions/bloodborne.js';
 import { SHADNET_QUESTIONS } from './questions/shadnet.js';
 import { SUMMON_QUESTIONS } from './questions/summon.js';
 import { UNSETTLEABLE, UNTESTED } from './questions/untested.js';
-import { ACCOUNT_SERVICE, SHADNET_SERVER, SUMMON_BROKER, WEB_SERVICE } from './services.js';
+import { ACCOUNT_SERVICE, BBSC_CHANNEL, SHADNET_SERVER, SUMMON_BROKER, WEB_SERVICE } from './services.js';
 import { narrateShadnet } from './story.js';
+import { bbscmod } from './wire/bbsc/channel.js';
+import { bbscrelay } from './wire/bbsc/relay.js';
 import { bbsc } from './wire/bbsc.js';
 import { shadnet } from './wire/shadnet.js';
 import { shadp2p } from './wire/shadp2p.js';
@@ -22,8 +24,8 @@ import { http } from './wire/web/web.js';
 export const SHADNET = defineFamily({
   key: 'shadnet',
   title: 'shadNet and shadPS4',
-  protocols: [shadnet, shadp2p, shadstun, shadsig, http, summon, bbsc],
-  services: [SHADNET_SERVER, SUMMON_BROKER, ACCOUNT_SERVICE, WEB_SERVICE],
+  protocols: [shadnet, shadp2p, shadstun, shadsig, http, summon, bbsc, bbscmod, bbscrelay],
+  services: [SHADNET_SERVER, SUMMON_BROKER, ACCOUNT_SERVICE, BBSC_CHANNEL, WEB_SERVICE],
   findings: SHADNET_FINDINGS,
   questions: [...SHADNET_QUESTIONS, ...BLOODBORNE_QUESTIONS, ...SUMMON_QUESTIONS, ...UNTESTED, ...UNSETTLEABLE],
   createModel: (context) => new ShadnetModel(context),

@@ -1,8 +1,10 @@
 import type { Story } from '../../analysis/story.js';
-import { duration, spoken } from '../../core/text.js';
+import { destinationOf, sourceOf } from '../../core/flow.js';
+import { counted, duration, spoken } from '../../core/text.js';
 import type { ShadnetModel } from './model/model.js';
+import { BBSCRELAY } from './wire/bbsc/relay.js';
 import { ROUTINE_ERROR } from './wire/errors.js';
-import { foundGuests } from './wire/published.js';
+import { foundGuests, relayedEnds } from './wire/published.js';
 import { describeSigns } from './wire/summon-describe.js';
 import { SUMMON } from './wire/summon-fields.js';
 
@@ -47,8 +49,10 @@ function narratePeers({ peers }: ShadnetModel, story: Story): void {
     story.worked('shadPS4: learning the public address (STUN)', frame);
     story.tell(frame, `${label} is reachable at ${m.mapped_addr}:${m.mapped_port}`, POLLED);
   });
-  peers.on('signal', ({ type }, { from, to, established, attempts }, { frame, direction }) => {
-    if (from.name && !established && !attempts) story.player(from.name, { address: direction.src });
+  peers.on('signal', ({ type }, { from, to, established, attempts }, message) => {
+    const { frame, direction } = message;
+    if (from.name && !established && !attempts && !relayedEnds.has(message))
+      story.player(from.name, { address: direction.src });
     if (type === 'OFFER' && (attempts?.count ?? 0) >= 3)
       story.tell(frame, `${from.label} keeps offering a handshake to ${to.label}`, { recurring: true });
   });
@@ -62,6 +66,53 @@ function narratePeers({ peers }: ShadnetModel, story: Story): void {
   peers.on('game', (_, { from, back }, { frame }) => {
     if (back.lastSent) story.worked('shadPS4: game traffic between peers', frame);
     story.tell(frame, `${from.label} sends game data`, POLLED);
+  });
+}
+
+function narrateRelay({ peers }: ShadnetModel, story: Story): void {
+  peers.on('registered', ({ label, name }, { frame, direction }) => {
+    if (name && !story.has(name)) story.player(name, { address: direction.dst });
+    story.worked('BBSC: registering with the relay', frame);
+    story.tell(frame, `${label} registers with BBSC's relay at ${sourceOf(direction)}`, POLLED);
+  });
+  peers.on('relayed', ({ from, to, toRelay, fromRelay }, leg, message) => {
+    const { frame, direction } = message;
+    const isDelivered = leg === 'from relay';
+    if ((isDelivered ? fromRelay : toRelay)?.count !== 1) return;
+    const [client, address] = isDelivered ? [to, direction.dst] : [from, direction.src];
+    if (client.name && !story.has(client.name)) story.player(client.name, { address });
+    // That a datagram is addressed to a player does not show that the player is there.
+    if (!isDelivered) {
+      story.tell(frame, `${from.label} sends to ${to.label} through BBSC's relay at ${destinationOf(direction)}`);
+      return;
+    }
+    const relay = message.fieldsOf(BBSCRELAY);
+    const mapped = relay?.type === 'DELIVER' && relay.mapped_port ? relay.mapped_addr : undefined;
+    if (from.name && !story.has(from.name)) story.player(from.name, { address: mapped });
+    story.worked('BBSC: relaying between peers', frame);
+    story.tell(frame, `${from.label} is relayed to ${to.label} by BBSC's relay at ${sourceOf(direction)}`);
+  });
+  peers.on('refusedByRelay', ({ from, to }, { frame }) =>
+    story.tell(frame, `BBSC's relay tells ${from.label} that ${to.label} is not registered`, { recurring: true }),
+  );
+  peers.on('copy', ({ from }, { frame }) =>
+    story.tell(frame, `a datagram of ${from.label} is seen on a second path, and counts once`, POLLED),
+  );
+}
+
+function narrateMod({ peers, channel }: ShadnetModel, story: Story): void {
+  peers.on('mod', (_, { from }, { frame }) => story.tell(frame, `${from.label} sends BBSC's packets over UDP`, POLLED));
+  channel.on('said', (m, { owner, address }, { frame }) => {
+    const who = owner ?? address;
+    if (m.direction === 's2c') story.worked('BBSC: reaching the channel', frame);
+    if (m.type === 'PEER_COUNT')
+      story.tell(frame, `${who} is on BBSC's channel, with ${counted(m.peer_count, 'other player')}`);
+    else if (m.type !== 'EMPTY')
+      story.tell(
+        frame,
+        `${who} ${m.direction === 'c2s' ? 'sends' : 'receives'} BBSC's packets over the channel`,
+        POLLED,
+      );
   });
 }
 
@@ -110,5 +161,5 @@ function narrateSummons({ summons }: ShadnetModel, story: Story): void {
 }
 
 export function narrateShadnet(model: ShadnetModel, story: Story): void {
-  for (const narrate of [narrateRooms, narratePeers, narrateSummons]) narrate(model, story);
+  for (const narrate of [narrateRooms, narratePeers, narrateRelay, narrateMod, narrateSummons]) narrate(model, story);
 }

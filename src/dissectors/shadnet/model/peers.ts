@@ -4,8 +4,12 @@ import type { AnalysisContext } from '../../../analysis/family.js';
 import type { BoundedMap } from '../../../core/bounded-map.js';
 import { destinationOf, type Frame, sourceOf } from '../../../core/flow.js';
 import type { Message } from '../../../core/message.js';
+import type { Leg } from '../wire/bbsc/copies.js';
+import { BBSCMOD } from '../wire/bbsc/mod-layouts.js';
+import { BBSCRELAY, type RelayMessage } from '../wire/bbsc/relay.js';
 import { type P2pMessage, SHADP2P } from '../wire/framings.js';
-import { peerNames } from '../wire/published.js';
+import { directEnds } from '../wire/peers.js';
+import { peerNames, relayedEnds } from '../wire/published.js';
 import { SHADSIG, type SignalingMessage } from '../wire/shadsig.js';
 import { SHADSTUN, type StunMessage } from '../wire/shadstun.js';
 import type { ServerModel } from './server.js';
@@ -20,6 +24,12 @@ export class Endpoint {
   replies: Run | undefined = undefined;
   /** When its player last left a room. */
   leftAt: Frame | undefined = undefined;
+  /** When BBSC's relay first answered its registration. */
+  registeredAt: Frame | undefined = undefined;
+  /** The relay has named its player, so it stands for that player at any address. */
+  isRelayed = false;
+  /** Its player has turned out to be a relayed one, whom another endpoint stands for. */
+  isSuperseded = false;
 
   constructor(readonly address: string) {}
 
@@ -28,7 +38,7 @@ export class Endpoint {
   }
 }
 
-/** What one emulator sends straight to another. */
+/** What one emulator sends to another, directly or through BBSC's relay. A datagram that took both ways counts once. */
 export class Path {
   back!: Path;
   lastSent: Frame | undefined = undefined;
@@ -38,11 +48,20 @@ export class Path {
   attempts: Run | undefined = undefined;
   established: Frame | undefined = undefined;
   hasPlayed = false;
+  /** What was seen to go into the relay, and to come out of it. */
+  toRelay: Run | undefined = undefined;
+  fromRelay: Run | undefined = undefined;
+  /** The relay's answers that the receiver is not registered. */
+  refusedByRelay: Run | undefined = undefined;
 
   constructor(
     readonly from: Endpoint,
     readonly to: Endpoint,
   ) {}
+
+  get isRelayed(): boolean {
+    return this.toRelay !== undefined || this.fromRelay !== undefined;
+  }
 
   /** When either player last left a room, which ends the link. */
   get partedAt(): Frame | undefined {
@@ -55,12 +74,19 @@ export class Path {
 export type Outcome = 'answered' | 'parted' | 'capture ended';
 
 interface PeerEvents {
-  /** Every datagram whose header could be read. */
+  /** Every datagram whose header could be read, copies aside. */
   header: [P2pMessage, Message];
   stun: [StunMessage, Endpoint, Message];
   /** Emitted before the path's state changes. */
   signal: [SignalingMessage, Path, Message];
   game: [P2pMessage, Path, Message];
+  /** One of BBSC's own packets, which are no sign of play. */
+  mod: [P2pMessage, Path, Message, Leg];
+  /** Every datagram on its way through the relay, copies too. */
+  relayed: [Path, Leg, Message];
+  copy: [Path, Message];
+  registered: [Endpoint, Message];
+  refusedByRelay: [Path, Message];
   established: [Path, number | undefined, Frame];
   attemptsEnded: [Path, Run, Outcome];
   /** One end went on sending, and the other, heard before, said nothing. */
@@ -83,12 +109,16 @@ export class PeerModel extends Emitter<PeerEvents> {
 
   message(message: Message): void {
     const header = message.fieldsOf(SHADP2P);
-    if (!header) return;
-    const [source, destination] = [sourceOf(message.direction), destinationOf(message.direction)];
+    if (!header) {
+      const relay = message.fieldsOf(BBSCRELAY);
+      if (relay) this.relayControl(relay, message);
+      return;
+    }
+    const { leg, source, destination } = relayedEnds.get(message) ?? directEnds(message.direction);
     const [stun, signal] = [message.fieldsOf(SHADSTUN), message.fieldsOf(SHADSIG)];
     const { frame } = message;
     const [sender, receiver] = peerNames.get(message) ?? [header.src_online_id, header.dst_online_id];
-    this.emit('header', header, message);
+    if (!message.isCopy) this.emit('header', header, message);
     if (stun?.type === 'PING' || stun?.type === 'REPLY') {
       const endpoint = stun.type === 'PING' ? this.endpoint(source, sender) : this.endpoint(destination, receiver);
       if (stun.type === 'REPLY') endpoint.replies = extended(endpoint.replies, frame);
@@ -99,24 +129,74 @@ export class PeerModel extends Emitter<PeerEvents> {
           stunServer: destination,
         });
       this.emit('stun', stun, endpoint, message);
-    } else if (signal || message.builtIn?.key === SHADP2P.key) {
-      const from = this.endpoint(source, sender);
-      const path = this.path(from, this.endpoint(destination, receiver));
+    } else if (signal || message.builtIn?.key === SHADP2P.key || message.fieldsOf(BBSCMOD)) {
+      const isRelayed = leg !== 'direct';
+      const path = this.path(this.player(source, sender, isRelayed), this.player(destination, receiver, isRelayed));
       if (this.hasParted(path)) for (const each of [path, path.back]) this.settle(each, 'parted');
-      if (signal) this.signal(signal, path, message);
-      else this.emit('game', header, path, message);
-      this.endSilence(path.back, 'answered');
-      path.unanswered = extended(path.unanswered, frame);
-      path.lastSent = frame;
-      path.hasPlayed ||= !signal;
+      if (isRelayed) {
+        const count = leg === 'to relay' ? 'toRelay' : 'fromRelay';
+        path[count] = extended(path[count], frame);
+        this.emit('relayed', path, leg, message);
+      }
+      if (message.isCopy) this.emit('copy', path, message);
+      else this.datagram(header, signal, path, message, leg);
     }
+  }
+
+  private datagram(
+    header: P2pMessage,
+    signal: SignalingMessage | undefined,
+    path: Path,
+    message: Message,
+    leg: Leg,
+  ): void {
+    const { frame } = message;
+    const isMod = message.builtIn?.key === BBSCMOD.key;
+    if (signal) this.signal(signal, path, message);
+    else if (isMod) this.emit('mod', header, path, message, leg);
+    else this.emit('game', header, path, message);
+    this.endSilence(path.back, 'answered');
+    path.lastSent = frame;
+    // BBSC's packets show that their sender is there, but they ask for no answer.
+    if (isMod) return;
+    path.unanswered = extended(path.unanswered, frame);
+    path.hasPlayed ||= !signal;
+  }
+
+  private relayControl(m: RelayMessage, message: Message): void {
+    const { direction, frame } = message;
+    if (m.type === 'REGISTER') this.endpoint(sourceOf(direction), m.online_id);
+    else if (m.type === 'REGISTER_ACK') {
+      const client = this.endpoint(destinationOf(direction), undefined);
+      if (!client.registeredAt) this.emit('registered', client, message);
+      client.registeredAt ??= frame;
+    } else if (m.type === 'NOT_REGISTERED') {
+      const { address, name } = this.endpoint(destinationOf(direction), undefined);
+      const path = this.path(this.player(address, name, true), this.player(m.online_id_to, m.online_id_to, true));
+      path.refusedByRelay = extended(path.refusedByRelay, frame);
+      this.emit('refusedByRelay', path, message);
+    }
+  }
+
+  /** The relay knows players by name, and the address that it gives for one need not be the one that the room gave. */
+  private player(address: string, name: string | undefined, isRelayed: boolean): Endpoint {
+    const named = name ? this.byName.get(name) : undefined;
+    if (!named || !(isRelayed || named.isRelayed)) {
+      const endpoint = this.endpoint(address, name);
+      endpoint.isRelayed ||= isRelayed;
+      return endpoint;
+    }
+    named.isRelayed = true;
+    const other = this.endpoints.get(address);
+    if (other && other !== named) other.isSuperseded = true;
+    return named;
   }
 
   private endpoint(address: string, name: string | undefined): Endpoint {
     const endpoint = this.endpoints.obtain(address, () => new Endpoint(address));
     if (name && endpoint.name !== name) {
       endpoint.name = name;
-      this.byName.set(name, endpoint);
+      if (!this.byName.get(name)?.isRelayed) this.byName.set(name, endpoint);
     }
     return endpoint;
   }
@@ -157,12 +237,13 @@ export class PeerModel extends Emitter<PeerEvents> {
   }
 
   private endAttempts(path: Path, outcome: Outcome): void {
-    if (path.attempts) this.emit('attemptsEnded', path, path.attempts, outcome);
+    if (path.attempts && !path.to.isSuperseded) this.emit('attemptsEnded', path, path.attempts, outcome);
     path.attempts = undefined;
   }
 
   private endSilence(path: Path, outcome: Outcome): void {
-    if (path.unanswered && path.back.lastSent) this.emit('silenceEnded', path, path.unanswered, outcome);
+    if (path.unanswered && path.back.lastSent && !path.to.isSuperseded)
+      this.emit('silenceEnded', path, path.unanswered, outcome);
     path.unanswered = undefined;
   }
 }

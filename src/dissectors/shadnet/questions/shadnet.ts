@@ -20,6 +20,7 @@ import type { Path } from '../model/peers.js';
 import { SIGNALING_VPORT } from '../wire/framings.js';
 import { SHADNET } from '../wire/messages.js';
 import { STUN_PORT } from '../wire/ports.js';
+import { relayedEnds } from '../wire/published.js';
 import { MATCHING2, SHADSIG } from '../wire/shadsig.js';
 import { PING_SIZE, SHADSTUN } from '../wire/shadstun.js';
 
@@ -159,9 +160,14 @@ export const SHADNET_QUESTIONS: readonly Question<ShadnetModel>[] = [
         'stun',
         (m, _, { direction: { src, srcport } }) => m.type === 'PING' && pingedFrom.set(m.online_id, { src, srcport }),
       );
-      model.peers.on('signal', ({ online_id_from = '' }, _, { direction: { src, srcport }, frame }) => {
+      model.peers.on('signal', ({ online_id_from = '' }, _, message) => {
+        const {
+          direction: { src, srcport },
+          frame,
+        } = message;
         const ping = pingedFrom.get(online_id_from);
-        if (ping?.src === src)
+        // A player may run the relay, whose port is not the emulator's.
+        if (ping?.src === src && relayedEnds.get(message)?.leg !== 'from relay')
           evidence.check(
             ping.srcport === srcport,
             frame,

@@ -18,6 +18,7 @@ const ending = {
   ),
   src_online_id: derived<string>('text', { privacy: 'name' }),
   dst_online_id: derived<string>('text', { privacy: 'name' }),
+  copy_of: derived<number>('integer'),
 };
 
 const isStream = (fields: Fields): boolean => Number(fields.kind) >= STREAM;

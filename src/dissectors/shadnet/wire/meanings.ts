@@ -31,6 +31,7 @@ export const SHADP2P_MEANINGS = {
   data: "the game's own bytes",
   src_online_id: "the sender's name, once STUN, a room or signaling has given it",
   dst_online_id: "the receiver's name",
+  copy_of: "the frame that first showed this datagram, if it was also seen on its way through BBSC's relay",
   bloodborne: "Bloodborne's published record layer, where it accounts for every byte",
   evidence: 'says that this layout has not been seen on the wire',
   records: 'the records of one datagram',

@@ -1,7 +1,8 @@
 import type { BoundedMap } from '../../../core/bounded-map.js';
-import { endpoint, type Frame } from '../../../core/flow.js';
+import { type Direction, destinationOf, endpoint, type Frame, sourceOf } from '../../../core/flow.js';
 import type { Message } from '../../../core/message.js';
 import type { DissectionContext } from '../../../core/protocol.js';
+import type { Leg } from './bbsc/copies.js';
 import type { Framing } from './framings.js';
 import type { Body } from './messages.js';
 
@@ -13,9 +14,25 @@ export interface Peer {
   requiredPackets?: readonly number[];
 }
 
+/** The two emulators between which a datagram goes, and the part of its way on which it was captured. */
+export interface Ends {
+  readonly leg: Leg;
+  readonly source: string;
+  readonly destination: string;
+}
+
+export const directEnds = (direction: Direction): Ends => ({
+  leg: 'direct',
+  source: sourceOf(direction),
+  destination: destinationOf(direction),
+});
+
 /** Game datagrams have no magic number and any port, so emulators' endpoints are learnt from other traffic. */
 export class Peers {
   private readonly byEndpoint: BoundedMap<string, Peer>;
+  /** By name: the endpoint last learnt, and the one from which the player was seen to use a relay. */
+  private readonly addresses: BoundedMap<string, string>;
+  private readonly relayClients: BoundedMap<string, string>;
   /** When each check or echo was last sent, for its round trip. */
   readonly probes: BoundedMap<string, Frame>;
   /** The framings do not interoperate, so the last one seen is the best guess for a new peer. */
@@ -23,6 +40,8 @@ export class Peers {
 
   constructor(context: DissectionContext) {
     this.byEndpoint = context.table();
+    this.addresses = context.table();
+    this.relayClients = context.table();
     this.probes = context.table();
   }
 
@@ -38,9 +57,26 @@ export class Peers {
     const peer = this.byEndpoint.obtain(address, () => ({}));
     if (!peer.requiredPackets || (framing && !peer.framing) || (name && !peer.name))
       peer.requiredPackets = message.requiredPackets;
+    if (name && name !== peer.name) this.addresses.set(name, address);
     peer.name = name || peer.name;
     peer.framing = framing ?? peer.framing;
     this.lastFraming = framing ?? this.lastFraming;
+  }
+
+  learnRelayClient(message: Message, address: string, name: string): void {
+    this.learn(message, address, name);
+    this.relayClients.set(name, address);
+  }
+
+  /** The endpoint of a player whom a relay names, or words in its place while none is known. */
+  addressOf(message: Message, name: string): string {
+    const known = [this.relayClients.get(name), this.addresses.get(name)].find(
+      (each) => each && this.at(each)?.name === name,
+    );
+    const address = known ?? `${name || 'a nameless player'} behind the relay`;
+    if (known) message.dependOn(this.at(known)?.requiredPackets);
+    else this.learn(message, address, name);
+    return address;
   }
 
   learnFromServer(message: Message, { details, member, target_npid, target_ip, target_port }: Body): void {

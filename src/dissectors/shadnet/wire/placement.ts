@@ -1,7 +1,11 @@
+import { derived, record } from '../../../schema/layout.js';
+import { hex } from '../../../schema/traits.js';
 import { mapName } from './sign.js';
 
 export const PLACEMENT_HEADER = 'x-shadps4-bloodborne-host-placement';
 export const SEAMLESS_HEADER = 'x-shadps4-bloodborne-seamless';
+/** Numbers between commas, so that a placement which the emulator would refuse can still be shown. */
+export const PLACEMENT_FORM = /^\d{1,3},[\da-fx,.+ -]*$/i;
 const LONGEST = 128;
 
 export interface Placement {
@@ -14,6 +18,25 @@ export interface Placement {
   readonly heading: number;
   readonly area: number;
 }
+
+const [integer, float] = [derived<number>('integer'), derived<number>('float')];
+
+/** What is worked out from a placement's text. */
+export const placementFields = {
+  placement_ok: derived<boolean>('boolean'),
+  placement: derived<Placement>('object', {
+    members: record({
+      version: integer,
+      map_id: hex(integer),
+      map: derived<string>('text', { privacy: 'harmless' }),
+      x: float,
+      y: float,
+      z: float,
+      heading: float,
+      area: integer,
+    }),
+  }),
+};
 
 function singleFromBits(bits: number): number {
   const view = new DataView(new ArrayBuffer(4));

@@ -1,4 +1,5 @@
 import type { Message } from '../../../core/message.js';
+import type { Ends } from './peers.js';
 import type { SearchTest } from './search-tests.js';
 
 // What the dissectors track and the model needs, beyond the fields of a record.
@@ -8,6 +9,9 @@ export const clientNames = new WeakMap<Message, string>();
 
 /** The players at the two ends of a STUN or signaling packet. A game datagram has them as fields. */
 export const peerNames = new WeakMap<Message, readonly [sender: string | undefined, receiver: string | undefined]>();
+
+/** For a datagram inside a relay's, the emulators at its ends. */
+export const relayedEnds = new WeakMap<Message, Ends>();
 
 /** For an element of `summon.unmatched`, the tests that its `failed_tests` put in words. */
 export const failedSearchTests = new WeakMap<object, readonly SearchTest[]>();

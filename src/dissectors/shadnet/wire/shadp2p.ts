@@ -2,110 +2,57 @@ import type { Cursor } from '../../../core/cursor.js';
 import { type Datagram, destinationOf, type Flow, sourceOf } from '../../../core/flow.js';
 import type { Message } from '../../../core/message.js';
 import type { DatagramDecoder, DissectionContext, Protocol, Verdict } from '../../../core/protocol.js';
-import { counted } from '../../../core/text.js';
-import { record } from '../../../schema/layout.js';
-import { payload } from '../../../schema/scalars.js';
-import { preview } from '../../common/preview.js';
-import { BLOODBORNE_VPORTS, bloodborneRecords, isRunOfRecords } from './bloodborne.js';
-import {
-  type Framing,
-  fitsPs4,
-  fitsVport6,
-  HEADERS,
-  isEncrypted,
-  type P2pHeader,
-  SHADP2P,
-  SIGNALING_HEADER_SIZE,
-  SIGNALING_VPORT,
-  signalingFraming,
-} from './framings.js';
+import { MOST_REPLAYED } from './bbsc/copies.js';
+import { startsWith } from './bbsc/magic.js';
+import { isRelayDatagram, RelayDatagrams } from './bbsc/relay.js';
+import { bloodborneRecords } from './bloodborne.js';
+import { HEADERS, SHADP2P, SIGNALING_HEADER_SIZE, signalingFraming } from './framings.js';
 import { SHADP2P_MEANINGS } from './meanings.js';
-import { type Peer, Peers } from './peers.js';
+import { gameData, PeerDatagrams } from './p2p-datagram.js';
+import { directEnds, type Ends, Peers } from './peers.js';
 import { STUN_PORT } from './ports.js';
-import { peerNames } from './published.js';
-import { decodeSignaling, isSignaling } from './shadsig.js';
-import { decodeStun, isExactPing, PING_SIZE, REPLY_SIZE } from './shadstun.js';
-
-const gameData = record({ data: payload() });
+import { relayedEnds } from './published.js';
+import { isSignaling } from './shadsig.js';
+import { isExactPing, PING_SIZE, REPLY_SIZE } from './shadstun.js';
 
 class PeerDecoder implements DatagramDecoder {
-  private readonly peers: Peers;
-  private readonly endpoints: readonly string[];
+  private readonly datagrams: PeerDatagrams;
+  private readonly ends: readonly Ends[];
+  private count = 0;
 
   constructor(
     flow: Flow,
     private readonly context: DissectionContext,
   ) {
-    this.peers = context.shared(Peers);
-    this.endpoints = flow.directions.map(sourceOf);
+    this.datagrams = context.shared(PeerDatagrams);
+    this.ends = flow.directions.map(directEnds);
   }
 
   receive(datagram: Datagram): void {
-    this.context.emit(datagram.direction, datagram, this.decode);
+    const { context } = this;
+    // The relay's magic would pass for two virtual ports.
+    const decode = isRelayDatagram(datagram.bytes) ? context.shared(RelayDatagrams).decode : this.decode;
+    context.emit(datagram.direction, datagram, decode);
   }
 
-  private readonly decode = (message: Message, cursor: Cursor): void => {
-    const { index } = message.direction;
-    const [sender, receiver] = [this.peerAt(index), this.peerAt(1 - index)];
-    const known = signalingFraming(cursor.bytes) ?? sender?.framing ?? receiver?.framing ?? this.peers.lastFraming;
-    const framing: Framing = known ?? (fitsPs4(cursor.bytes) ? 'ps4' : 'vport');
-    const header = message.readLayer<P2pHeader>(SHADP2P, cursor, HEADERS[framing]);
-    if (framing !== 'vport') message.remark('this framing comes from source, and has not been seen on the wire');
-    if (!known && framing === 'vport' && fitsVport6(cursor.bytes)) {
-      message.addExpert(
-        SHADP2P.experts.framing_unsure,
-        'no signaling has shown the framing, and these bytes also fit the proposed six-byte header',
-        'framing',
-      );
-    }
-    if (header.dst_vport !== SIGNALING_VPORT || isEncrypted(header)) {
-      this.game(message, cursor, header, sender, receiver);
-      return;
-    }
-    if (isSignaling(cursor.bytes, cursor.at) && cursor.remaining !== REPLY_SIZE)
-      decodeSignaling(message, cursor, this.peers, framing);
-    else decodeStun(message, cursor, this.peers, framing);
-    peerNames.set(message, [this.peerAt(index)?.name, this.peerAt(1 - index)?.name]);
-  };
-
-  private peerAt(end: number): Peer | undefined {
-    return this.peers.at(this.endpoints[end] as string);
-  }
-
-  private game(
-    message: Message,
-    cursor: Cursor,
-    header: P2pHeader,
-    sender: Peer | undefined,
-    receiver: Peer | undefined,
-  ): void {
-    message.dependOn(sender?.requiredPackets ?? receiver?.requiredPackets);
-    if (sender?.name) header.src_online_id = sender.name;
-    if (receiver?.name) header.dst_online_id = receiver.name;
-    const start = cursor.at;
-    const socket = (peer: Peer | undefined, vport: number | undefined): string =>
-      `${peer?.name ?? 'vport'}${vport === undefined ? '' : `:${vport}`}`;
-    message.info = `${socket(sender, header.src_vport)} → ${socket(receiver, header.dst_vport)} ${counted(header.length, 'byte')}`;
-    const { data } = message.read(cursor, gameData);
-    if (isEncrypted(header)) message.info += ', encrypted';
-    else message.preview = preview(data);
-    if (
-      BLOODBORNE_VPORTS.includes(header.dst_vport ?? 0) &&
-      !isEncrypted(header) &&
-      isRunOfRecords(cursor.bytes, start)
-    ) {
-      cursor.at = start;
-      message.read(cursor, bloodborneRecords);
-    }
-  }
+  private readonly decode = (message: Message, cursor: Cursor): void =>
+    this.datagrams.decode(
+      message,
+      cursor,
+      this.ends[message.direction.index] as Ends,
+      this.count++ < 2 * MOST_REPLAYED,
+    );
 }
+
+/** BBSC's virtual port 3173 at both ends and its magic, in the fork's framing and in later upstream's. */
+const MOD_STARTS = ['\x0c\x65\x0c\x65SHAD', '\xff\x83\x0c\x65\x0c\x65SHAD'];
 
 const isUnicast = (firstOctet: number): boolean => firstOctet > 0 && firstOctet < 224;
 
 /** Quake and Source engine queries also start `ff ff ff ff`, so that alone proves nothing. */
 function probe({ bytes, direction }: Datagram, isExpected: boolean): Verdict {
   const framing = signalingFraming(bytes);
-  if (!framing) return 'no';
+  if (!framing) return MOD_STARTS.some((start) => startsWith(start, bytes, 0)) ? 'yes' : 'no';
   const start = SIGNALING_HEADER_SIZE[framing];
   if (isSignaling(bytes, start) || isExactPing(bytes, start)) return 'yes';
   const size = bytes.length - start;
@@ -123,7 +70,10 @@ export const shadp2p = {
   holdsSecrets: false,
   layouts: () => [...Object.values(HEADERS), gameData, bloodborneRecords],
   meanings: SHADP2P_MEANINGS,
-  payloadFacts: () => ({ seriesFields: ['dst_vport'] }),
+  payloadFacts(message) {
+    const ends = relayedEnds.get(message);
+    return { seriesFields: ['dst_vport'], sender: ends?.source, receiver: ends?.destination };
+  },
   datagram: {
     ports: [STUN_PORT],
     probe,

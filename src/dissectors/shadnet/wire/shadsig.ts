@@ -1,6 +1,6 @@
 import type { Cursor } from '../../../core/cursor.js';
 import type { Value } from '../../../core/field.js';
-import { destinationOf, elapsed, sourceOf } from '../../../core/flow.js';
+import { elapsed } from '../../../core/flow.js';
 import { layerKind } from '../../../core/layer-kind.js';
 import type { Message } from '../../../core/message.js';
 import type { Protocol } from '../../../core/protocol.js';
@@ -11,7 +11,7 @@ import { harmless, hex, named, playerName } from '../../../schema/traits.js';
 import type { Framing } from './framings.js';
 import { SHADP2P } from './framings.js';
 import { SHADSIG_MEANINGS } from './meanings.js';
-import type { Peers } from './peers.js';
+import type { Ends, Peers } from './peers.js';
 
 // These layouts come from the emulator's source. The recordings' peer packets were constructed from it too.
 
@@ -92,8 +92,8 @@ export type SignalingMessage = Value<typeof header> &
 
 export const SHADSIG = layerKind<SignalingMessage>()('shadsig', {});
 
-export function decodeSignaling(message: Message, cursor: Cursor, peers: Peers, framing: Framing): void {
-  const [source, destination] = [sourceOf(message.direction), destinationOf(message.direction)];
+export function decodeSignaling(message: Message, cursor: Cursor, peers: Peers, framing: Framing, ends: Ends): void {
+  const { source, destination } = ends;
   const m = message.readLayer(SHADSIG, cursor, header) as SignalingMessage;
   message.read<unknown>(cursor, BODIES[m.packet_type] ?? unknown);
   message.noteTrailingBytes(cursor);

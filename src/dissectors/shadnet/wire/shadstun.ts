@@ -1,7 +1,7 @@
 import { isZero } from '../../../core/bytes.js';
 import type { Cursor } from '../../../core/cursor.js';
 import type { Value } from '../../../core/field.js';
-import { destinationOf, endpoint, sourceOf } from '../../../core/flow.js';
+import { endpoint } from '../../../core/flow.js';
 import { layerKind } from '../../../core/layer-kind.js';
 import type { Message } from '../../../core/message.js';
 import type { Protocol } from '../../../core/protocol.js';
@@ -12,7 +12,7 @@ import { playerName } from '../../../schema/traits.js';
 import { gameBytes } from '../../common/game-bytes.js';
 import type { Framing } from './framings.js';
 import { SHADP2P } from './framings.js';
-import type { Peers } from './peers.js';
+import type { Ends, Peers } from './peers.js';
 
 export const PING_SIZE = 21;
 export const REPLY_SIZE = 6;
@@ -35,12 +35,11 @@ export function isExactPing(packet: Buffer, at: number): boolean {
   return length > 0 && isZero(id, length, id.length) && id.subarray(0, length).every((byte) => byte > 0x20);
 }
 
-export function decodeStun(message: Message, cursor: Cursor, peers: Peers, framing: Framing): void {
-  const { direction } = message;
+export function decodeStun(message: Message, cursor: Cursor, peers: Peers, framing: Framing, ends: Ends): void {
   // A reply has no command byte, and its first byte can be 1: it is known by its size.
   if (cursor.remaining === REPLY_SIZE) {
     const { mapped_addr, mapped_port } = message.readLayer(SHADSTUN, cursor, reply);
-    const [local, mapped] = [destinationOf(direction), endpoint(mapped_addr, mapped_port)];
+    const [local, mapped] = [ends.destination, endpoint(mapped_addr, mapped_port)];
     const { name, requiredPackets } = peers.at(local) ?? {};
     message.dependOn(requiredPackets);
     for (const address of [local, mapped]) peers.learn(message, address, name, framing);
@@ -48,7 +47,7 @@ export function decodeStun(message: Message, cursor: Cursor, peers: Peers, frami
   } else if (cursor.bytes[cursor.at] === 1) {
     const { online_id } = message.readLayer(SHADSTUN, cursor, ping);
     message.noteTrailingBytes(cursor);
-    peers.learn(message, sourceOf(direction), online_id, framing);
+    peers.learn(message, ends.source, online_id, framing);
     message.info = `${online_id || 'a nameless client'} asks for its public address`;
   } else {
     message.info = `${counted(cursor.remaining, 'byte')} on the signaling port`;

@@ -3,7 +3,7 @@ import { layerKind } from '../../../core/layer-kind.js';
 import { derived, record } from '../../../schema/layout.js';
 import { hex } from '../../../schema/traits.js';
 import { CLAIM_OUTCOMES, type ClaimOutcome, SIGN_STATES, type SignState } from './broker.js';
-import type { Placement } from './placement.js';
+import { placementFields } from './placement.js';
 import { type Sign, signLayout } from './sign.js';
 
 export const ROUTES = { create: 'ADVERTISE', get: 'SEARCH', request: 'CLAIM', delete: 'REMOVE' } as const;
@@ -13,7 +13,6 @@ type Type = (typeof ROUTES)[Route];
 /** Worked out, or copied from HTTP's fields after they were masked. */
 const text = derived<string>('text', { privacy: 'harmless' });
 const integer = derived<number>('integer');
-const float = derived<number>('float');
 const boolean = derived<boolean>('boolean');
 const id = derived<string>('int64');
 const state = derived<SignState>('text', { choices: SIGN_STATES });
@@ -61,19 +60,7 @@ export const summonFields = record({
   host_chara_id: id,
   state,
   placement_text: text,
-  placement_ok: boolean,
-  placement: derived<Placement>('object', {
-    members: record({
-      version: integer,
-      map_id: hex(integer),
-      map: text,
-      x: float,
-      y: float,
-      z: float,
-      heading: float,
-      area: integer,
-    }),
-  }),
+  ...placementFields,
 });
 
 export type SummonMessage = Value<typeof summonFields>;

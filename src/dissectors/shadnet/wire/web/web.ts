@@ -4,13 +4,21 @@ import { HTTP, type HttpMessage } from '../../../common/http/fields.js';
 import { httpFor } from '../../../common/http/http.js';
 import { matching, NUMBER, oneOf, vocabulary, words } from '../../../common/http/vocabulary.js';
 import { BBSC_SERVICE } from '../bbsc.js';
-import { PLACEMENT_HEADER, SEAMLESS_HEADER } from '../placement.js';
+import { PLACEMENT_FORM, PLACEMENT_HEADER, SEAMLESS_HEADER } from '../placement.js';
 import { ERROR_MEMBERS } from './errors.js';
 import { GAME_SERVICE, isGameReply, SUMMON_SERVICE } from './game-api.js';
+import { LATER_SERVICES } from './later-routes.js';
 import { SS_INFO_MEANINGS, type SsInfo, ssInfoFields } from './ss-info.js';
 import { LOBBY_ID, STATS_SERVICE, TITLE_ID, USER, WEBAPI_SERVICE } from './webapi.js';
 
-const SERVICES = [SUMMON_SERVICE, BBSC_SERVICE, GAME_SERVICE, WEBAPI_SERVICE, STATS_SERVICE] as const;
+const SERVICES = [
+  SUMMON_SERVICE,
+  BBSC_SERVICE,
+  GAME_SERVICE,
+  WEBAPI_SERVICE,
+  STATS_SERVICE,
+  ...LATER_SERVICES,
+] as const;
 
 export type WebMessage = HttpMessage & { service?: (typeof SERVICES)[number]['name']; ss_info?: SsInfo };
 
@@ -23,8 +31,7 @@ const HEADERS = vocabulary(
     'content-description',
     oneOf('session-request session-image session-data changeable-session-data invitation-request invitation-data'),
   ],
-  // Numbers between commas, so that a placement which the emulator would refuse can still be read.
-  [`${PLACEMENT_HEADER} x-shadps4-bloodborne-advertiser-placement`, matching(/^\d{1,3},[\da-fx,.+ -]*$/i)],
+  [`${PLACEMENT_HEADER} x-shadps4-bloodborne-advertiser-placement`, matching(PLACEMENT_FORM)],
 );
 
 const DECLARATION: HttpDeclaration = {
@@ -32,7 +39,17 @@ const DECLARATION: HttpDeclaration = {
   isOwnReply: isGameReply,
   headers: HEADERS,
   replyMembers: ERROR_MEMBERS,
-  secretMembers: ['SessionId', 'SummonWord', 'AuthorizationCode', 'RecoveryCode'],
+  secretMembers: [
+    'SessionId',
+    'SummonWord',
+    'AuthorizationCode',
+    'RecoveryCode',
+    'Token',
+    'client_secret',
+    'subject_token',
+    'current',
+    'key',
+  ],
   booleanMembers: ['Force', 'SeamlessLeave', 'isOfficiallyVerified', 'sessionLockFlag'],
   pathWords: words(`v5 vl 2.0 s2s accounts map onlineId2accountId accountId2onlineId info users me profile profiles
     presence friendList blockList friends sessions members member players player spectators invitations entitlements
