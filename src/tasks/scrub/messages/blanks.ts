@@ -87,7 +87,7 @@ export function blankAfterText(span: Span, into: Buffer, size = textSize(span, S
   into.fill(0, stale, end);
   // A string that runs to its first zero word would end early among zeros.
   const runsToZeroWord = traits.size === undefined && end - stale > 3 && source.bytes.readUInt16LE(end - 2) === 0;
-  if (runsToZeroWord) into.fill(BLANK, stale + 1, end - 2);
+  if (runsToZeroWord && !isZero(source.bytes, stale, end)) into.fill(BLANK, stale + 1, end - 2);
 }
 
 /** Writes other text of the same length, 8-bit or UTF-16 as the original is. `make` gets a number of characters. */
