@@ -32,7 +32,8 @@ const SECRET = /authorization|cookie|token|secret|passw|api-?key|session/;
 /** Standard names whose values are masked, so that they need no rule. */
 const USUAL_NAMES = new Set(
   `authorization proxy-authorization www-authenticate cookie set-cookie accept-language accept-ranges content-language
-  content-range etag if-none-match location origin range referer trailer vary via x-forwarded-for`.split(/\s+/),
+  content-range etag if-none-match location origin range referer trailer vary via x-forwarded-for
+  access-control-allow-origin access-control-allow-methods access-control-allow-headers`.split(/\s+/),
 );
 
 export class HeaderRules {
