@@ -50,6 +50,7 @@ describe('system messages, constructed from the specification', () => {
       { session: { name: '東京', flag_names: ['MIGRATE_HOST', 'PASSWORD_REQUIRED'] } },
     ],
     [system(1, description(), u32(92), narrow('Caf\xe9 \x80')), { session: { name: 'Café €' } }],
+    [system(1, description(), u32(92), wide('Hill fort')), { session: { name: 'Hill fort' } }],
     [system(1, description(other), u32(92), wide('慡扢')), { session: { name: '慡扢' } }],
     [
       system(3, words(1, 0, 116, 99, 36, 0, 0), description(other), packed({ id: 5, name: wide('Kyle') })),
@@ -208,7 +209,7 @@ describe('Lords of the Realm 2', () => {
       73: 222,
       80: 64,
       82: 34,
-      86: 119,
+      86: 121,
       89: 204,
       93: 69,
       97: 16,

@@ -3,8 +3,9 @@ import { address, cat, fixed, hex, u16, u16be, u24, u32, Wire, zeros } from './w
 export const LOTR2_GUID = hex('c048821c 7297 cf11 b74f 00c0df413ed1');
 export const OTHER_GUID = hex('c01306bf 79de d011 99c9 00a02476ad4b');
 
-export const envelope = (...body) =>
-  cat(u32((0xfab << 20) | (20 + cat(body).length)), u16(2), u16be(2300), zeros(12), body);
+export const envelopeFrom = (replyPort, ...body) =>
+  cat(u32((0xfab << 20) | (20 + cat(body).length)), u16(2), u16be(replyPort), zeros(12), body);
+export const envelope = (...body) => envelopeFrom(2300, body);
 export const bare = (command, ...body) => cat('play', u16(command), u16(14), body);
 export const system = (command, ...body) => envelope(bare(command, body));
 export const wide = (text) => cat(Buffer.from(text, 'utf16le'), zeros(2));
@@ -115,6 +116,41 @@ export function join(
   ];
   for (const [end, bytes] of exchange.slice(0, steps)) end.send(bytes);
   return { host: new Machine(host, IDS.host, habits), guest: new Machine(guest, IDS.guest, habits) };
+}
+
+/** A bare message as fragment `index` of those given, with the offset field that Total Annihilation sends. */
+export function fragment(parts, index, { guid = 1, offsetField = 0 } = {}) {
+  const sizes = [index, parts[index].length, cat(parts.slice(0, index)).length, parts.length, cat(parts).length];
+  return bare(48, Buffer.alloc(16, guid), [...sizes, offsetField].map(u32), parts[index]);
+}
+
+/** A whole message in the reliable protocol. */
+export const reliable = (messageId, message, serial = 0) => cat(0, 0, 0x39, messageId, messageId, serial, message);
+
+/** What a real game left after the name of a battle's file: a part of its memory. */
+export const STALE_MEMORY = 'Users\\Wendeline\\Games';
+
+/** The set-up of a single battle, and `orders` from the guest, each sent three times. */
+export function constructedBattle({ orders = 2, firstRepeat = 0 } = {}) {
+  const wire = new Wire();
+  const { host, guest } = join(wire, { sentOnce: [10, 14, 67, 84] });
+  guest.say(1, [u32(IDS.guest), fixed(NAMES[1], 32), u32(1), u32(20)]);
+  host.say(2, [u32(IDS.host), fixed(NAMES[0], 32), [1, 2, 0, 10, 20].map(u32), 1], IDS.guest);
+  host.say(3, ROSTER);
+  host.say(84, u32(1));
+  guest.say(85, []);
+  host.say(86, [zeros(50), fixed(`ford.skr\0${STALE_MEMORY}`, 65), zeros(6)]);
+  host.say(82, [u32(1), u32(3), zeros(26)]);
+  host.say(87, zeros(10));
+  host.say(21, u32(0));
+  for (let number = 1; number <= orders; number++) {
+    wire.wait(2);
+    for (const repeat of [0, 1, 1].slice(firstRepeat)) {
+      wire.wait(0.03);
+      guest.say(67, [u24(200 * number), 2, zeros(10), u16(12), u16(40), zeros(4), u16(number), repeat]);
+    }
+  }
+  return { wire, host, guest };
 }
 
 const NAMES = ['Aldous', 'Brynhild', 'The Knight', 'The Baron', 'The Bishop'];

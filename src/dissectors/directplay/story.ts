@@ -25,6 +25,8 @@ export function narrateDirectPlay(model: DirectPlayModel, story: Story): void {
     else if (dplay.type === 'CHAT') story.tell(frame, `${sender}: ${dplay.text}`, TOLD_ONCE);
     else if (dplay.type === 'PLAYER_MESSAGE')
       story.tell(frame, `${sender} sends game data to ${receiver.label}`, { recurring: true, routine: true });
+    else if (dplay.type === 'ADD_PLAYER_TO_GROUP' || dplay.type === 'DELETE_PLAYER_FROM_GROUP')
+      story.tell(frame, message.info, { ...TOLD_ONCE, routine: true });
     else if (dplay.type === 'DELETE_PLAYER') {
       const player = session.announcedPlayer(dplay.player_id);
       const leaver = player?.machine?.label ?? `player ${dplay.player_id}`;
@@ -34,9 +36,12 @@ export function narrateDirectPlay(model: DirectPlayModel, story: Story): void {
 
   model.on('ended', ({ session, number, label }) => {
     const game = session.game?.title ?? session.applicationGuid;
+    // Seen on both sides of a router or a proxy, a session and its players keep their GUID and ids.
+    const key = session.instanceGuid ?? `${number}`;
     for (const [index, { address, label: name, players }] of session.machines.entries()) {
-      const told = story.player(`${number} ${index}`, { name, address, id: players.at(-1)?.id.toString(), game });
-      story.enter(told, `${number}`, { kind: 'session', name: session.name ?? label, game });
+      const id = players.at(-1)?.id.toString();
+      const told = story.player(id ? `${key} ${id} ${name}` : `${number} ${index}`, { name, address, id, game });
+      story.enter(told, key, { kind: 'session', name: session.name ?? label, game });
     }
   });
 }

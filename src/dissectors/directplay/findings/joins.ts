@@ -1,17 +1,14 @@
 import type { Findings } from '../../../analysis/findings.js';
-import { duration, hexNumber } from '../../../core/text.js';
+import { duration } from '../../../core/text.js';
 import type { Game } from '../game.js';
 import { JOIN, type JoinStep } from '../model/join-steps.js';
 import type { DirectPlayModel } from '../model/model.js';
-import { SESSION_FULL } from '../wire/commands.js';
+import { resultInWords } from '../wire/results.js';
 import type { Machine } from '../wire/session.js';
 import type { DirectPlayFindingId } from './kinds.js';
 
 /** A join takes milliseconds. */
 const STALLED_SECONDS = 3;
-
-const reasonOf = (hresult: number | undefined): string =>
-  hresult === SESSION_FULL ? ': the session is full or closed' : hresult ? `, with error ${hexNumber(hresult, 8)}` : '';
 
 export function examineJoins(model: DirectPlayModel, findings: Findings, games: readonly Game[]): void {
   const refused = new WeakSet<Machine>();
@@ -21,7 +18,7 @@ export function examineJoins(model: DirectPlayModel, findings: Findings, games: 
       id: 'dplay.join_refused' satisfies DirectPlayFindingId,
       severity: 'error',
       players: [receiver.label, sender.label],
-      message: `${sender.label} refused to let ${receiver.label} join ${history.label}${reasonOf(hresult)}.`,
+      message: `${sender.label} refused to let ${receiver.label} join ${history.label}${hresult ? `: ${resultInWords(hresult)}` : ''}.`,
       advice:
         'Join before the host starts the game, while there is a free seat, and with the same version and password.',
       frames: [frame],

@@ -15,7 +15,8 @@ export const JOIN = {
   idRequested: { name: 'id requested', ifLast: 'asked the host for a player id, and got no answer' },
   idGranted: { name: 'id granted', ifLast: 'was granted a player id, and never asked to join', isReceived: true },
   requested: { name: 'join requested', ifLast: 'asked to join, and the host never sent the list of players' },
-  listed: { name: 'player list', ifLast: 'got the list of players, and never created its own', isReceived: true },
+  // DirectPlay's join is complete here. The game may create its player much later, or never.
+  listed: { name: 'player list', isReceived: true },
   playerCreated: { name: 'player created', ifLast: 'created its player, and never entered the lobby' },
 } as const satisfies Record<string, JoinStep>;
 

@@ -3,10 +3,11 @@ import { derived, jumpTo, list, mapped, messages, pointedAt, record, struct, whe
 import { bytes, type Count, guid, padding, payload, remaining, text, u16, u32 } from '../../../schema/scalars.js';
 import { chat, explained, flags, harmless, hex, measured, named, playerName, secret } from '../../../schema/traits.js';
 import { gameBytes } from '../../common/game-bytes.js';
+import { REFUSALS, RESULTS } from './results.js';
 import { string } from './strings.js';
 import {
   addresses,
-  applicationGuid,
+  application,
   type Description,
   id,
   type PackedPlayer,
@@ -19,14 +20,15 @@ import {
 } from './structures.js';
 import type { Titles } from './titles.js';
 
-// Offsets count from the `p` of `play`. Only commands 1, 5, 7, 8, 19, 22, 23 and 41 have been seen
-// on the wire; the rest follow Microsoft's specification.
+// Offsets count from the `p` of `play`.
 
-export const SESSION_FULL = 0x8877014a;
+/** The other commands follow Microsoft's specification. */
+export const COMMANDS_SEEN_ON_THE_WIRE: ReadonlySet<number> = new Set([1, 2, 5, 7, 8, 11, 13, 14, 19, 22, 23, 41]);
 export const PLAYER_IDS_SIZE = 8;
+const FRAGMENT_BLOCK_END = 48;
 
 const offset = u32;
-const result = explained(hex(u32), { 0: 'success', [SESSION_FULL]: 'the session is full or closed' });
+const result = named(explained(hex(u32), REFUSALS), RESULTS);
 const tickCount = measured(u32, 'ms');
 const password = pointedAt('_password_offset', secret(mapped(string, 'text', (value) => value || undefined)));
 
@@ -61,7 +63,8 @@ const fragment = {
   packet_count: u32,
   message_size: size,
   _fragment_at: offset,
-  _fragment: pointedAt('_fragment_at', carried('fragment_size')),
+  // Here alone an offset of 0 does not mean absent: the bytes follow the block.
+  _fragment: pointedAt((cursor) => Number(cursor.scratch._fragment_at) || FRAGMENT_BLOCK_END, carried('fragment_size')),
 };
 const securityToken = {
   from_player: id,
@@ -109,7 +112,7 @@ export const systemMessageLayout = (titles: Titles) =>
       ENUM_SESSIONS: [
         2,
         {
-          application_guid: applicationGuid(titles),
+          ...application(titles),
           _password_offset: offset,
           flags: flags(u32, { 1: 'JOINABLE', 2: 'ALL', 0x40: 'PASSWORD_REQUIRED' }),
           password,
@@ -241,6 +244,7 @@ interface Announcement {
   readonly session?: Partial<Description>;
   readonly player?: PackedPlayer;
   readonly players?: readonly PackedPlayer[];
+  readonly groups?: readonly PackedPlayer[];
 }
 
 /** A list of players can have the session's name without its description. */
@@ -250,6 +254,9 @@ export const descriptionIn = ({ session }: Announcement): Description | undefine
 /** The players that a message announces. A group is packed like a player, and is left out. */
 export const playersIn = ({ type, player, players }: Announcement): readonly PackedPlayer[] =>
   players ?? (player && type !== 'CREATE_GROUP' ? [player] : []);
+
+export const groupsIn = ({ type, player, groups }: Announcement): readonly PackedPlayer[] =>
+  groups ?? (player && type === 'CREATE_GROUP' ? [player] : []);
 
 export const playerIds = record({ from_player: id, to_player: explained(id, { 0: 'everyone' }) });
 export const opaqueBody = record({ data: payload() });

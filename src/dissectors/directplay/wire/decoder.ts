@@ -6,6 +6,7 @@ import type { DissectionContext } from '../../../core/protocol.js';
 import { counted, hexNumber } from '../../../core/text.js';
 import { preview } from '../../common/preview.js';
 import {
+  COMMANDS_SEEN_ON_THE_WIRE,
   descriptionIn,
   NOTIFICATIONS,
   opaqueBody,
@@ -19,11 +20,11 @@ import { Fragments } from './fragments.js';
 import { GameStreams } from './game-streams.js';
 import type { GameCatalog } from './games.js';
 import { DPLAY } from './layers.js';
-import { ReliableStream } from './reliable.js';
+import { ReliableStream, wrapsSystemMessage } from './reliable.js';
 import { EVERYONE } from './session.js';
 import { Link } from './sessions.js';
 import { setTextForm } from './strings.js';
-import { DIRECTPLAY_PROTOCOL, ENVELOPE_SIZE, NO_MESSAGE_ID, replyAddress, sizeAndToken, TOKENS } from './structures.js';
+import { ENVELOPE_SIZE, NO_MESSAGE_ID, replyAddress, sizeAndToken, TOKENS } from './structures.js';
 
 const NO_IDS = { from_player: 0, to_player: EVERYONE };
 const ENCRYPTED = 4;
@@ -54,7 +55,8 @@ class Decoder {
           : `${hexNumber(token, 3)} is no envelope's token`,
       );
     }
-    message.read(cursor, replyAddress);
+    const { reply_port } = message.read(cursor, replyAddress);
+    if (depth === 0) this.link.noteReplyPort(reply_port);
     if (size !== cursor.end - start) {
       message.addExpert(
         DPLAY.experts.size_mismatch,
@@ -79,6 +81,7 @@ class Decoder {
   recognises(cursor: Cursor): boolean {
     const { bytes, at } = cursor;
     if (startsWithPlay(bytes, at, bytes.length) || this.link.isInDescribedSession) return true;
+    if (this.reliable || wrapsSystemMessage(bytes, at)) return true;
     if (bytes.length - at < PLAYER_IDS_SIZE) return false;
     const body = cursor.message.cursorOver(cursor.source, at + PLAYER_IDS_SIZE, cursor.end);
     return this.link.isAnnounced(bytes.readUInt32LE(at)) || this.games.recognises(body);
@@ -87,12 +90,13 @@ class Decoder {
   /** Reads a datagram's payload, which may have an envelope, the reliable protocol's header, or neither. */
   datagram(message: Message, cursor: Cursor): void {
     const { bytes, at } = cursor;
-    const session = this.link.likeliestSession;
     message.begin(DPLAY);
     if (bytes.length - at >= ENVELOPE_SIZE && wholeEnvelopeSize(bytes, at) !== undefined)
       this.enveloped(message, cursor);
-    else if (session && session.flags & DIRECTPLAY_PROTOCOL && !startsWithPlay(bytes, at, bytes.length)) {
-      this.link.enter(session);
+    else if (this.isReliable(bytes, at)) {
+      const { session } = this.link.enter();
+      if (!session.isReliable) session.requiredPackets = [...session.requiredPackets, ...message.requiredPackets];
+      session.isReliable = true;
       message.dependOn(session.requiredPackets);
       this.reliable ??= new ReliableStream(this.context);
       const carried = this.reliable.decode(message, cursor);
@@ -105,6 +109,13 @@ class Decoder {
           1,
         );
     } else this.bare(message, cursor);
+  }
+
+  /** The session's flags tell. Where they were not captured, a wrapped system message does. */
+  private isReliable(bytes: Buffer, at: number): boolean {
+    const session = this.link.likeliestSession;
+    if (session?.isReliable) return !startsWithPlay(bytes, at, bytes.length);
+    return session?.instanceGuid === undefined && wrapsSystemMessage(bytes, at);
   }
 
   /** Emits a message that came inside `outer`, starting its layer with `fields`. */
@@ -134,11 +145,13 @@ class Decoder {
         `command ${read.command} is not in the specification`,
         'command',
       );
+    else if (!COMMANDS_SEEN_ON_THE_WIRE.has(read.command))
+      message.remark('this command is read by its specification; it has not been seen on the wire');
     const session = this.link.learn(read);
-    if (session && descriptionIn(read)) session.game = this.games.dissectorOf(session.applicationGuid);
+    if (session && descriptionIn(read)) session.game = titles.get(session.applicationGuid);
     if (session && message.packetParts && ('session' in read || 'player' in read))
       session.requiredPackets = [...session.requiredPackets, ...message.requiredPackets].slice(-MOST_REQUIRED_PACKETS);
-    message.info = describeSystemMessage(read, session, titles);
+    message.info = describeSystemMessage(read, session);
     this.unwrap(message, read, depth);
   }
 

@@ -16,7 +16,7 @@ import type { GameCatalog } from './games.js';
 import { DPLAY } from './layers.js';
 import { MEANINGS } from './meanings.js';
 import { PORTS } from './ports.js';
-import { reliableHeader } from './reliable.js';
+import { reliableHeader, wrapsSystemMessage } from './reliable.js';
 import { Sessions } from './sessions.js';
 import { terminatorOf } from './strings.js';
 import { ENVELOPE_SIZE, replyAddress, sizeAndToken } from './structures.js';
@@ -108,7 +108,7 @@ export const dplayProtocol = (games: GameCatalog) =>
     datagram: {
       ports: PORTS,
       resembles: ({ bytes }) => holdsSystemMessage(bytes),
-      probe: (datagram) => (hasEnvelope(datagram) ? 'yes' : 'no'),
+      probe: (datagram) => (hasEnvelope(datagram) || wrapsSystemMessage(datagram.bytes, 0) ? 'yes' : 'no'),
       isAnnounced: ({ direction, bytes }, context) => context.shared(Sessions).expectsDatagram(direction, bytes),
       connect: (flow, context) => datagramDecoder(new Decoders(context, games, flow), context),
     },

@@ -8,13 +8,17 @@ export const startsWithPlay = (bytes: Buffer, at: number, end: number): boolean 
 
 const [HIGHEST_COMMAND, FIRST_VERSION, LAST_VERSION] = [0xff, 4, 14];
 
-/** Whether a system message's signature, command and version stand anywhere in the bytes. */
+/** Whether a system message's signature, command and version stand at `at`. */
+export function startsSystemMessage(bytes: Buffer, at: number): boolean {
+  if (at + 8 > bytes.length || bytes.readUInt32BE(at) !== PLAY) return false;
+  const version = bytes.readUInt16LE(at + 6);
+  return bytes.readUInt16LE(at + 4) <= HIGHEST_COMMAND && version >= FIRST_VERSION && version <= LAST_VERSION;
+}
+
+/** Whether they stand anywhere in the bytes. */
 export function holdsSystemMessage(bytes: Buffer): boolean {
-  for (let at = bytes.indexOf('play'); at >= 0 && at + 8 <= bytes.length; at = bytes.indexOf('play', at + 4)) {
-    const version = bytes.readUInt16LE(at + 6);
-    if (bytes.readUInt16LE(at + 4) <= HIGHEST_COMMAND && version >= FIRST_VERSION && version <= LAST_VERSION)
-      return true;
-  }
+  for (let at = bytes.indexOf('play'); at >= 0; at = bytes.indexOf('play', at + 4))
+    if (startsSystemMessage(bytes, at)) return true;
   return false;
 }
 

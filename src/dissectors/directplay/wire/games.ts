@@ -34,10 +34,6 @@ export class GameCatalog {
     this.systemMessage = systemMessageLayout(this.titles);
   }
 
-  dissectorOf(guid: string | undefined): GameDissector | undefined {
-    return this.dissectors.find((game) => game.guid === guid);
-  }
-
   recognises(cursor: Cursor): boolean {
     return this.dissectors.some((game) => game.looksLikeMessage?.(cursor));
   }

@@ -20,6 +20,7 @@ export const MEANINGS = {
   flags: "bits that depend on the command; a player's are SYSTEM, HOST, IN_GROUP and LOCAL",
   instance_guid: 'names the session; the host draws a new one each time',
   application_guid: 'names the game',
+  game: "the game's title, if its application GUID is a known one",
   max_players: 'the most players that the session takes',
   current_players: 'ordinary players in the session',
   id_key: 'XORed into every player id',

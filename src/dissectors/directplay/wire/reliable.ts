@@ -6,6 +6,7 @@ import { custom, record, struct, when } from '../../../schema/layout.js';
 import { u8, u32 } from '../../../schema/scalars.js';
 import { flags, measured } from '../../../schema/traits.js';
 import { Reassembly } from '../../common/reassembly.js';
+import { startsSystemMessage } from './envelope.js';
 
 // All of this is from Microsoft's specification. No capture of it is known.
 
@@ -22,6 +23,8 @@ const FLAG_NAMES = {
 };
 /** At most 24 messages are outstanding, so one this far behind is finished and its id may come again. */
 const MESSAGES_REMEMBERED = 64;
+/** A retry has a new serial. The same one after this long is no second sight of the packet either. */
+const RENUMBERED_AFTER_SECONDS = 1;
 
 /** Seven bits a byte, low bits first. */
 const playerIndex = custom('integer', (cursor) => {
@@ -49,8 +52,23 @@ export const reliableHeader = record({
   }),
 });
 
+/** Whether a header and the start of a system message stand at `at`. A join opens so, before any player is known. */
+export function wrapsSystemMessage(bytes: Buffer, at: number): boolean {
+  let flagsAt = at;
+  for (let indexes = 0; indexes < 2; flagsAt++) {
+    if (flagsAt - at === 6 || flagsAt >= bytes.length) return false;
+    if (bytes.readUInt8(flagsAt) < 0x80) indexes++;
+  }
+  return (
+    startsSystemMessage(bytes, flagsAt + 4) &&
+    (bytes.readUInt8(flagsAt) & (FIRST | DATA | NEVER_SENT)) === (FIRST | DATA)
+  );
+}
+
 interface Outstanding {
   readonly fragments: Reassembly;
+  /** Of the first of its packets that was captured. */
+  readonly opening: { readonly sequence: number; readonly serial: number; readonly time: number };
   first?: number;
   last?: number;
 }
@@ -73,7 +91,12 @@ export class ReliableStream {
       message.info = `acknowledges message ${message_id} up to fragment ${sequence}`;
       return undefined;
     }
-    const state = this.outstanding(`${from_index} ${to_index} ${bits & RELIABLE} ${message_id}`, message);
+    const state = this.outstanding(
+      `${from_index} ${to_index} ${bits & RELIABLE} ${message_id}`,
+      message,
+      sequence,
+      serial,
+    );
     const isNew = state.fragments.add(sequence, message.slice(cursor.at, cursor.end));
     if (bits & FIRST) state.first = sequence;
     if (bits & LAST) state.last = sequence;
@@ -89,8 +112,17 @@ export class ReliableStream {
     return parts;
   }
 
-  private outstanding(key: string, { frame }: Message): Outstanding {
-    const state = this.messages.get(key) ?? { fragments: new Reassembly(this.context, frame) };
+  private outstanding(key: string, { frame }: Message, sequence: number, serial: number): Outstanding {
+    const earlier = this.messages.get(key);
+    if (earlier) {
+      const { opening } = earlier;
+      const isSamePacket = opening.sequence === sequence && opening.serial === serial;
+      if (!isSamePacket || frame.time - opening.time < RENUMBERED_AFTER_SECONDS) return earlier;
+      // A machine that joins again numbers its messages from the start.
+      earlier.fragments.flush();
+      this.messages.delete(key);
+    }
+    const state = { fragments: new Reassembly(this.context, frame), opening: { sequence, serial, time: frame.time } };
     this.messages.set(key, state);
     for (const [oldest, { fragments }] of this.messages) {
       if (this.messages.size <= MESSAGES_REMEMBERED) break;

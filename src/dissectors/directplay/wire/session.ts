@@ -1,4 +1,5 @@
 import type { BoundedMap } from '../../../core/bounded-map.js';
+import { endpoint } from '../../../core/flow.js';
 import type { DissectionContext } from '../../../core/protocol.js';
 import type { GameInfo } from './titles.js';
 
@@ -20,10 +21,18 @@ export class Player {
   constructor(readonly id: number) {}
 }
 
-/** One running copy of the game. Compare machines as objects: only `Session` knows what tells them apart. */
+/** One running copy of the game. Two can share an address, on one computer or behind one router, so compare them as objects. */
 export class Machine {
   /** Its ordinary players, oldest first: those that were announced on it, or else the first to send from it. */
   readonly players: Player[] = [];
+  /** Its TCP listening port, which tells it from others at its address. Over IPX it has none. */
+  replyPort: number | undefined = undefined;
+  /** As announced, and as seen on its datagrams, which a router may have rewritten. */
+  udpPort: number | undefined = undefined;
+  seenUdpPort: number | undefined = undefined;
+  sharesAddress = false;
+  /** The capture has a message from it. */
+  isHeard = false;
 
   constructor(
     private readonly session: Session,
@@ -32,13 +41,13 @@ export class Machine {
 
   /** The name of its first player who is still there, or of the last who left, or else its address. */
   get label(): string {
-    let label = this.address;
+    let label: string | undefined;
     for (const { name, hasLeft } of this.players) {
       if (name === undefined || name === this.session.game?.placeholderName) continue;
       if (!hasLeft) return name;
       label = name;
     }
-    return label;
+    return label ?? (this.sharesAddress && this.replyPort ? endpoint(this.address, this.replyPort) : this.address);
   }
 
   add(player: Player): void {
@@ -54,24 +63,23 @@ export class Session {
   flags = 0;
   /** The machine that last described it. */
   host: Machine | undefined = undefined;
-  /** The game that its player messages are decoded as. */
+  /** The game that its GUID names, or that its player messages are decoded as. */
   game: GameInfo | undefined = undefined;
   /** Whether the host's list was captured, so that every player should be known. */
   hasPlayerList = false;
   /** The packets of the messages that described it and its players. */
   requiredPackets: readonly number[] = [];
-  readonly groupNames: BoundedMap<number, string>;
+  /** Its datagrams are wrapped in the reliable protocol. */
+  isReliable = false;
+  /** In the order in which they appeared. */
+  readonly machines: Machine[] = [];
+  /** Groups have ids and names as players do, but are nobody. A nameless one has an empty name. */
+  private readonly groupNames: BoundedMap<number, string>;
   private readonly playersById: BoundedMap<number, Player>;
-  private readonly machinesByKey = new Map<string, Machine>();
 
   constructor(context: DissectionContext) {
     this.playersById = context.table(MOST_PLAYERS);
     this.groupNames = context.table(MOST_PLAYERS);
-  }
-
-  /** In the order in which they appeared. */
-  get machines(): Machine[] {
-    return [...this.machinesByKey.values()];
   }
 
   /** How many ordinary players were announced and have not left. */
@@ -80,10 +88,45 @@ export class Session {
       .length;
   }
 
-  obtainMachine(address: string): Machine {
-    const machine = this.machinesByKey.get(address) ?? new Machine(this, address);
-    if (this.machinesByKey.size < MOST_MACHINES) this.machinesByKey.set(address, machine);
+  /** Without a port, the first at the address. `other` is known to be another machine. */
+  obtainMachine(address: string, replyPort?: number, other?: Machine): Machine {
+    const neighbours = this.machines.filter((machine) => machine.address === address);
+    const known =
+      (replyPort === undefined ? undefined : neighbours.find((machine) => machine.replyPort === replyPort)) ??
+      neighbours.find((machine) => machine !== other && (replyPort === undefined || machine.replyPort === undefined));
+    const machine = known ?? new Machine(this, address);
+    machine.replyPort ??= replyPort;
+    if (known || this.machines.length >= MOST_MACHINES) return machine;
+    this.machines.push(machine);
+    if (neighbours.length > 0) for (const each of [...neighbours, machine]) each.sharesAddress = true;
     return machine;
+  }
+
+  /** The machine that is known to use a UDP endpoint. */
+  machineAtUdp(address: string, port: number): Machine | undefined {
+    return (
+      this.machines.find((machine) => machine.seenUdpPort === port && machine.address === address) ??
+      this.machines.find((machine) => machine.udpPort === port && machine.address === address)
+    );
+  }
+
+  /** A machine that was announced at one address has turned out to speak from another. */
+  replaceMachine(announced: Machine, heard: Machine): void {
+    for (const player of this.playersById.values()) {
+      if (player.machine !== announced) continue;
+      player.machine = heard;
+      heard.add(player);
+    }
+    const index = this.machines.indexOf(announced);
+    if (index >= 0) this.machines.splice(index, 1);
+  }
+
+  noteGroup(id: number, name?: string): void {
+    if (id !== EVERYONE) this.groupNames.set(id, name ?? this.groupNames.get(id) ?? '');
+  }
+
+  isGroup(id: number): boolean {
+    return this.groupNames.get(id) !== undefined;
   }
 
   obtainPlayer(id: number): Player {
@@ -98,6 +141,11 @@ export class Session {
 
   /** A player or a group, as it stands in a sentence. */
   nameOf(id: number): string {
-    return id === EVERYONE ? 'everyone' : (this.playersById.get(id)?.name ?? this.groupNames.get(id) ?? `player ${id}`);
+    if (id === EVERYONE) return 'everyone';
+    const player = this.playersById.get(id);
+    if (player?.name !== undefined) return player.name;
+    const group = this.groupNames.get(id);
+    if (group !== undefined) return group === '' ? `group ${id}` : `group "${group}"`;
+    return `${player?.isSystem ? 'system player' : 'player'} ${id}`;
   }
 }

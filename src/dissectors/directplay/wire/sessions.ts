@@ -1,9 +1,16 @@
 import type { BoundedMap } from '../../../core/bounded-map.js';
 import { type Direction, destinationOf, endpoint, sourceOf } from '../../../core/flow.js';
 import type { DissectionContext } from '../../../core/protocol.js';
-import { descriptionIn, PLAYER_IDS_SIZE, playersIn, type SystemMessage } from './commands.js';
+import { descriptionIn, groupsIn, PLAYER_IDS_SIZE, playersIn, type SystemMessage } from './commands.js';
+import { ownerOf, receiverOf, senderOf } from './machines.js';
 import { EVERYONE, type Machine, Session } from './session.js';
-import { type Description, type PackedPlayer, SENDERS_ADDRESS, SYSTEM_PLAYER } from './structures.js';
+import {
+  type Description,
+  DIRECTPLAY_PROTOCOL,
+  type PackedPlayer,
+  SENDERS_ADDRESS,
+  SYSTEM_PLAYER,
+} from './structures.js';
 
 // The one place that tracks sessions, machines, players and groups. The model reads the result through `linkOf`.
 
@@ -23,6 +30,8 @@ interface Pair {
 export class Sessions {
   /** By instance GUID and the host's address. A capture on both sides of a NAT so has one session for each side. */
   readonly byInstance: BoundedMap<string, Session>;
+  /** By the host's address and reply port, since one computer can host several. */
+  readonly byHost: BoundedMap<string, Session>;
   /** By the id of an announced player or group. */
   readonly byId: BoundedMap<number, Session>;
   /** The session that each address last took part in. */
@@ -32,6 +41,7 @@ export class Sessions {
 
   constructor(context: DissectionContext) {
     this.byInstance = context.table();
+    this.byHost = context.table();
     this.byId = context.table();
     this.byAddress = context.table();
     this.udpEndpoints = context.table();
@@ -62,6 +72,8 @@ export class Link {
   private readonly pair: Pair;
   /** The player who sent the latest player message on this route. */
   private lastSender: number | undefined = undefined;
+  /** From the latest envelope. */
+  private replyPort: number | undefined = undefined;
 
   constructor(
     private readonly context: DissectionContext,
@@ -94,15 +106,23 @@ export class Link {
     return this.sessions.byId.get(id) !== undefined;
   }
 
+  noteReplyPort(port: number): void {
+    if (port === this.replyPort || port === 0) return;
+    this.replyPort = port;
+    this.lastSender = undefined;
+  }
+
   /** Routes a message to `session`, or to the likeliest if the message does not show which. */
-  enter(session = this.likeliestSession ?? new Session(this.context), isOffer = false): Route {
+  enter(session = this.likeliestSession ?? new Session(this.context), isOffer = false, playerId?: number): Route {
     const { src, dst } = this.direction;
     this.pair.session ??= session;
     this.lastSender = undefined;
     this.sessions.byAddress.set(src, session);
     // Every host in reach answers a search, so an offer does not put its receiver in the session.
     if (!isOffer) this.sessions.byAddress.set(dst, session);
-    this.route = { session, sender: session.obtainMachine(src), receiver: session.obtainMachine(dst) };
+    const sender = senderOf(session, this.direction, this.replyPort, playerId);
+    sender.isHeard = true;
+    this.route = { session, sender, receiver: receiverOf(session, this.direction, sender) };
     return this.route;
   }
 
@@ -112,25 +132,37 @@ export class Link {
     if (route && route.session === pair.session && id === this.lastSender) return route.session;
     const { session, sender } = this.enter(
       pair.session?.announcedPlayer(id) ? pair.session : this.sessions.byId.get(id),
+      false,
+      id,
     );
     this.lastSender = id;
-    if (id !== EVERYONE && sender.players.length === 0) sender.add(session.obtainPlayer(id));
+    if (id === EVERYONE || sender.players.length > 0 || session.isGroup(id)) return session;
+    const player = session.obtainPlayer(id);
+    if (!player.machine) sender.add(player);
+    // A host may be passing on another's message.
+    else if (!player.machine.isHeard && sender !== session.host) session.replaceMachine(player.machine, sender);
     return session;
   }
 
   /** Routes a system message and applies it. A search belongs to no session. */
   learn(message: SystemMessage): Session | undefined {
     if (message.type === 'ENUM_SESSIONS') return undefined;
+    if (message.type === 'REQUEST_PLAYER_ID' && message.flags & SYSTEM_PLAYER)
+      this.pair.session = this.sessions.byHost.get(destinationOf(this.direction)) ?? this.pair.session;
     const description = descriptionIn(message);
     const route = description ? this.describe(description, message.type === 'ENUM_SESSIONS_REPLY') : this.enter();
     const { session } = route;
     session.hasPlayerList ||= 'players' in message;
-    for (const player of playersIn(message)) this.announce(player, route);
-    if (message.type === 'CREATE_GROUP' && message.player) {
-      const { id, short_name } = message.player;
+    const isOwn = message.type === 'ADD_FORWARD_REQUEST' || message.type === 'CREATE_PLAYER';
+    for (const player of playersIn(message)) this.announce(player, route, isOwn);
+    for (const { id, short_name } of groupsIn(message)) {
       if (id !== EVERYONE) this.sessions.byId.set(id, session);
-      if (short_name) session.groupNames.set(id, short_name);
-    } else if (message.type === 'PLAYER_NAME_CHANGED' && message.short_name)
+      session.noteGroup(id, short_name);
+    }
+    if ('group_id' in message)
+      session.noteGroup(message.group_id, 'short_name' in message ? message.short_name : undefined);
+    if (message.type === 'DELETE_GROUP') session.noteGroup(message.player_id);
+    else if (message.type === 'PLAYER_NAME_CHANGED' && message.short_name)
       session.obtainPlayer(message.player_id).name = message.short_name;
     else if (message.type === 'DELETE_PLAYER') session.obtainPlayer(message.player_id).hasLeft = true;
     return session;
@@ -148,22 +180,25 @@ export class Link {
     session.instanceGuid = instance_guid;
     session.applicationGuid = application_guid;
     session.flags = flags;
+    session.isReliable = (flags & DIRECTPLAY_PROTOCOL) !== 0;
     session.name = name;
     session.host = route.sender;
+    if (this.replyPort) this.sessions.byHost.set(endpoint(src, this.replyPort), session);
     return route;
   }
 
-  private announce(packed: PackedPlayer, { session, sender }: Route): void {
-    const { id, flags, short_name, tcp_ip = SENDERS_ADDRESS, udp_ip, udp_port } = packed;
+  private announce(packed: PackedPlayer, { session, sender }: Route, isOwn: boolean): void {
+    const { id, flags, short_name, udp_ip, udp_port } = packed;
     const player = session.obtainPlayer(id);
     if (id !== EVERYONE) this.sessions.byId.set(id, session);
     if (short_name) player.name ??= short_name;
     if (!player.machine) {
-      player.machine = tcp_ip === SENDERS_ADDRESS ? sender : session.obtainMachine(tcp_ip);
+      player.machine = ownerOf(session, packed, sender, isOwn);
       player.isSystem = (flags & SYSTEM_PLAYER) !== 0;
-      player.machine.add(player);
+      if (!player.machine.players.includes(player)) player.machine.add(player);
     }
     if (udp_ip === undefined || udp_port === undefined) return;
+    player.machine.udpPort = udp_port;
     const address = udp_ip === SENDERS_ADDRESS ? sender.address : udp_ip;
     this.sessions.byAddress.set(address, session);
     this.sessions.udpEndpoints.set(endpoint(address, udp_port), true);

@@ -22,11 +22,19 @@ function looks8Bit(text: Buffer): boolean {
   return beforeZero.length >= 2 && beforeZero.every((byte) => byte >= 0x20 && byte < 0x7f);
 }
 
+/** 8-bit text has no zero after each letter. */
+const isLatinUtf16 = (text: Buffer): boolean => text.every((byte, at) => at % 2 === 0 || byte === 0);
+
+function formOf(text: Buffer, ofGame: unknown): TextForm {
+  if (ofGame === 'utf16' || (text.length > 2 && isLatinUtf16(text))) return 'utf16';
+  return ofGame === '8-bit' || looks8Bit(text) ? '8-bit' : 'utf16';
+}
+
 export const string = custom('text', (cursor) => {
   const { bytes, at: start } = cursor;
   const end = terminatorOf(bytes, start, Math.min(cursor.end, bytes.length));
   if (end < 0) throw cursor.end > bytes.length ? NOT_CAPTURED : new Malformed(`${cursor.reading} has no terminator`);
   cursor.take(end + 2 - start);
-  const form = cursor.scratch._text_form ?? (looks8Bit(bytes.subarray(start, end)) ? '8-bit' : 'utf16');
+  const form = formOf(bytes.subarray(start, end), cursor.scratch._text_form);
   return form === '8-bit' ? decodeWindows1252(bytes, start, end) : bytes.toString('utf16le', start, end);
 });

@@ -49,6 +49,7 @@ const SESSION_FLAGS = {
 export const NO_MESSAGE_ID = 0x8;
 export const DIRECTPLAY_PROTOCOL = 0x2000;
 export const SYSTEM_PLAYER = 0x1;
+export const LOCAL_PLAYER = 0x8;
 
 export const playerFlags = flags(u32, { 1: 'SYSTEM', 2: 'HOST', 4: 'IN_GROUP', 8: 'LOCAL' });
 export const id = hex(u32);
@@ -67,16 +68,15 @@ export const replyAddress = record({
 });
 
 /** The game that it names decides how the message's strings are read. */
-export const applicationGuid = (titles: Titles): Field<string> =>
-  harmless(
-    explained(
-      mapped(guid, 'guid', (value, cursor) => {
-        setTextForm(cursor, titles.get(value)?.textForm);
-        return value;
-      }),
-      (value) => titles.get(value)?.title,
-    ),
-  );
+export const application = (titles: Titles) => ({
+  application_guid: harmless(
+    mapped(guid, 'guid', (value, cursor) => {
+      setTextForm(cursor, titles.get(value)?.textForm);
+      return value;
+    }),
+  ),
+  game: harmless(computed('text', (fields) => titles.get(fields.application_guid as string)?.title)),
+});
 
 export const sessionDescription = (titles: Titles) => ({
   size,
@@ -86,7 +86,7 @@ export const sessionDescription = (titles: Titles) => ({
     isList: true,
   }),
   instance_guid: guid,
-  application_guid: applicationGuid(titles),
+  ...application(titles),
   max_players: u32,
   current_players: u32,
   _pointers: padding(8),

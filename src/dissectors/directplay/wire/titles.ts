@@ -5,7 +5,8 @@ export interface GameInfo {
   /** Its application GUID, in lower case. */
   readonly guid: string;
   readonly title: string;
-  readonly textForm: TextForm;
+  /** Without it, each string's bytes decide. */
+  readonly textForm?: TextForm;
   /** The name that it gives DirectPlay for every player, if it carries the real ones in its own messages. */
   readonly placeholderName?: string;
 }

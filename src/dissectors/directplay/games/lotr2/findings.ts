@@ -53,13 +53,13 @@ function examineHashes(model: Lotr2Model, findings: Lotr2Findings): void {
     if (first?.tick !== tick || frame.time - first.frame.time > SAME_MOMENT_SECONDS)
       byType.set(order.type, { label, hash, tick, frame });
     else if (first.hash !== hash && first.label !== label) {
-      const { turnsPlayed } = model.progressOf(session);
+      const { turnsPlayed, isSingleBattle } = model.progressOf(session);
       findings.raise({
         id: 'lotr2.desync',
         severity: 'error',
         players: [first.label, label],
         detail: turnsPlayed,
-        message: `In turn ${turnsPlayed + 1} the games of ${first.label} and ${label} fell out of step: their hashes differ at tick ${tick} (${first.hash} and ${hash})${whereTheyDiffer(first.hash, hash)}.`,
+        message: `In ${isSingleBattle ? 'the battle' : `turn ${turnsPlayed + 1}`} the games of ${first.label} and ${label} fell out of step: their hashes differ at tick ${tick} (${first.hash} and ${hash})${whereTheyDiffer(first.hash, hash)}.`,
         advice:
           'Both players must run the same version of the game, with the same data files and no mod that the other lacks. Then reload the last saved game.',
         frames: [first.frame, frame],

@@ -11,7 +11,7 @@ import { PASSES_TO_TRUST } from '../../wire/game-streams.js';
 import type { Machine, Session } from '../../wire/session.js';
 import { HEADER_SIZE } from './wire/header.js';
 import { IDENTITY } from './wire/identity.js';
-import { LOTR2, type Lotr2Message } from './wire/lotr2.js';
+import { isRepeat, LOTR2, type Lotr2Message } from './wire/lotr2.js';
 
 /** The game's part of a join, in order. */
 export const LOBBY_STEPS = {
@@ -43,6 +43,7 @@ export interface RawMessage {
 interface Progress {
   isDescribed: boolean;
   isInLobby: boolean;
+  isSingleBattle: boolean;
   turnsPlayed: number;
 }
 
@@ -50,7 +51,7 @@ interface Lotr2Events {
   /** Every DirectPlay message of one of the game's sessions. */
   message: [SessionMessage];
   rawMessage: [RawMessage];
-  /** Each of the game's messages that has a right checksum, without its copies. */
+  /** Each of the game's messages that has a right checksum, without its copies and the further sends of a battle order. */
   order: [Lotr2Message, SessionMessage];
   ended: [SessionHistory];
 }
@@ -90,7 +91,12 @@ export class Lotr2Model extends Emitter<Lotr2Events> {
   }
 
   progressOf(session: Session): Progress {
-    const progress = this.progress.get(session) ?? { isDescribed: false, isInLobby: false, turnsPlayed: 0 };
+    const progress = this.progress.get(session) ?? {
+      isDescribed: false,
+      isInLobby: false,
+      isSingleBattle: false,
+      turnsPlayed: 0,
+    };
     this.progress.set(session, progress);
     return progress;
   }
@@ -132,7 +138,7 @@ export class Lotr2Model extends Emitter<Lotr2Events> {
     });
     stream.isContinuous = true;
     const order = message.fieldsOf(LOTR2);
-    if (!order?.checksum_ok || order.first_copy_frame !== undefined) return;
+    if (!order?.checksum_ok || isRepeat(order)) return;
     this.follow(order, seen, to);
     this.emit('order', order, seen);
   }
@@ -141,6 +147,7 @@ export class Lotr2Model extends Emitter<Lotr2Events> {
     const newcomer = order.type === 'WELCOME' ? session.announcedPlayer(to)?.machine : undefined;
     if (newcomer) history.reach(newcomer, LOBBY_STEPS.welcomed, frame);
     else if (order.type === 'ROSTER_HEARTBEAT') this.progressOf(session).isInLobby = true;
+    else if (order.type === 'GAME_TYPE') this.progressOf(session).isSingleBattle = order.game_type !== 0;
     else if (order.type === 'START_GAME' || order.type === 'TICK') this.progressOf(session).isInLobby = false;
     else if (order.type === 'TURN_RESULT' && order.proceed) this.progressOf(session).turnsPlayed++;
   }

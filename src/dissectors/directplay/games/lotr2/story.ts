@@ -18,8 +18,12 @@ export function narrateLotr2(model: Lotr2Model, story: Story): void {
     else if (order.type === 'LETTER') tell(`${label} sends a letter: ${order.text}`);
     else if (order.type === 'END_TURN') tell(`${label} ends turn ${turnsPlayed + 1}`, true);
     else if (order.type === 'LEAVE') tell(`${label} leaves the game`);
+    else if (order.type === 'BATTLE_SETUP') tell(`${label} sets up a single battle`);
+    else if (order.type === 'PAUSE') tell(`${label} ${order.paused ? 'pauses the game' : 'lets the game run'}`);
+    else if (order.type === 'BATTLE_ORDER') tell(`${label} gives battle order ${order.order_number}`, true);
     else if (order.type === 'START_GAME') {
-      tell(`${label} starts the game, with ${counted(session.machines.length, 'player')}`);
+      const players = session.hasPlayerList ? session.playersPresent : session.machines.length;
+      tell(`${label} starts the game, with ${counted(players, 'player')}`);
       worked('starting the game');
     } else if (order.type === 'TURN_RESULT') {
       tell(order.proceed ? `turn ${turnsPlayed} is over` : `turn ${turnsPlayed + 1} is played again`);

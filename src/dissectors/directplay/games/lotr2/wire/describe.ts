@@ -48,6 +48,16 @@ export function describeMessage(m: Body, session: Session, from: number, to: num
       return `${nameInSlot(session, m.slot)} ${m.quantity < 0 ? 'sells' : 'buys'} ${Math.abs(m.quantity)} ${GOODS[m.good] ?? `of good ${m.good}`} in county ${m.county}`;
     case 'LETTER':
       return `${nameInSlot(session, m.slot)} writes to ${nameInSlot(session, m.to_slot)}${m.gold ? `, with ${m.gold} gold` : ''}: ${m.text}`;
+    case 'PAUSE':
+      return `${session.nameOf(from)} ${m.paused ? 'pauses the game' : 'lets the game run'}`;
+    case 'BATTLE_SETUP_REQUEST':
+      return `${session.nameOf(from)} asks for the battle's set-up`;
+    case 'BATTLE_SETUP':
+      return `${session.nameOf(from)} sends the battle's set-up`;
+    case 'BATTLE_ARMY':
+      return `${nameInSlot(session, m.slot)} has army ${m.army} in the battle`;
+    case 'BATTLE_ORDER':
+      return `${nameInSlot(session, m.slot)} gives battle order ${m.order_number}, at (${m.x}, ${m.y})`;
     case 'LEAVE':
       return `${nameInSlot(session, m.slot)} leaves`;
     case 'UNKNOWN':

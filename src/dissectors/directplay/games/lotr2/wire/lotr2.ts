@@ -9,12 +9,13 @@ import { measured } from '../../../../../schema/traits.js';
 import { gameBytes } from '../../../../common/game-bytes.js';
 import type { GameDecoder } from '../../../wire/games.js';
 import type { Session } from '../../../wire/session.js';
+import { BattleOrders } from './battle-orders.js';
 import { describeMessage } from './describe.js';
 import { COPY_BITS, checksumOf, HEADER_SIZE, SEQ_BITS } from './header.js';
 import { IDENTITY } from './identity.js';
 import { MEANINGS } from './meanings.js';
 import { learnNames } from './names.js';
-import { body, HIGHEST_OPCODE, OPCODES, SEEN_ON_THE_WIRE } from './opcodes.js';
+import { body, expectedLength, HIGHEST_OPCODE, OPCODES, SEEN_ON_THE_WIRE } from './opcodes.js';
 
 const HIGHEST_SEQ = 39;
 /** The game's own duplicate filter remembers this many of a sender's messages. */
@@ -34,10 +35,11 @@ const header = record({
   sequence: bits(u8, { seq: [SEQ_BITS], copy: [COPY_BITS, { from: 1 }] }),
   first_copy_frame: derived<number>('integer'),
 });
+const repeatedOrder = record({ first_send_frame: derived<number>('integer') });
 const opaque = record({ data: gameBytes(remaining()) });
 const excess = record({ excess: gameBytes(remaining()) });
 
-export type Lotr2Message = Value<typeof header> & Value<typeof body>;
+export type Lotr2Message = Value<typeof header> & Value<typeof body> & Value<typeof repeatedOrder>;
 
 export const LOTR2 = layerKind<Lotr2Message>()('lotr2', {
   bad_checksum: ['warning', 'The checksum is not the sum of the payload, so the game discards the message'],
@@ -50,13 +52,18 @@ export const LOTR2 = layerKind<Lotr2Message>()('lotr2', {
   bad_sequence: ['warning', 'The sequence or copy number is higher than any that the game sends'],
 });
 
+/** Whether an earlier message of the capture said the same. */
+export const isRepeat = (read: Partial<Lotr2Message> | undefined): boolean =>
+  read?.first_copy_frame !== undefined || read?.first_send_frame !== undefined;
+
 /** The test for a capture that starts after the join. Random bytes pass about 3 times in a million. */
 export function looksLikeMessage({ bytes: buffer, at, end }: Cursor): boolean {
   if (buffer.length - at < HEADER_SIZE || buffer[at + 1] !== end - at - HEADER_SIZE) return false;
   const [opcode, sequence] = [buffer.readUInt8(at), buffer.readUInt8(at + 3)];
   if (opcode === 0 || opcode > HIGHEST_OPCODE || (sequence & SEQ_BITS) > HIGHEST_SEQ || sequence >= COPY_BITS)
     return false;
-  if (end > buffer.length) return WIRE_OPCODES.has(opcode) && body.sizeOf(opcode) === buffer[at + 1];
+  const length = end - at - HEADER_SIZE;
+  if (end > buffer.length) return WIRE_OPCODES.has(opcode) && expectedLength(opcode, length) === length;
   return buffer[at + 2] === checksumOf(buffer, at + HEADER_SIZE, end);
 }
 
@@ -70,11 +77,14 @@ interface Sent {
 export class Lotr2Decoder implements GameDecoder {
   private messageCount = 0;
   private readonly bySeq: (Sent | undefined)[] = [];
+  private readonly battleOrders = new BattleOrders();
 
   decode(message: Message, cursor: Cursor, session: Session, from: number, to: number): void {
     const head = message.readLayer(LOTR2, cursor, header);
     message.markPayload(cursor.source, cursor.at, cursor.end);
-    const expected = body.sizeOf(head.opcode);
+    const expected = expectedLength(head.opcode, head.length);
+    if (message.isTraced && expected !== undefined && !WIRE_OPCODES.has(head.opcode))
+      message.remark('this layout is from analyses of the executable; it has not been seen on the wire');
     this.check(message, head, cursor, expected);
     this.linkCopies(message, head, from);
     // A short message is malformed only if its layout has been seen on the wire; otherwise the layout may be wrong.
@@ -86,7 +96,14 @@ export class Lotr2Decoder implements GameDecoder {
     const read = message.read(cursor, body) as Lotr2Message;
     if (cursor.remaining > 0) message.read(cursor, excess);
     if (head.checksum_ok) learnNames(read, session, from);
-    const text = describeMessage(read, session, from, to);
+    let text = describeMessage(read, session, from, to);
+    if (read.type === 'BATTLE_ORDER' && head.checksum_ok) {
+      const first = this.battleOrders.earlierSend(from, read.order_number, read.repeat !== 0, message.frame);
+      if (first !== undefined) {
+        read.first_send_frame = first;
+        text += ' (sent again)';
+      }
+    }
     message.info = head.copy === 1 ? text : `${text} (copy ${head.copy})`;
   }
 
@@ -135,9 +152,9 @@ export class Lotr2Decoder implements GameDecoder {
 
   private linkCopies(message: Message, head: Value<typeof header>, from: number): void {
     const earlier = this.bySeq[head.seq];
-    const isRepeat =
+    const isRecent =
       earlier?.opcode === head.opcode && earlier.from === from && this.messageCount - earlier.index <= COPY_WINDOW;
-    if (isRepeat && head.copy > 1) head.first_copy_frame = earlier.frame;
+    if (isRecent && head.copy > 1) head.first_copy_frame = earlier.frame;
     else this.bySeq[head.seq] = { opcode: head.opcode, from, index: ++this.messageCount, frame: message.frame.number };
   }
 }
@@ -146,10 +163,7 @@ export const lotr2 = {
   ...LOTR2,
   title: IDENTITY.title,
   holdsSecrets: false,
-  layouts: () => [header, body, excess],
+  layouts: () => [header, body, repeatedOrder, excess],
   meanings: MEANINGS,
-  payloadFacts: (message) => ({
-    seriesFields: ['opcode'],
-    isCopy: message.partOf(LOTR2)?.first_copy_frame !== undefined,
-  }),
+  payloadFacts: (message) => ({ seriesFields: ['opcode'], isCopy: isRepeat(message.partOf(LOTR2)) }),
 } satisfies Protocol;

@@ -1,5 +1,5 @@
 import type { Field, Value } from '../../../../../core/field.js';
-import { columns, list, struct, type Table, variants } from '../../../../../schema/layout.js';
+import { columns, list, struct, type Table, variants, when } from '../../../../../schema/layout.js';
 import { ansiText, bytes, i16, i32, u8, u16, u24, u32 } from '../../../../../schema/scalars.js';
 import { chat, explained, harmless, hex, measured, playerName } from '../../../../../schema/traits.js';
 import { gameBytes } from '../../../../common/game-bytes.js';
@@ -19,7 +19,7 @@ const rosterEnd = { shield_owners: list(6, u8), joined_slots: list(6, u8) };
 const stateHash = { tick: u24, slot: u8, average_lead: measured(i16, 'ticks'), state_hash: harmless(bytes(10)) };
 const due = { due_tick: u32 };
 const armyOrder = { ...due, army: u32 };
-/** A player types it, so it is as private as chat. */
+/** A player types it, and the sender's stale memory follows its NUL, so all of it is as private as chat. */
 const fileName = (size: number): Field<string> => chat(ansiText(size));
 const letterKind = explained(u32, { 0: 'a gift', 1: 'a compliment', 4: 'the end of an alliance' });
 
@@ -86,18 +86,46 @@ export const SEEN_ON_THE_WIRE = {
   MAP_CHOICE: [76, { map: u32, list_scroll: u32, list_row: u32 }],
   SHIELD_GRANTED: [77, { shield_owners: list(6, u8), shield: u8 }],
   GAME_TYPE: [84, { game_type: explained(u32, (type) => (type === 0 ? 'the full game' : 'a single battle')) }],
+  // Seen in a single battle.
+  STATE_HASH: [12, stateHash],
+  PAUSE: [21, { paused: u32 }],
+  BATTLE_ORDER: [
+    67,
+    {
+      due_tick: u24,
+      slot: u8,
+      units: gameBytes(10),
+      x: u16,
+      y: u16,
+      unknown1: u16,
+      unknown2: u8,
+      unknown3: u8,
+      order_number: u16,
+      repeat: u8,
+    },
+  ],
+  BATTLE_ARMY: [82, { slot: u32, army: u32, unknown1: u32, data: gameBytes(22) }],
+  BATTLE_SETUP_REQUEST: [85, {}],
+  BATTLE_SETUP: [
+    86,
+    {
+      data: gameBytes(50),
+      file_name: fileName(65),
+      unknown1: u32,
+      end: when((_, cursor) => cursor.remaining >= 2, { unknown2: u16 }),
+    },
+  ],
+  BATTLE_READY: [87, { data: gameBytes(10) }],
 } as const satisfies Table;
 
 const FROM_SOURCE = {
   JOINED: [7, { slot: u32 }],
-  STATE_HASH: [12, stateHash],
   MAP_SEATS: [13, { player_count: u32 }],
   IDENTIFY: [15, { slot: u32, player_id: playerId }],
   RESYNC_DONE: [16, { slot: u32 }],
   SHIELD_REFUSED: [17, {}],
   RELOAD_TURN: [18, {}],
   DEBUG_OVERLAY: [19, { unknown1: u8, unknown2: u32 }],
-  PAUSE: [21, { paused: u32 }],
   SAVE_GAME: [23, { ...due, file_name: fileName(16) }],
   LOAD_GAME: [24, { ...due, file_name: fileName(16) }],
   END_GAME: [25, due],
@@ -137,21 +165,6 @@ const FROM_SOURCE = {
   CHARGE: [64, { slot: u32, ...due }],
   BATTLE_GROUPS: [65, { data: gameBytes(7) }],
   BATTLE_SELECT: [66, { due_tick: u24, slot: u8, units: gameBytes(10) }],
-  BATTLE_ORDER: [
-    67,
-    {
-      due_tick: u24,
-      slot: u8,
-      units: gameBytes(10),
-      x: u16,
-      y: u16,
-      unknown1: u16,
-      unknown2: u8,
-      unknown3: u8,
-      order_number: u16,
-      repeat: u8,
-    },
-  ],
   UNKNOWN_68: [68, { slot: u32, ...due }],
   OPEN_GATE: [69, due],
   PAY_ALLY: [70, { ...due, ally: u32, slot: u32, county: u32, gold: u32 }],
@@ -161,11 +174,7 @@ const FROM_SOURCE = {
   ALLIANCE_ENDED: [75, { ...due, slot: u32, from_slot: u32 }],
   COUNTY_FIELDS: [80, { unknown1: u32, data: gameBytes(60) }],
   JOIN_REFUSED: [81, {}],
-  BATTLE_ARMY: [82, { slot: u32, army: u32, unknown1: u32, data: gameBytes(22) }],
   BATTLE_SETUP_CHANGE: [83, { slot: u32, unknown1: u32, kind: u32 }],
-  BATTLE_SETUP_REQUEST: [85, {}],
-  BATTLE_SETUP: [86, { data: gameBytes(50), file_name: fileName(65), unknown1: u32 }],
-  BATTLE_READY: [87, { data: gameBytes(10) }],
   SNAPSHOT: [88, {}],
   SNAPSHOT_RECORD: [89, { unknown1: u32, data: gameBytes(200) }],
   ORDER_LATE: [90, {}],
@@ -180,4 +189,11 @@ const FROM_SOURCE = {
 export const OPCODES = { ...SEEN_ON_THE_WIRE, ...FROM_SOURCE };
 export const HIGHEST_OPCODE = 97;
 export const body = variants('opcode', OPCODES);
+
+/** The length that a message should have, given the one that it has. `BATTLE_SETUP` was seen with 121 bytes, and the analyses give 119. */
+export function expectedLength(opcode: number, length: number): number | undefined {
+  if (opcode === OPCODES.BATTLE_SETUP[0]) return length === 119 ? 119 : 121;
+  return body.sizeOf(opcode);
+}
+
 export type Body = Value<typeof body> & { readonly opcode: number };

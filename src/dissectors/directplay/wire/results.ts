@@ -1,0 +1,50 @@
+import type { Names } from '../../../core/field.js';
+import { hexNumber } from '../../../core/text.js';
+
+/** The HRESULTs of the SDK's `dplay.h` that concern a join, a login or a session. A host may send any other. */
+export const RESULTS: Names = {
+  0: 'DP_OK',
+  0x80004005: 'DPERR_GENERIC',
+  0x8007000e: 'DPERR_OUTOFMEMORY',
+  0x80070057: 'DPERR_INVALIDPARAMS',
+  0x88770005: 'DPERR_ALREADYINITIALIZED',
+  0x8877000a: 'DPERR_ACCESSDENIED',
+  0x88770028: 'DPERR_CANTADDPLAYER',
+  0x88770032: 'DPERR_CANTCREATEGROUP',
+  0x8877003c: 'DPERR_CANTCREATEPLAYER',
+  0x88770078: 'DPERR_INVALIDFLAGS',
+  0x88770096: 'DPERR_INVALIDPLAYER',
+  0x887700aa: 'DPERR_NOCONNECTION',
+  0x887700c8: 'DPERR_NONAMESERVERFOUND',
+  0x887700dc: 'DPERR_NOSESSIONS',
+  0x887700f0: 'DPERR_TIMEOUT',
+  0x887700fa: 'DPERR_UNAVAILABLE',
+  0x8877010e: 'DPERR_BUSY',
+  0x88770118: 'DPERR_USERCANCEL',
+  0x8877012c: 'DPERR_PLAYERLOST',
+  0x88770136: 'DPERR_SESSIONLOST',
+  0x88770140: 'DPERR_UNINITIALIZED',
+  0x8877014a: 'DPERR_NONEWPLAYERS',
+  0x88770154: 'DPERR_INVALIDPASSWORD',
+  0x8877015e: 'DPERR_CONNECTING',
+  0x88770168: 'DPERR_CONNECTIONLOST',
+  0x887707d0: 'DPERR_AUTHENTICATIONFAILED',
+  0x887707da: 'DPERR_CANTLOADSSPI',
+  0x887707e4: 'DPERR_ENCRYPTIONFAILED',
+  0x887707ee: 'DPERR_SIGNFAILED',
+  0x887707f8: 'DPERR_CANTLOADSECURITYPACKAGE',
+  0x88770802: 'DPERR_ENCRYPTIONNOTSUPPORTED',
+  0x8877080c: 'DPERR_CANTLOADCAPI',
+  0x88770816: 'DPERR_NOTLOGGEDIN',
+  0x88770820: 'DPERR_LOGONDENIED',
+};
+
+/** What those that are known to travel mean to a player. */
+export const REFUSALS: Names = {
+  0x8877003c: 'the host could not make the player',
+  0x8877014a: 'the session is full or closed',
+  0x88770154: 'the password is wrong',
+};
+
+export const resultInWords = (result: number): string =>
+  REFUSALS[result] ?? `error ${RESULTS[result] ?? hexNumber(result, 8)}`;
