@@ -276,7 +276,6 @@ describe('what cannot be decoded is named once', () => {
   const linkFrame = (type) => (wire) => wire.frame(cat(zeros(12), u16be(type), bytes(40)));
   test.each([
     ['psp_radio', linkFrame(0x88c8)],
-    ['ipx', linkFrame(0x8137)],
     ['directplay8', (wire) => wire.udp(`${A}:2302`, `${B}:6073`, hex('0002 1234 02'))],
     ['directplay8', (wire) => wire.udp(`${A}:2302`, `${B}:2302`, hex('8801 0000 06000100'), bytes(8))],
     [

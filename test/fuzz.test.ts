@@ -19,6 +19,7 @@ import { BRIEF, summaryText } from '../src/output/text/summary.js';
 import { Registry } from '../src/schema/registry.js';
 import { Identities } from '../src/tasks/scrub/identities/identities.js';
 import { MessageScrubber } from '../src/tasks/scrub/messages/message-scrubber.js';
+import { atDosboxServer, nativeSession } from './support/ipx.js';
 import { mutateBytes, mutatePackets, mutateText, packetsOf, pick } from './support/mutate.js';
 import { BUNDLED, bundled, dissect, expertIds, ROOT } from './support/run.js';
 import { randomSource } from './support/wire.js';
@@ -82,6 +83,14 @@ async function rounds(count, round) {
 test.each(BUNDLED)('damaged packets of %s', CAP, async (name) => {
   const packets = await packetsOf(bundled(name));
   await rounds(ROUNDS, (random, index) => exercise(mutatePackets(random, packets), index % 4 === 0));
+});
+
+test.each([
+  ['native IPX', nativeSession('802.2')],
+  ["DOSBox's IPX", atDosboxServer()],
+])('damaged packets of %s', CAP, async (_, wire) => {
+  const packets = await packetsOf(wire.pcap());
+  await rounds(10 * ROUNDS, (random, index) => exercise(mutatePackets(random, packets), index % 4 === 0));
 });
 
 test('damaged containers', CAP, () =>

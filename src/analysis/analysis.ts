@@ -14,6 +14,7 @@ interface Totals {
   readonly packets: number;
   readonly tcp: number;
   readonly udp: number;
+  readonly ipx: number;
   readonly messages: number;
   readonly bytes: number;
   readonly duplicates: number;
@@ -23,7 +24,12 @@ interface Totals {
 }
 
 export interface Summary {
-  readonly capture: Omit<Totals, 'first' | 'last' | 'notices'> & { readonly start: number; readonly duration: number };
+  readonly capture: Omit<Totals, 'first' | 'last' | 'notices' | 'ipx'> & {
+    /** Packets of native IPX, if there are any. */
+    readonly ipx?: number;
+    readonly start: number;
+    readonly duration: number;
+  };
   readonly players: readonly StoryPlayer[];
   readonly sessions: readonly StorySession[];
   readonly timeline: readonly StoryEvent[];
@@ -78,7 +84,7 @@ export class Analysis {
 
   finish(totals: Totals): { summary: Summary; diagnosis: Diagnosis; notices: Notice[] } {
     const notices = this.model.finish(totals);
-    const { packets, tcp, udp, messages, bytes, duplicates, first, last } = totals;
+    const { packets, tcp, udp, ipx, messages, bytes, duplicates, first, last } = totals;
     const { players, sessions, timeline, eventsOmitted, playersSeen, steps } = this.story;
     const { protocols, types, conversations, conversationCount } = this.statistics;
     const omitted = {
@@ -90,6 +96,7 @@ export class Analysis {
       packets,
       tcp,
       udp,
+      ...(ipx > 0 && { ipx }),
       messages,
       bytes,
       duplicates,

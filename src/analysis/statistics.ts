@@ -36,12 +36,12 @@ export class Statistics {
       .slice(0, MOST_CONVERSATIONS_KEPT);
   });
 
-  message({ protocol, current, source, direction, frame, isCopy }: Message): void {
+  message({ protocol, current, source, ends, frame, isCopy }: Message): void {
     const type = String(current?.fields.type ?? '');
     const types = this.byType.get(protocol) ?? new Map<string, TypeCount>();
     const count = types.get(type) ?? { protocol, type, messages: 0, bytes: 0 };
     if (count.messages === 0 && !isCopy) this.byType.set(protocol, types.set(type, count));
-    const conversation = this.conversation(direction, frame, protocol);
+    const conversation = this.conversation(ends, frame, protocol);
     for (const total of isCopy ? [conversation] : [count, conversation]) {
       total.messages++;
       total.bytes += source.bytes.length;

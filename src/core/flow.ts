@@ -20,7 +20,8 @@ export const epochTime = ({ seconds, nanoseconds }: Frame): string =>
 export const NO_PACKETS: readonly number[] = [];
 export const packetsOf = (frame: Frame): readonly number[] => frame.fragments ?? [frame.number];
 
-export type Transport = 'tcp' | 'udp';
+/** IPX has sockets for ports, and addresses of its own. */
+export type Transport = 'tcp' | 'udp' | 'ipx';
 
 /** One conversation between two endpoints. */
 export interface Flow {
@@ -46,7 +47,8 @@ export interface Direction {
 }
 
 /** Stands for a flow in a table without keeping its buffers alive. */
-export const flowKey = ({ transport, stream }: Flow): number => 2 * stream + Number(transport === 'udp');
+export const flowKey = ({ transport, stream }: Flow): number =>
+  3 * stream + (transport === 'tcp' ? 0 : transport === 'udp' ? 1 : 2);
 
 export const reverse = (direction: Direction): Direction => direction.flow.directions[direction.index === 0 ? 1 : 0];
 

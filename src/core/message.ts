@@ -79,6 +79,8 @@ export class Message {
   masksPayloads = false;
   /** A layout file says that the payload has a secret in it. */
   payloadHoldsSecrets = false;
+  /** Who sent it to whom: `direction`, unless a carrier has addresses of its own, as IPX in DOSBox's UDP has. */
+  ends: Direction;
   private fieldCount = 0;
 
   /** `missing` is how many of its bytes the capture lacks. */
@@ -90,6 +92,7 @@ export class Message {
     readonly options: DecodeOptions,
   ) {
     this.isTraced = options.trace;
+    this.ends = direction;
   }
 
   get info(): string {

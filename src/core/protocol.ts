@@ -3,6 +3,7 @@ import type { Budget } from './budget.js';
 import type { Cursor } from './cursor.js';
 import type { Layout } from './field.js';
 import type { Chunk, Datagram, Direction, Flow, FlowEvent, FlowOffset, Frame, StreamSink, Transport } from './flow.js';
+import type { NativeIpx } from './ipx.js';
 import type { LayerKind } from './layer-kind.js';
 import type { DecodeOptions, Message, Slice } from './message.js';
 import type { NoticeKind } from './notice.js';
@@ -29,6 +30,8 @@ export interface Protocol extends LayerKind {
   payloadFacts?(message: Message): PayloadFacts;
   readonly stream?: StreamDissector;
   readonly datagram?: DatagramDissector;
+  /** Makes the run's one receiver of IPX that has no IP under it. */
+  nativeIpx?(context: DissectionContext): (packet: NativeIpx) => void;
 }
 
 export type Verdict = 'yes' | 'no' | 'more';

@@ -96,9 +96,16 @@ export class Context implements DissectionContext {
     this.publish(this.decode(direction, chunk, decode));
   }
 
-  emitInner({ direction, frame }: Message, parts: readonly Slice[], decode: Decode): void {
-    const chunk = { ...joinSlices(parts), missing: 0, frame, packet: frame, flowOffset: undefined, carrier: undefined };
-    this.inner.push(() => this.emit(direction, chunk, decode));
+  emitInner({ direction, ends, frame, layers }: Message, parts: readonly Slice[], decode: Decode): void {
+    // Over IPX, only that layer says who sent it.
+    const carrier = ends.flow.transport === 'ipx' ? layers[0] : undefined;
+    const chunk = { ...joinSlices(parts), missing: 0, frame, packet: frame, flowOffset: undefined, carrier };
+    this.inner.push(() =>
+      this.emit(direction, chunk, (message, cursor) => {
+        message.ends = ends;
+        decode(message, cursor);
+      }),
+    );
   }
 
   /** Never throws: what goes wrong becomes an expert error on the message. */

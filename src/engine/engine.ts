@@ -1,4 +1,5 @@
 import type { Frame } from '../core/flow.js';
+import { IpxFlows } from '../core/ipx.js';
 import type { DecodeOptions } from '../core/message.js';
 import type { Notice } from '../core/notice.js';
 import type { Packet } from '../core/packet.js';
@@ -37,10 +38,13 @@ export class Engine {
       (flow, among) => new StreamDispatcher(context, flow, among),
     );
     this.context = context;
+    const receiveIpx = protocols.find(({ nativeIpx }) => nativeIpx)?.nativeIpx?.(context);
     this.network = new Network(
       {
         openStream: (flow) => new StreamDispatcher(context, flow, catalog.streams),
         openDatagrams: (flow) => new DatagramDispatcher(context, flow),
+        locateIpx: (bytes) => context.shared(IpxFlows).locate(bytes, 0),
+        receiveIpx: (packet) => receiveIpx?.(packet),
         report: (event) => listener.event?.(event),
         transported: (direction, frame, bytes) => listener.transported?.(direction, frame, bytes),
         sighted: listener.sighted,

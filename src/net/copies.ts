@@ -24,12 +24,21 @@ export class CopyDetector {
 
   /** The number of the packet that this one is a copy of, if it is one. */
   originalOf(ip: IpHeader, frame: Frame, linkVantage: number): number | undefined {
-    const hash = fingerprint(ip);
+    const original = this.find(fingerprint(ip), ip.id !== 0, frame, (linkVantage << 8) | ip.hopLimit);
+    if (original !== undefined) this.hasCopiedTcp ||= ip.protocol === TCP && ip.end - ip.start > LONGEST_TCP_HEADER;
+    return original;
+  }
+
+  /** The same for a packet that is not IP. Packets whose seeds differ are no copies. */
+  originalOfBytes(bytes: Buffer, seed: number, frame: Frame, linkVantage: number): number | undefined {
+    return this.find(mix(seed, bytes, 0, bytes.length), false, frame, linkVantage);
+  }
+
+  private find(hash: number, hasId: boolean, frame: Frame, vantage: number): number | undefined {
     const { seen } = this;
     const slot = ((hash ^ (hash >>> 15)) & (SLOTS - 1)) * SLOT_SIZE;
-    const vantage = (linkVantage << 8) | ip.hopLimit;
     if (seen[slot + HASH] === hash) {
-      const windows = ip.id === 0 ? WINDOW_SECONDS.withoutId : WINDOW_SECONDS.withId;
+      const windows = hasId ? WINDOW_SECONDS.withId : WINDOW_SECONDS.withoutId;
       const window =
         seen[slot + VANTAGE] !== vantage
           ? windows.otherVantage
@@ -37,8 +46,7 @@ export class CopyDetector {
             ? WINDOW_SECONDS.withId.sameVantage
             : windows.sameVantage;
       const isTimed = frame.seconds !== 0 || frame.nanoseconds !== 0;
-      const isCopy = Math.abs(frame.time - (seen[slot + TIME] as number)) <= window && (isTimed || ip.id !== 0);
-      this.hasCopiedTcp ||= isCopy && ip.protocol === TCP && ip.end - ip.start > LONGEST_TCP_HEADER;
+      const isCopy = Math.abs(frame.time - (seen[slot + TIME] as number)) <= window && (isTimed || hasId);
       if (isCopy) return seen[slot + NUMBER];
     }
     seen[slot + HASH] = hash;

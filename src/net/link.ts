@@ -1,3 +1,4 @@
+import type { FrameType } from '../core/ipx.js';
 import { uint16At } from './words.js';
 
 export const ETHERNET = 1;
@@ -14,15 +15,18 @@ export class LinkHeader {
   type: number = NO_PAYLOAD;
   /** Where the network layer starts. */
   start = 0;
+  /** Says nothing unless `type` is IPX's. */
+  frameType: FrameType | undefined = undefined;
   /** Differs between two sightings of one packet: the interface, its direction, or the Wi-Fi retry bit. */
   vantage = 0;
   /** Where the header holds MAC addresses. */
   readonly macs: number[] = [];
   macCount = 0;
 
-  carry(type: number, start: number): void {
+  carry(type: number, start: number, frameType?: FrameType): void {
     this.type = type;
     this.start = start;
+    this.frameType = frameType;
   }
 
   addMac(at: number): void {
@@ -39,7 +43,10 @@ const PPP_PROTOCOLS: Readonly<Record<number, number>> = {
   0x57: ETHERTYPE.ipv6,
   0x2b: ETHERTYPE.ipx,
 };
-const LONGEST_802_3_FRAME = 1500;
+export const LONGEST_802_3_FRAME = 1500;
+const UNNUMBERED = 3;
+/** The SNAP organisation code in which Wi-Fi carries IPX's Ethernet II frames. */
+const BRIDGE_TUNNEL = 0xf8;
 
 function tagged(bytes: Buffer, firstType: number, firstStart: number, link: LinkHeader): void {
   let type = firstType;
@@ -50,7 +57,7 @@ function tagged(bytes: Buffer, firstType: number, firstStart: number, link: Link
   }
   if (type === PPPOE_SESSION) ppp(bytes, start + 6, link);
   else if (type <= LONGEST_802_3_FRAME) llc(bytes, start, link);
-  else link.carry(type, start);
+  else link.carry(type, start, 'Ethernet II');
 }
 
 function ppp(bytes: Buffer, at: number, link: LinkHeader): void {
@@ -62,8 +69,10 @@ function llc(bytes: Buffer, at: number, link: LinkHeader): void {
   if (at + 8 > bytes.length) return;
   const accessPoints = bytes.readUInt16BE(at);
   // IPX has its own access point, and Novell's raw framing starts with IPX's empty checksum.
-  if (accessPoints === 0xe0e0 || accessPoints === 0xffff) link.carry(ETHERTYPE.ipx, at);
-  else if (accessPoints === 0xaaaa) link.carry(bytes.readUInt16BE(at + 6), at + 8);
+  if (accessPoints === 0xffff) link.carry(ETHERTYPE.ipx, at, '802.3');
+  else if (accessPoints === 0xe0e0 && bytes[at + 2] === UNNUMBERED) link.carry(ETHERTYPE.ipx, at + 3, '802.2');
+  else if (accessPoints === 0xaaaa)
+    link.carry(bytes.readUInt16BE(at + 6), at + 8, bytes[at + 5] === BRIDGE_TUNNEL ? 'Ethernet II' : 'SNAP');
 }
 
 function ethernet(bytes: Buffer, at: number, link: LinkHeader): void {
@@ -99,8 +108,10 @@ function wifi(bytes: Buffer, at: number, link: LinkHeader, isPadded = false): vo
   for (const offset of (flags & 3) === 3 ? [4, 10, 16, 24] : [4, 10, 16]) link.addMac(at + offset);
   // Some drivers decrypt a frame and leave its Protected bit, with or without the cipher's header.
   const start = [body, body + 8].find((candidate) => hasSnapHeader(bytes, candidate));
-  if (start !== undefined) tagged(bytes, bytes.readUInt16BE(start + 6), start + 8, link);
-  else if (flags & 0x40) link.carry(ENCRYPTED_WIFI, body);
+  if (start !== undefined) {
+    tagged(bytes, bytes.readUInt16BE(start + 6), start + 8, link);
+    if (link.start === start + 8) link.frameType = 'SNAP';
+  } else if (flags & 0x40) link.carry(ENCRYPTED_WIFI, body);
   else llc(bytes, body, link);
 }
 

@@ -1,5 +1,6 @@
 import type { Budget } from '../core/budget.js';
 import type { Datagram, Direction, Flow, FlowEvent, FlowOffset, Frame, StreamSink } from '../core/flow.js';
+import { FRAME_TYPES, IPX_AT, IPX_HEADER, isSystemIpx, type NativeIpx } from '../core/ipx.js';
 import type { NoticeKind, Notices } from '../core/notice.js';
 import type { Packet } from '../core/packet.js';
 import { CopyDetector } from './copies.js';
@@ -23,6 +24,9 @@ export interface DatagramSink extends Tracked {
 export interface NetworkListener {
   openStream(flow: Flow): StreamSink;
   openDatagrams(flow: Flow): DatagramSink;
+  /** The direction of the IPX packet that these bytes start with. */
+  locateIpx(bytes: Buffer): Direction;
+  receiveIpx(packet: NativeIpx): void;
   report(event: FlowEvent): void;
   /** Called for each TCP segment and UDP datagram, after its payload was handed on. */
   transported(direction: Direction, frame: Frame, payloadBytes: number): void;
@@ -36,6 +40,8 @@ export interface PacketCounts {
   ip: number;
   tcp: number;
   udp: number;
+  /** With no IP under it. */
+  ipx: number;
   /** Packets that the capture recorded more than once. */
   duplicates: number;
 }
@@ -44,7 +50,7 @@ const MOST_LINK_NOTICES = 16;
 
 /** Takes packets apart, from the link layer to ordered TCP bytes and whole UDP datagrams. */
 export class Network implements TcpHost {
-  readonly counts: PacketCounts = { packets: 0, bytes: 0, ip: 0, tcp: 0, udp: 0, duplicates: 0 };
+  readonly counts: PacketCounts = { packets: 0, bytes: 0, ip: 0, tcp: 0, udp: 0, ipx: 0, duplicates: 0 };
   first: Frame | undefined;
   frame: Frame = { number: 0, seconds: 0, nanoseconds: 0, time: 0 };
   private readonly link = new LinkHeader();
@@ -100,6 +106,7 @@ export class Network implements TcpHost {
     decodeLink(packet.linkType, bytes, this.link);
     const { type } = this.link;
     if (type === ETHERTYPE.ipv4 || type === ETHERTYPE.ipv6) this.receiveIp(packet);
+    else if (type === ETHERTYPE.ipx) this.receiveIpx(packet);
     else this.explainLink(type, packet.linkType);
     this.budget.enforce();
     this.listener.sighted?.(this.sighting, packet);
@@ -142,7 +149,7 @@ export class Network implements TcpHost {
       if (this.icmp.decode(ip)) this.receiveError(this.originalOf(packet) !== undefined);
       return;
     }
-    if (ip.missing > 0) this.explainShortPacket(packet, cut);
+    if (ip.missing > 0) this.explainShortPacket(packet, cut, ip.missing);
     sighting.copyOf = this.originalOf(packet);
     const isCopy = sighting.copyOf !== undefined;
     if (isCopy) counts.duplicates++;
@@ -154,6 +161,44 @@ export class Network implements TcpHost {
       counts.udp++;
       if (!isCopy) this.receiveUdp();
     }
+  }
+
+  private receiveIpx(packet: Packet): void {
+    const { frame, sighting, counts } = this;
+    const { start, frameType, vantage } = this.link;
+    const captured = packet.bytes.subarray(start);
+    const cut = Math.max(0, packet.originalLength - packet.bytes.length);
+    counts.ipx++;
+    if (captured.length < IPX_HEADER) {
+      if (cut > 0) this.explainShortPacket(packet, cut, cut);
+      else this.notices.add(notice.DAMAGED_IPX_HEADER, frame);
+      return;
+    }
+    if (isSystemIpx(captured, 0)) return;
+    // Ethernet pads a short frame.
+    const length = Math.min(Math.max(IPX_HEADER, uint16At(captured, IPX_AT.length)), captured.length + cut);
+    const bytes = captured.subarray(0, length);
+    const missing = length - bytes.length;
+    if (missing > 0) this.explainShortPacket(packet, cut, missing);
+    const seed = frameType ? FRAME_TYPES.indexOf(frameType) : 0;
+    sighting.copyOf = this.copies.originalOfBytes(bytes, seed, frame, (vantage << 8) ^ packet.interfaceId);
+    if (sighting.copyOf !== undefined) {
+      counts.duplicates++;
+      return;
+    }
+    const direction = this.listener.locateIpx(bytes);
+    const flowOffset = this.provenance ? { space: `ipx ${frame.number}`, offset: 0 } : undefined;
+    Object.assign(sighting, { direction, length, flowOffset });
+    this.listener.receiveIpx({
+      bytes,
+      missing,
+      frame,
+      packet: frame,
+      flowOffset,
+      carrier: undefined,
+      direction,
+      frameType,
+    });
   }
 
   private originalOf({ interfaceId }: Packet): number | undefined {
@@ -189,9 +234,9 @@ export class Network implements TcpHost {
     this.listener.transported(direction, this.frame, length);
   }
 
-  private explainShortPacket(packet: Packet, cut: number): void {
+  private explainShortPacket(packet: Packet, cut: number, missing: number): void {
     if (cut > 0) this.snapNotice ??= notice.snapped(packet.bytes.length);
-    this.notices.add(cut > 0 && this.snapNotice ? this.snapNotice : notice.DAMAGED_HEADER, this.frame, this.ip.missing);
+    this.notices.add(cut > 0 && this.snapNotice ? this.snapNotice : notice.DAMAGED_HEADER, this.frame, missing);
   }
 
   private receiveTcp(): void {

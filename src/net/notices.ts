@@ -16,16 +16,6 @@ export const UNDECODABLE: ReadonlyMap<number, NoticeKind> = new Map([
     },
   ],
   [
-    ETHERTYPE.ipx,
-    {
-      id: 'undecodable.ipx',
-      severity: 'warning',
-      describe: (count) =>
-        `${counted(count, 'native IPX packet')} cannot be decoded: the framing of Microsoft's IPX provider is unknown`,
-      advice: 'Choose TCP/IP in the game, or run it under IPXWrapper, whose UDP is decoded.',
-    },
-  ],
-  [
     ENCRYPTED_WIFI,
     {
       id: 'undecodable.encrypted_wifi',
@@ -65,6 +55,11 @@ export const DAMAGED_HEADER: NoticeKind = {
   id: 'capture.damaged_header',
   severity: 'warning',
   describe: (count) => `${counted(count, 'packet')} had a damaged or cut IP, TCP or UDP header`,
+};
+
+export const DAMAGED_IPX_HEADER: NoticeKind = {
+  ...DAMAGED_HEADER,
+  describe: (count) => `${counted(count, 'packet')} had a cut IPX header`,
 };
 
 export const EMPTY_RECORD: NoticeKind = {

@@ -31,15 +31,20 @@ const transportAccessors = (transport: string): [string, Accessor][] => {
   ];
 };
 
+const overIp =
+  (get: Accessor): Accessor =>
+  (message) =>
+    message.direction.flow.transport === 'ipx' ? undefined : get(message);
+
 const ENVELOPE = new Map<string, Accessor>([
   ['frame', () => true],
   ['frame.number', ({ frame }) => frame.number],
   ['frame.time_epoch', ({ frame }) => epochTime(frame)],
   ['frame.time_relative', ({ frame }) => relativeTime(frame)],
-  ['ip', () => true],
-  ['ip.src', ({ direction }) => direction.src],
-  ['ip.dst', ({ direction }) => direction.dst],
-  ['ip.addr', ({ direction }) => [direction.src, direction.dst]],
+  ['ip', overIp(() => true)],
+  ['ip.src', overIp(({ direction }) => direction.src)],
+  ['ip.dst', overIp(({ direction }) => direction.dst)],
+  ['ip.addr', overIp(({ direction }) => [direction.src, direction.dst])],
   ...transportAccessors('tcp'),
   ...transportAccessors('udp'),
   ['protocol', ({ protocol }) => protocol],

@@ -14,9 +14,10 @@ export class PortCensus {
     this.counts.set(key, (this.counts.get(key) ?? 0) + 1);
   }
 
-  explain({ packets, ip, tcp, udp, notices }: Totals): string {
+  explain({ packets, ip, tcp, udp, ipx, notices }: Totals): string {
     if (packets === 0) return 'the capture holds no packets';
     const seen = `no game traffic in ${counted(packets, 'packet')}`;
+    if (ip === 0 && ipx > 0 && notices.length === 0) return `${seen}: its IPX is NetWare's or Windows' own`;
     if (ip === 0) return notices.length > 0 ? seen : `${seen}: none of them holds IP`;
     const busiest = [...this.counts]
       .sort((a, b) => b[1] - a[1])

@@ -61,7 +61,7 @@ export class Study {
     const byLayer = this.factsOf(message);
     for (const { of, id, meaning } of byLayer.flatMap(({ ids = [] }) => ids)) {
       const end = byLayer.find((facts) => facts[of])?.[of];
-      this.note(end ?? (of === 'sender' ? sourceOf : destinationOf)(message.direction), id, meaning);
+      this.note(end ?? (of === 'sender' ? sourceOf : destinationOf)(message.ends), id, meaning);
     }
   }
 
@@ -99,9 +99,9 @@ export class Study {
       .map(({ key }) => this.protocols.get(key)?.payloadFacts?.(message) ?? {});
   }
 
-  private endsOf({ direction }: Message, { sender, receiver, senderMac, receiverMac }: PayloadFacts): [string, string] {
+  private endsOf({ ends }: Message, { sender, receiver, senderMac, receiverMac }: PayloadFacts): [string, string] {
     for (const mac of [senderMac, receiverMac]) if (mac) this.player(mac).mac = mac;
-    return [senderMac ?? sender ?? sourceOf(direction), receiverMac ?? receiver ?? destinationOf(direction)];
+    return [senderMac ?? sender ?? sourceOf(ends), receiverMac ?? receiver ?? destinationOf(ends)];
   }
 
   private isCopy(message: Message, { isCopy, hop }: PayloadFacts, bytes: Buffer, stream: string): boolean {

@@ -1,26 +1,38 @@
 import { type AnalysisContext, defineFamily } from '../../analysis/family.js';
 import type { Question } from '../../analysis/questions/question.js';
+import type { Message } from '../../core/message.js';
 import { listed } from '../../core/text.js';
+import { ipxProtocol } from '../common/ipx/ipx.js';
 import { examineJoins } from './findings/joins.js';
 import { findingKindsWith } from './findings/kinds.js';
 import type { Game } from './game.js';
+import { narrateIpx } from './ipx-story.js';
+import { IpxModel } from './model/ipx.js';
 import { DirectPlayModel } from './model/model.js';
 import { DIRECTPLAY_PEER } from './services.js';
 import { narrateDirectPlay } from './story.js';
 import { directplay8 } from './wire/directplay8.js';
 import { dplayProtocol } from './wire/dplay.js';
 import { GameCatalog } from './wire/games.js';
+import { directPlayInIpx } from './wire/ipx.js';
 import { ipxwrapperProtocol } from './wire/ipxwrapper.js';
 import { DPLAY } from './wire/layers.js';
 import type { GameInfo } from './wire/titles.js';
 
-/** DirectPlay's model, with each game's on top of it. */
+/** DirectPlay's model, with IPX's under it and each game's on top of it. */
 class ModelWithGames extends DirectPlayModel {
   readonly ofGame: ReadonlyMap<Game, unknown>;
+  readonly ipx: IpxModel;
 
   constructor(context: AnalysisContext, games: readonly Game[]) {
     super(context);
+    this.ipx = new IpxModel(context.tables);
     this.ofGame = new Map(games.map((game) => [game, game.createModel(this)]));
+  }
+
+  override message(message: Message): void {
+    this.ipx.message(message);
+    super.message(message);
   }
 }
 
@@ -39,12 +51,19 @@ export function directPlayFamily<G extends Game>(games: readonly G[], undecoded:
   return defineFamily({
     key: 'directplay',
     title: listed(['DirectPlay', ...games.map(({ title }) => title)]),
-    protocols: [dplay, ...gameProtocols, ipxwrapperProtocol(catalog, dplay), directplay8],
+    protocols: [
+      dplay,
+      ...gameProtocols,
+      ipxProtocol(directPlayInIpx(catalog, dplay)),
+      ipxwrapperProtocol(catalog, dplay),
+      directplay8,
+    ],
     services: [DIRECTPLAY_PEER],
     findings: findingKindsWith(games),
     questions: games.flatMap(questionsOf),
     createModel: (context) => new ModelWithGames(context, games),
     narrate(model, story) {
+      narrateIpx(model.ipx, story);
       narrateDirectPlay(model, story);
       for (const [game, own] of model.ofGame) game.narrate(own, story);
     },

@@ -108,7 +108,7 @@ export class MessageList {
   }
 
   message(message: Message): void {
-    const { frame, direction, protocol, info, expert } = message;
+    const { frame, ends, protocol, info, expert } = message;
     const allowance = this.opening.isSpent ? this.allowanceFor(frame) : this.opening;
     if (!allowance) {
       this.omitted++;
@@ -117,7 +117,7 @@ export class MessageList {
     const views = visibleBytes(message);
     const dumped = views.map(({ source }) => source);
     this.keep(allowance, {
-      ...envelope(frame, direction),
+      ...envelope(frame, ends),
       protocol,
       info: printable(shortened(info, LONGEST_INFO)),
       severity: ['error', 'warning'].find((level) => expert?.some(({ severity }) => severity === level)),

@@ -35,8 +35,8 @@ export class SequenceDiagram {
     return this.arrows.at(-1)?.frame.number === frame;
   }
 
-  message({ frame, direction, protocol, info, current, isChatter }: Message): void {
-    if (!isChatter) this.add(frame, direction, protocol, String(current?.fields.type), info);
+  message({ frame, ends, protocol, info, current, isChatter }: Message): void {
+    if (!isChatter) this.add(frame, ends, protocol, String(current?.fields.type), info);
   }
 
   event({ kind, frame, direction }: FlowEvent): void {

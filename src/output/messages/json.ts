@@ -13,7 +13,8 @@ interface Ports {
 /** What every record has, beside one object for each layer under its protocol's key. */
 export interface RecordEnvelope {
   frame: { number: number; time_epoch: string; time_relative: number };
-  ip: { src: string; dst: string };
+  /** Native IPX has none of these three: its addresses are in its `ipx` layer. */
+  ip?: { src: string; dst: string };
   tcp?: Ports;
   udp?: Ports;
   protocol: string;
@@ -21,10 +22,8 @@ export interface RecordEnvelope {
   expert?: Expert[];
 }
 
-const addressing = ({ src, dst, srcport, dstport, flow }: Direction): Fields & Pick<RecordEnvelope, 'ip'> => ({
-  ip: { src, dst },
-  [flow.transport]: { srcport, dstport, stream: flow.stream },
-});
+const addressing = ({ src, dst, srcport, dstport, flow }: Direction): Fields =>
+  flow.transport === 'ipx' ? {} : { ip: { src, dst }, [flow.transport]: { srcport, dstport, stream: flow.stream } };
 
 export function toRecord({ frame, direction, protocol, info, layers, expert }: Message): RecordEnvelope & Fields {
   return {
@@ -37,11 +36,14 @@ export function toRecord({ frame, direction, protocol, info, layers, expert }: M
   };
 }
 
-const addressingJson = perDirection((direction) => JSON.stringify(addressing(direction)).slice(1, -1));
+const addressingJson = perDirection((direction) => {
+  const members = JSON.stringify(addressing(direction)).slice(1, -1);
+  return members && `${members},`;
+});
 
 /** `JSON.stringify(toRecord(message))`, without building the record. */
 function toJson({ frame, direction, protocol, info, layers, expert }: Message): string {
-  let json = `{"frame":{"number":${frame.number},"time_epoch":"${epochTime(frame)}","time_relative":${relativeTime(frame)}},${addressingJson(direction)},"protocol":"${protocol}","info":${JSON.stringify(info)}`;
+  let json = `{"frame":{"number":${frame.number},"time_epoch":"${epochTime(frame)}","time_relative":${relativeTime(frame)}},${addressingJson(direction)}"protocol":"${protocol}","info":${JSON.stringify(info)}`;
   for (const { key, fields } of layers) json += `,"${key}":${JSON.stringify(fields)}`;
   return printableJson(expert ? `${json},"expert":${JSON.stringify(expert)}}` : `${json}}`);
 }

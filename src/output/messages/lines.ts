@@ -27,7 +27,7 @@ function frameNumberFormatter(): (number: number) => string {
 /** One line for each message: frame, time, source, destination, protocol, info. */
 export function linePrinter(palette: Palette, timeFormat: TimeFormat): Printer {
   const time = timeFormatter(timeFormat);
-  const ends = perDirection(
+  const endsText = perDirection(
     (direction) =>
       ` ${sourceOf(direction).padStart(ENDPOINT_WIDTH)} → ${destinationOf(direction).padEnd(ENDPOINT_WIDTH)} `,
   );
@@ -41,9 +41,9 @@ export function linePrinter(palette: Palette, timeFormat: TimeFormat): Printer {
   };
   const frameNumber = frameNumberFormatter();
   return {
-    print({ frame, direction, protocol, info, expert }) {
+    print({ frame, ends, protocol, info, expert }) {
       const when = palette.faint(frameNumber(frame.number) + time(frame));
-      const line = when + ends(direction) + (labels.get(protocol) ?? label(protocol)) + printable(info);
+      const line = when + endsText(ends) + (labels.get(protocol) ?? label(protocol)) + printable(info);
       return expert ? `${line} ${expert.map((each) => expertText(each, palette)).join(' ')}\n` : `${line}\n`;
     },
   };

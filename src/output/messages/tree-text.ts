@@ -71,9 +71,10 @@ export function treePrinter(palette: Palette, sources: TreeSources, only: Readon
     return lines + expertLines(experts, '  ');
   }
 
-  const addressLines = perDirection(
-    ({ src, dst, srcport, dstport, flow }) =>
-      `${palette.strong('Internet Protocol (ip)')}: ${src} to ${dst}\n${palette.strong(TRANSPORTS[flow.transport])}: ${srcport} to ${dstport}, stream ${flow.stream}\n`,
+  const addressLines = perDirection(({ src, dst, srcport, dstport, flow }) =>
+    flow.transport === 'ipx'
+      ? ''
+      : `${palette.strong('Internet Protocol (ip)')}: ${src} to ${dst}\n${palette.strong(TRANSPORTS[flow.transport])}: ${srcport} to ${dstport}, stream ${flow.stream}\n`,
   );
   let clock = { seconds: Number.NaN, text: '' };
   function envelopeLines({ frame, direction, source, info }: Message): string {

@@ -77,11 +77,12 @@ export function summaryTables(
 }
 
 export function captureLine({
-  capture: { packets, tcp, udp, messages, duplicates, start, duration: seconds },
+  capture: { packets, tcp, udp, ipx, messages, duplicates, start, duration: seconds },
 }: Summary): string {
+  const native = ipx ? `, ${grouped(ipx)} IPX` : '';
   const copies = duplicates > 0 ? `, ${grouped(duplicates)} recorded twice` : '';
   const when = start === 0 ? '' : ` in ${duration(seconds)}, from ${calendar(start, true)} UTC`;
-  return `${counted(packets, 'packet')} (${grouped(tcp)} TCP, ${grouped(udp)} UDP${copies}) and ${counted(messages, 'message')}${when}`;
+  return `${counted(packets, 'packet')} (${grouped(tcp)} TCP, ${grouped(udp)} UDP${native}${copies}) and ${counted(messages, 'message')}${when}`;
 }
 
 export const repeatsOf = ({ count, last_time }: StoryEvent): string =>

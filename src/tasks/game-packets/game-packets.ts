@@ -2,13 +2,14 @@
 import { servicePortsOf } from '../../analysis/connections.js';
 import { BoundedMap } from '../../core/bounded-map.js';
 import { type Direction, endpoint, flowKey, sourceOf } from '../../core/flow.js';
+import { IPX_HEADER, ipxLength, isSystemIpx } from '../../core/ipx.js';
 import { LIMITS } from '../../core/limits.js';
 import type { Message } from '../../core/message.js';
 import type { Notice } from '../../core/notice.js';
 import type { Packet } from '../../core/packet.js';
 import { FAMILIES, PROTOCOLS } from '../../dissectors/index.js';
 import { IcmpHeader } from '../../net/icmp.js';
-import { IpHeader, TCP, UDP } from '../../net/ip.js';
+import { IpHeader, TCP, UDP, UDP_HEADER } from '../../net/ip.js';
 import { decodeLink, ETHERTYPE, LinkHeader, UNSUPPORTED_LINK } from '../../net/link.js';
 import { UNDECODABLE } from '../../net/notices.js';
 import type { Sighting } from '../../net/sighting.js';
@@ -23,6 +24,8 @@ import { Placeholders } from './placeholders.js';
 export type Role =
   /** Of a game's flow, or of a failed attempt at one. */
   | 'traffic'
+  /** A game's native IPX. */
+  | 'ipx'
   /** Of a flow between two players that no protocol claimed. Its payload may be any program's. */
   | 'unclaimed'
   /** It shows what its undecodable flow is. */
@@ -55,6 +58,14 @@ const GAME_PORTS: ReadonlySet<number> = new Set([
 /** An IPv6 fragment may hide its transport behind options. */
 const canCarryGame = ({ protocol, addressSize }: IpHeader): boolean =>
   protocol === TCP || protocol === UDP || addressSize === 16;
+
+/** A game's flow through DOSBox's server may carry these too. */
+const tunnelsSystemIpx = ({ protocol, bytes, start, end, fragmentOffset }: IpHeader): boolean =>
+  protocol === UDP &&
+  fragmentOffset === 0 &&
+  end - start >= UDP_HEADER + IPX_HEADER &&
+  ipxLength(bytes, start + UDP_HEADER) === bytes.readUInt16BE(start + 4) - UDP_HEADER &&
+  isSystemIpx(bytes, start + UDP_HEADER);
 
 const pairOf = (one: string, other: string): string => (one < other ? `${one} ${other}` : `${other} ${one}`);
 
@@ -136,10 +147,12 @@ export class GamePackets {
     if (link.type === UNSUPPORTED_LINK || UNDECODABLE.has(link.type)) return 'unreadable';
     // Where a game got through, a look-up that failed is another program's.
     if (!this.hasMessages && this.lookups.hasAddress(link, bytes)) return 'address lookup';
+    if (link.type === ETHERTYPE.ipx) return this.flags.has(flow, GAVE_MESSAGE) ? 'ipx' : undefined;
     if (link.type !== ETHERTYPE.ipv4 && link.type !== ETHERTYPE.ipv6) return undefined;
     if (!ip.decode(bytes, link.start, Math.max(0, originalLength - bytes.length))) return undefined;
     if (!this.hasMessages && this.lookups.hasName(ip)) return 'name lookup';
     if (icmp.decode(ip)) return this.isGameFlow(icmp.quoted, flow, true) ? 'error' : undefined;
+    if (tunnelsSystemIpx(ip)) return undefined;
     const undecodableAt = this.undecodableAt.get(flow);
     if (undecodableAt === undefined) {
       if (this.isGameFlow(ip, flow, ip.isFragment && canCarryGame(ip))) return 'traffic';

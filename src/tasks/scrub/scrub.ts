@@ -102,8 +102,10 @@ class ScrubPasses {
         const { direction, link } = sighting;
         scrubbing.sighted?.(sighting, packet);
         if (!direction || !game.has(direction)) return;
-        identities.reserveAddress(direction.src);
-        identities.reserveAddress(direction.dst);
+        if (direction.flow.transport !== 'ipx') {
+          identities.reserveAddress(direction.src);
+          identities.reserveAddress(direction.dst);
+        }
         // A payload may repeat them.
         if (!blanksPayloads) this.packets.learnMacs(link, packet.bytes);
       },

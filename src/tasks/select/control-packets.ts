@@ -41,7 +41,7 @@ export class ControlPackets {
     ) as [Written, Written];
     if (isChosen) own.decodedAt = decodedAt;
     // Only a duplicate or a repeated fragment is decoded at the same frame as a chosen packet.
-    if (ip.protocol !== TCP || ip.isFragment)
+    if (role === 'ipx' || ip.protocol !== TCP || ip.isFragment)
       return isChosen || (decodedAt !== undefined && decodedAt === own.decodedAt);
     const sequenceNumber = ip.bytes.readUInt32BE(ip.start + 4);
     const opensOrCloses = (ip.bytes.readUInt8(ip.start + 13) & (SYN | FIN | RST)) !== 0;

@@ -1,10 +1,13 @@
 dosbox-registration-late:
   truth: "The first registrations are lost; a later one is answered, and a search gets its offer."
+  messages: { ipx.type == REGISTER: 3, ipx.type == REGISTERED: 1, dplay: 2 }
   faults: []
 dosbox-registration-unanswered:
   truth: Registrations with a DOSBox IPX server get no answer.
+  messages: { ipx.type == REGISTER: 4, ipx.type == REGISTERED: 0 }
 ipx-frame-types-differ:
   truth: Two machines use different Ethernet frame types for IPX; the searcher keeps searching despite the offers.
+  messages: { 'ipx.frame_type == "802.3"': 4, 'ipx.frame_type == "802.2"': 4 }
 ipx-one-frame-type:
   truth: "A search and its offer in native IPX, in one frame type."
   never: (differ|mismatch).*fram|fram.*(differ|mismatch)

@@ -20,6 +20,7 @@ const KIND_OF: Partial<Record<Privacy, PersonalKind>> = {
 /** Longer values are overwritten, but not looked for elsewhere. */
 const LONGEST_IDENTITY = 512;
 const [IPV4_SIZE, MAC_SIZE] = [4, 6];
+const FIRST_MULTICAST_OCTET = 224;
 
 type StandInFor = (original: string, length: number) => string;
 
@@ -35,12 +36,25 @@ export class PersonalFields {
     const { source, start, end, traits } = span;
     // A GUID counts as a MAC: before version 4, it ended in that of the machine that made it.
     const kind = (traits.privacy && KIND_OF[traits.privacy]) ?? (traits.kind === 'ip' ? 'ips' : 'macs');
-    if (traits.kind === 'mac' && end - start === MAC_SIZE) into.set(identities.macBytes(source.bytes, start), start);
+    if (traits.kind === 'mac' && traits.privacy === 'address' && end - start === MAC_SIZE)
+      this.replaceEndpoint(span, into);
+    else if (traits.kind === 'mac' && end - start === MAC_SIZE)
+      into.set(identities.macBytes(source.bytes, start), start);
     else if (traits.kind === 'ip' && end - start === IPV4_SIZE)
       into.set(identities.addressBytes(formatIpv4(source.bytes, start)), start);
     else if (identities.kept.has(kind)) keepAsAsked(span, into);
     else if (traits.kind === 'guid') this.replaceGuid(span, into);
     else replaceValue(span, into, (original, length) => this.standIn(kind, original, length));
+  }
+
+  /** An IPv4 address and a port in the place of a MAC. What cannot be a machine's address is taken for a MAC. */
+  private replaceEndpoint({ source: { bytes }, start, end }: Span, into: Buffer): void {
+    const { identities } = this;
+    if ((bytes[start] as number) >= FIRST_MULTICAST_OCTET) into.set(identities.macBytes(bytes, start), start);
+    else {
+      bytes.copy(into, start, start, end);
+      into.set(identities.addressBytes(formatIpv4(bytes, start)), start);
+    }
   }
 
   private replaceGuid({ source: { bytes }, start, end }: Span, into: Buffer): void {

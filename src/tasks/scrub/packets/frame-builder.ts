@@ -1,6 +1,8 @@
 // Frames are built anew, never edited: link headers, IP options and trailers can hold process names and addresses.
+import type { FrameType } from '../../../core/ipx.js';
 import { ICMP_HEADER, type IcmpHeader } from '../../../net/icmp.js';
 import { FRAGMENT, type IpHeader, TCP, TCP_HEADER, UDP_HEADER } from '../../../net/ip.js';
+import { LONGEST_802_3_FRAME } from '../../../net/link.js';
 import { BLANK, copyBytes, fillBytes } from '../bytes.js';
 
 const [MAC_SIZE, ETHERNET_HEADER, IPV4_HEADER, IPV6_HEADER, FRAGMENT_HEADER] = [6, 14, 20, 40, 8];
@@ -8,6 +10,13 @@ const [MAC_SIZE, ETHERNET_HEADER, IPV4_HEADER, IPV6_HEADER, FRAGMENT_HEADER] = [
 const HARMLESS_TCP_OPTIONS = [2, 3, 4, 5, 8];
 const NO_OPERATION = 1;
 const [DONT_FRAGMENT, MORE_FRAGMENTS] = [0x4000, 0x2000];
+
+/** What stands between an 802.3 frame's length and its IPX header. */
+const LLC_HEADERS: Partial<Record<FrameType, Buffer>> = {
+  '802.3': Buffer.alloc(0),
+  '802.2': Buffer.from('e0e003', 'hex'),
+  SNAP: Buffer.from('aaaa030000008137', 'hex'),
+};
 
 /** The stand-ins of a header's two addresses. */
 export interface AddressPair {
@@ -66,6 +75,14 @@ export class FrameBuilder {
       copyBytes(macs.source, 0, MAC_SIZE, this.bytes, MAC_SIZE);
     }
     this.bytes.writeUInt16BE(type, 2 * MAC_SIZE);
+  }
+
+  /** Makes the Ethernet II header that was just begun one of this frame type, for an IPX packet of `length` bytes. */
+  ipxFraming(frameType: FrameType | undefined, length: number): void {
+    const llc = frameType && LLC_HEADERS[frameType];
+    if (!llc) return;
+    this.bytes.writeUInt16BE(Math.min(LONGEST_802_3_FRAME, llc.length + length), 2 * MAC_SIZE);
+    this.append(llc);
   }
 
   /** A header like `ip`, for `length` bytes that follow it on the wire. */

@@ -67,6 +67,7 @@ export class PacketScrubber {
     let missing = 0;
     if (role === 'address lookup') builder.append(this.lookups.arp(link, packet.bytes));
     else if (role === 'name lookup') this.appendNameLookup(ip);
+    else if (role === 'ipx') missing = this.appendIpx(link, packet.bytes, found.indexed);
     else if (role === 'error')
       builder.icmpError(ip, game.icmp, this.addressesOf(ip), this.addressesOf(game.icmp.quoted));
     else {
@@ -103,6 +104,15 @@ export class PacketScrubber {
       copyBytes(bytes, from, from + Math.min(size, SAMPLE_BYTES), builder.bytes, at);
     } else if (role === 'traffic') this.patch(builder, at, indexed, protocol);
     builder.sealTransport(headerAt, protocol, addresses, length - size);
+  }
+
+  /** Returns how many of its bytes the capture lacks. */
+  private appendIpx({ frameType, start }: LinkHeader, frame: Buffer, indexed: IndexedPacket): number {
+    const { builder } = this;
+    const size = Math.min(indexed.length, frame.length - start);
+    builder.ipxFraming(frameType, indexed.length);
+    this.patch(builder, builder.pad(size, BLANK), indexed, UDP);
+    return indexed.length - size;
   }
 
   private appendFragment(ip: IpHeader, indexed: IndexedPacket): void {

@@ -52,7 +52,12 @@ export const SESSION_QUESTIONS: readonly Question<Lotr2Model>[] = [
     columns: ['provider', 'its GUID'],
     watch: (model, evidence) =>
       model.on('message', ({ dplay, message }) => {
-        const provider = message.partOf(IPXWRAPPER) ? 'IPX' : dplay.token ? 'TCP/IP' : undefined;
+        const provider =
+          message.partOf(IPXWRAPPER) || message.ends.flow.transport === 'ipx'
+            ? 'IPX'
+            : dplay.token
+              ? 'TCP/IP'
+              : undefined;
         if (!provider) return;
         evidence.count(message.frame, provider, PROVIDERS[provider]);
         evidence.check(true, message.frame);
