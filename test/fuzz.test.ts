@@ -54,16 +54,15 @@ async function exercise(capture, isThorough) {
   const text = summaryText(summary, BRIEF, PLAIN, 100) + diagnosisText(diagnosis, PLAIN, 100);
   expect(text + messages.map(printer.print).join('')).not.toMatch(CONTROL);
   if (!isThorough) return;
+  const identities = new Identities(new Set());
   const [report, scrubber] = [
     new Report(summary, diagnosis, inquiry.results(), sources),
-    new MessageScrubber(new Identities(new Set())),
+    new MessageScrubber(identities),
   ];
   for (const message of messages)
     [report.message(message), study.learn(message), study.add(message), scrubber.scrub(message)];
-  editor.keepPayloads();
-  expect(messages.filter((message) => scrubber.scrub(message).bytes.length !== message.source.bytes.length)).toEqual(
-    [],
-  );
+  const keeper = new MessageScrubber(identities, { keepsPayloads: true });
+  expect(messages.filter((message) => keeper.scrub(message).bytes.length !== message.source.bytes.length)).toEqual([]);
   expect(report.page({ title: 'fuzz', script: '', style: '' }).join('')).not.toMatch(/="[^"]*NaN/);
   study.conclude();
 }

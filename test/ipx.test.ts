@@ -196,9 +196,7 @@ describe.each([213, 10000])("DOSBox's server on port %d", (port) => {
       'DATA',
     ]);
     expect(records[8]).toMatchObject({ ip: { src: '203.0.113.66' }, udp: { dstport: port } });
-    expect(summary.timeline.map(({ text }) => text)).toContain(
-      `The IPX server ${server} registers ${BOB.udp} as 00000000.${BOB.end[0]}`,
-    );
+    expect(summary.timeline.map(({ text }) => text)).toContain(`${BOB.udp} is registered as 00000000.${BOB.end[0]}`);
   });
 
   test('has machines that are their IPX addresses', async () => {

@@ -7,9 +7,9 @@ export function narrateIpx(model: IpxModel, story: Story): void {
   model.on('requested', ({ client, server }, frame) =>
     story.tell(frame, `${client} asks to register with the IPX server ${server}`, { recurring: true }),
   );
-  model.on('registered', ({ client, server }, { frame, address }) => {
+  model.on('registered', ({ client }, { frame, address }) => {
     story.worked('IPX: registering with the server', frame);
-    story.tell(frame, `The IPX server ${server} registers ${client} as ${address}`, { recurring: true });
+    story.tell(frame, `${client} is registered as ${address}`, { recurring: true });
   });
   model.on('frameType', ({ address }, type, frame) => story.tell(frame, `${address} sends IPX in ${type} frames`));
   model.on('gameData', ({ src, dst }, frame) =>

@@ -7,7 +7,7 @@ dosbox-registration-unanswered:
   messages: { ipx.type == REGISTER: 4, ipx.type == REGISTERED: 0 }
 ipx-frame-types-differ:
   truth: Two machines use different Ethernet frame types for IPX; the searcher keeps searching despite the offers.
-  messages: { 'ipx.frame_type == "802.3"': 4, 'ipx.frame_type == "802.2"': 4 }
+  messages: { 'ipx.frame_type == "802.3"': 9, 'ipx.frame_type == "802.2"': 9 }
 ipx-one-frame-type:
   truth: "A search and its offer in native IPX, in one frame type."
   never: (differ|mismatch).*fram|fram.*(differ|mismatch)
