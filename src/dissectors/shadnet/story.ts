@@ -2,6 +2,7 @@ import type { Story } from '../../analysis/story.js';
 import { destinationOf, sourceOf } from '../../core/flow.js';
 import { counted, duration, spoken } from '../../core/text.js';
 import type { ShadnetModel } from './model/model.js';
+import type { Endpoint } from './model/peers.js';
 import { BBSCRELAY } from './wire/bbsc/relay.js';
 import { ROUTINE_ERROR } from './wire/errors.js';
 import { foundGuests, relayedEnds } from './wire/published.js';
@@ -70,17 +71,20 @@ function narratePeers({ peers }: ShadnetModel, story: Story): void {
 }
 
 function narrateRelay({ peers }: ShadnetModel, story: Story): void {
-  peers.on('registered', ({ label, name }, { frame, direction }) => {
-    if (name && !story.has(name)) story.player(name, { address: direction.dst });
+  const locate = ({ name }: Endpoint, address: string | undefined): void => {
+    if (name) story.player(name, {}).address ??= address;
+  };
+  peers.on('registered', (client, { frame, direction }) => {
+    locate(client, direction.dst);
     story.worked('BBSC: registering with the relay', frame);
-    story.tell(frame, `${label} registers with BBSC's relay at ${sourceOf(direction)}`, POLLED);
+    story.tell(frame, `${client.label} registers with BBSC's relay at ${sourceOf(direction)}`, POLLED);
   });
   peers.on('relayed', ({ from, to, toRelay, fromRelay }, leg, message) => {
     const { frame, direction } = message;
     const isDelivered = leg === 'from relay';
     if ((isDelivered ? fromRelay : toRelay)?.count !== 1) return;
     const [client, address] = isDelivered ? [to, direction.dst] : [from, direction.src];
-    if (client.name && !story.has(client.name)) story.player(client.name, { address });
+    locate(client, address);
     // That a datagram is addressed to a player does not show that the player is there.
     if (!isDelivered) {
       story.tell(frame, `${from.label} sends to ${to.label} through BBSC's relay at ${destinationOf(direction)}`);
@@ -88,7 +92,7 @@ function narrateRelay({ peers }: ShadnetModel, story: Story): void {
     }
     const relay = message.fieldsOf(BBSCRELAY);
     const mapped = relay?.type === 'DELIVER' && relay.mapped_port ? relay.mapped_addr : undefined;
-    if (from.name && !story.has(from.name)) story.player(from.name, { address: mapped });
+    locate(from, mapped);
     story.worked('BBSC: relaying between peers', frame);
     story.tell(frame, `${from.label} is relayed to ${to.label} by BBSC's relay at ${sourceOf(direction)}`);
   });
@@ -96,7 +100,7 @@ function narrateRelay({ peers }: ShadnetModel, story: Story): void {
     story.tell(frame, `BBSC's relay tells ${from.label} that ${to.label} is not registered`, { recurring: true }),
   );
   peers.on('copy', ({ from }, { frame }) =>
-    story.tell(frame, `a datagram of ${from.label} is seen on a second path, and counts once`, POLLED),
+    story.tell(frame, `a datagram of ${from.label} is seen again on another path, and counts once`, POLLED),
   );
 }
 

@@ -20,17 +20,23 @@ export function examinePeers(model: ShadnetModel, findings: ShadnetFindings): vo
       frames: pings.frames,
     });
   });
-  peers.on('attemptsEnded', ({ from, to, back, isRelayed, refusedByRelay }, run, outcome) => {
+  peers.on('attemptsEnded', ({ from, to, back, isRelayed, fromRelay, refusedByRelay }, run, outcome) => {
     if (outcome === 'answered' || run.count < UNANSWERED_OFFERS) return;
     const isOneSided = back.lastSent === undefined && !back.attempts;
-    const way = isRelayed ? "also through BBSC's relay" : `from ${from.address} to ${to.address}`;
-    const refusal = refusedByRelay ? ` The relay says that ${to.label} is not registered with it.` : '';
+    // A server that runs only shadNet has no relay, and the emulator tries it all the same.
+    const hasRelay = isRelayed && (from.registeredAt ?? refusedByRelay ?? fromRelay ?? back.fromRelay) !== undefined;
+    const way = hasRelay ? "also through BBSC's relay" : `from ${from.address} to ${to.address}`;
+    const ofRelay = refusedByRelay
+      ? ` The relay says that ${to.label} is not registered with it.`
+      : isRelayed && !hasRelay
+        ? " BBSC's relay was tried too, and the capture has no answer from it."
+        : '';
     findings.raise({
       id: 'shadsig.handshake_unanswered',
       severity: 'error',
       players: [from.label, to.label],
-      message: `${from.label} and ${to.label} never completed a handshake: ${from.label} tried ${counted(run.count, 'time')} over ${duration(run.seconds)}, ${way}. UDP between them is not getting through.${refusal}`,
-      advice: isRelayed
+      message: `${from.label} and ${to.label} never completed a handshake: ${from.label} tried ${counted(run.count, 'time')} over ${duration(run.seconds)}, ${way}. UDP between them is not getting through.${ofRelay}`,
+      advice: hasRelay
         ? `Check that ${to.label} runs BBSC's build with its relay on (SHADPS4_P2P_RELAY is not 0), uses the same server, and has no firewall that stops the emulator's UDP.`
         : "Let the emulator through each player's firewall, and forward its UDP port on each router. Behind carrier-grade NAT, use a VPN such as Tailscale.",
       frames: run.frames,

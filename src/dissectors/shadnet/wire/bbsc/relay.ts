@@ -86,12 +86,11 @@ export class RelayDatagrams {
     const { peers } = this;
     const { direction } = message;
     if (m.mapped_port !== 0) peers.learn(message, endpoint(m.mapped_addr, m.mapped_port), m.online_id_from);
-    if (m.type === 'DELIVER')
-      return {
-        leg: 'from relay',
-        source: peers.addressOf(message, m.online_id_from),
-        destination: destinationOf(direction),
-      };
+    if (m.type === 'DELIVER') {
+      const destination = destinationOf(direction);
+      message.dependOn(peers.at(destination)?.requiredPackets);
+      return { leg: 'from relay', source: peers.addressOf(message, m.online_id_from), destination };
+    }
     peers.learnRelayClient(message, sourceOf(direction), m.online_id_from);
     return { leg: 'to relay', source: sourceOf(direction), destination: peers.addressOf(message, m.online_id_to) };
   }
