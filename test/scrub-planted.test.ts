@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import * as bb from './support/bbsc.js';
 import * as dp from './support/directplay.js';
 import * as enet from './support/enet.js';
 import { damage, NAME_CORE, plantedWire, SECRET_CORE, SECRET_NUMBER, spellings } from './support/planted.js';
@@ -95,6 +96,16 @@ function plantedShadnet(random) {
   for (const payload of [shad.matching2(1, eve, finn), cat('SHAD', 0x77, mark())])
     wire.udp(eve.udp, finn.udp, shad.SIGNALING, payload, mark());
   wire.udp(eve.udp, finn.udp, u16(30).reverse(), u16(30).reverse(), mark());
+  const bodies = [[0x77], [0x28, 1], [0x30], [0x30, bb.PLACEMENT], [0x31, '7|'], [0x31], [0x27, u32(1)]];
+  const packets = [...bodies.map((start) => bb.mod(...start, mark())), cat(bb.worldFlags(0, 0), mark()), cat(mark())];
+  const channel = wire.connect(`${eve.ip}:51000`, bb.CHANNEL);
+  channel.server.send(bb.peerCount(1));
+  bb.notRegistered(bb.register(wire, eve), eve, finn).udp(eve.udp, bb.RELAY, bb.relay(9, mark()));
+  for (const packet of packets) {
+    channel.client.send(shad.sized(bb.enveloped(packet)));
+    bb.send(wire, eve, finn, bb.vports(3173), bb.enveloped(packet));
+    bb.deliver(wire, finn, eve, bb.vports(30), packet);
+  }
   return shad.exchange(wire, eve, shad.post('/v1/sessions', { [mark()]: { [mark()]: null } }));
 }
 
@@ -127,7 +138,11 @@ async function markersIn(capture) {
 describe.each([
   ['PSP', plantedPsp, ['adhocctl', 'adhocstatus', 'enet', 'matching', 'pdp', 'ptp', 'relay']],
   ['DirectPlay', plantedDirectPlay, ['dplay', 'lotr2']],
-  ['shadNet', plantedShadnet, ['bbsc', 'http', 'shadnet', 'shadp2p', 'shadsig', 'shadstun', 'summon']],
+  [
+    'shadNet',
+    plantedShadnet,
+    ['bbsc', 'bbscmod', 'bbscrelay', 'http', 'shadnet', 'shadp2p', 'shadsig', 'shadstun', 'summon'],
+  ],
 ])('no marker planted in %s traffic is in a scrubbed copy', (_, plant, protocols) => {
   test('of a whole capture, which still has its messages', async () => {
     const capture = plant(randomSource(0)).pcap();

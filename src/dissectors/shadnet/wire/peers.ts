@@ -12,6 +12,8 @@ export interface Peer {
   framing?: Framing | undefined;
   /** The packets from which it was learnt. */
   requiredPackets?: readonly number[];
+  /** Those in which it first gave its name to a relay. */
+  relayPackets?: readonly number[];
 }
 
 /** The two emulators between which a datagram goes, and the part of its way on which it was captured. */
@@ -65,7 +67,16 @@ export class Peers {
 
   learnRelayClient(message: Message, address: string, name: string): void {
     this.learn(message, address, name);
+    if (this.relayClients.get(name) === address) return;
     this.relayClients.set(name, address);
+    (this.at(address) as Peer).relayPackets = message.ownPackets;
+  }
+
+  /** Makes a relay's message depend on the packets that showed who is at an endpoint. */
+  dependOn(message: Message, address: string): void {
+    const peer = this.at(address);
+    message.dependOn(peer?.relayPackets);
+    message.dependOn(peer?.requiredPackets);
   }
 
   /** The endpoint of a player whom a relay names, or words in its place while none is known. */
@@ -74,7 +85,7 @@ export class Peers {
       (each) => each && this.at(each)?.name === name,
     );
     const address = known ?? `${name || 'a nameless player'} behind the relay`;
-    if (known) message.dependOn(this.at(known)?.requiredPackets);
+    if (known) this.dependOn(message, known);
     else this.learn(message, address, name);
     return address;
   }

@@ -72,8 +72,9 @@ export class RelayDatagrams {
       message.info = `${m.online_id || 'a nameless client'} registers with the relay`;
     } else if (m.type === 'UNKNOWN') message.info = `packet type ${hexNumber(m.packet_type)}`;
     else {
-      const { name = 'the client', requiredPackets } = this.peers.at(destinationOf(message.direction)) ?? {};
-      message.dependOn(requiredPackets);
+      const client = destinationOf(message.direction);
+      const name = this.peers.at(client)?.name ?? 'the client';
+      this.peers.dependOn(message, client);
       message.info =
         m.type === 'REGISTER_ACK'
           ? `${name} is registered`
@@ -88,7 +89,7 @@ export class RelayDatagrams {
     if (m.mapped_port !== 0) peers.learn(message, endpoint(m.mapped_addr, m.mapped_port), m.online_id_from);
     if (m.type === 'DELIVER') {
       const destination = destinationOf(direction);
-      message.dependOn(peers.at(destination)?.requiredPackets);
+      peers.dependOn(message, destination);
       return { leg: 'from relay', source: peers.addressOf(message, m.online_id_from), destination };
     }
     peers.learnRelayClient(message, sourceOf(direction), m.online_id_from);
