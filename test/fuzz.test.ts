@@ -21,7 +21,7 @@ import { Identities } from '../src/tasks/scrub/identities/identities.js';
 import { MessageScrubber } from '../src/tasks/scrub/messages/message-scrubber.js';
 import { atDosboxServer, nativeSession } from './support/ipx.js';
 import { mutateBytes, mutatePackets, mutateText, packetsOf, pick } from './support/mutate.js';
-import { BUNDLED, bundled, dissect, expertIds, ROOT } from './support/run.js';
+import { BUNDLED, bundled, dissect, expertIds, fixture, ROOT } from './support/run.js';
 import { randomSource } from './support/wire.js';
 
 const ROUNDS = Number(process.env.FUZZ_ROUNDS ?? 4);
@@ -89,6 +89,11 @@ test.each([
   ["DOSBox's IPX", atDosboxServer()],
 ])('damaged packets of %s', CAP, async (_, wire) => {
   const packets = await packetsOf(wire.pcap());
+  await rounds(10 * ROUNDS, (random, index) => exercise(mutatePackets(random, packets), index % 4 === 0));
+});
+
+test.each(['bbsc-packets', 'bbsc-udp-relay-works'])('damaged packets of %s', CAP, async (name) => {
+  const packets = await packetsOf(fixture(`cases/protocols/${name}`));
   await rounds(10 * ROUNDS, (random, index) => exercise(mutatePackets(random, packets), index % 4 === 0));
 });
 
