@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { bare } from './support/directplay.js';
+import { bare, OTHER_GUID, playerList } from './support/directplay.js';
 import {
   ALICE,
   atDosboxServer,
@@ -170,6 +170,21 @@ describe('DirectPlay in IPX', () => {
 
   test('is not any packet that starts with "play"', async () => {
     expect(await recordsOf(onLan([ipx(GUEST, HOST, 'player one is ready')]))).toMatchObject([{ protocol: 'ipx' }]);
+  });
+
+  test.each([
+    ['on the link', (packets) => onLan(packets)],
+    [
+      'under DOSBox',
+      (packets) => packets.reduce((wire, each) => wire.udp('192.0.2.150:213', ALICE.udp, each), new Wire()),
+    ],
+  ])("a player's announced address gets the stand-in of that player's node, %s", async (_, send) => {
+    const player = cat([16, 5, 77, 4, 14].map(u32), 14, hex(`0600 00000000 ${CAROL.end[0]} 4040`));
+    const list = playerList({ guid: OTHER_GUID }, zeros(2), [player]).subarray(20);
+    const { bytes } = await scrubbed(send([ipx(BOB.end, ALICE.end, list), ipx(CAROL.end, ALICE.end, search())]));
+    const [listed, own] = await recordsOf(bytes);
+    expect(listed.dplay.players[0].provider_data).toBe(`060000000000${own.ipx.src_node.replaceAll(':', '')}4040`);
+    expect(holds(bytes, hex(CAROL.end[0]))).toEqual([]);
   });
 
   test('a message joined from fragments says who sent it', async () => {

@@ -103,7 +103,8 @@ export class MessageScrubber {
     for (const span of by.keep) this.keep(span, copies.of(span.source));
     for (const span of unknownNames) this.blankName(span, copies.of(span.source));
     for (const span of by.blank) this.blank(span, copies.of(span.source));
-    for (const span of by.replace) this.personal.replace(span, copies.of(span.source));
+    const isInDosbox = message.ends !== message.direction && message.ends.flow.transport === 'ipx';
+    for (const span of by.replace) this.personal.replace(span, copies.of(span.source), isInDosbox);
     if (copies.unpacked) for (const source of [...copies.unpacked.keys()].reverse()) this.repack(source, copies);
     for (const span of checksums) updateChecksum(span, copies.of(span.source));
     return { bytes, ranges: message.sharesItsBytes ? extentsOf(spans) : [[0, bytes.length]] };

@@ -21,6 +21,14 @@ const KIND_OF: Partial<Record<Privacy, PersonalKind>> = {
 const LONGEST_IDENTITY = 512;
 const [IPV4_SIZE, MAC_SIZE] = [4, 6];
 const FIRST_MULTICAST_OCTET = 224;
+/** Winsock's: the family, a network, a node and a socket. */
+const SOCKADDR_IPX = { family: 6, nodeAt: 6, size: 14 };
+
+const isIpxSocketAddress = ({ traits, source, start, end }: Span): boolean =>
+  traits.kind === 'bytes' &&
+  traits.privacy === 'address' &&
+  end - start === SOCKADDR_IPX.size &&
+  source.bytes.readUInt16LE(start) === SOCKADDR_IPX.family;
 
 type StandInFor = (original: string, length: number) => string;
 
@@ -31,13 +39,15 @@ export class PersonalFields {
     private readonly counts: { chatLines: number },
   ) {}
 
-  replace(span: Span, into: Buffer): void {
+  /** `isInDosbox`: the message came through DOSBox's server, whose IPX nodes hold IP addresses. */
+  replace(span: Span, into: Buffer, isInDosbox: boolean): void {
     const { identities } = this;
     const { source, start, end, traits } = span;
     // A GUID counts as a MAC: before version 4, it ended in that of the machine that made it.
     const kind = (traits.privacy && KIND_OF[traits.privacy]) ?? (traits.kind === 'ip' ? 'ips' : 'macs');
     if (traits.kind === 'mac' && traits.privacy === 'address' && end - start === MAC_SIZE)
       this.replaceEndpoint(span, into);
+    else if (isIpxSocketAddress(span)) this.replaceIpxNode(span, into, isInDosbox);
     else if (traits.kind === 'mac' && end - start === MAC_SIZE)
       into.set(identities.macBytes(source.bytes, start), start);
     else if (traits.kind === 'ip' && end - start === IPV4_SIZE)
@@ -45,6 +55,15 @@ export class PersonalFields {
     else if (identities.kept.has(kind)) keepAsAsked(span, into);
     else if (traits.kind === 'guid') this.replaceGuid(span, into);
     else replaceValue(span, into, (original, length) => this.standIn(kind, original, length));
+  }
+
+  /** It must match the node in that machine's own IPX headers. */
+  private replaceIpxNode(span: Span, into: Buffer, isInDosbox: boolean): void {
+    const { source, start, end } = span;
+    const node = start + SOCKADDR_IPX.nodeAt;
+    source.bytes.copy(into, start, start, end);
+    if (isInDosbox) this.replaceEndpoint({ ...span, start: node, end: node + MAC_SIZE }, into);
+    else into.set(this.identities.macBytes(source.bytes, node), node);
   }
 
   /** An IPv4 address and a port in the place of a MAC. What cannot be a machine's address is taken for a MAC. */
