@@ -43,8 +43,9 @@ export function examineJoins(model: DirectPlayModel, findings: Findings, games: 
         severity: 'error',
         players: [machine.label, session.host?.label ?? 'the host'],
         message: `The join of ${machine.label} to ${history.label} stalled: it ${last.ifLast}, in the ${duration(waited)} that followed.`,
-        advice:
-          'The host answers over a connection of its own to the joiner, so both machines must let in TCP and UDP 2300 to 2400, and 47624. Behind a router, forward them on both sides or use a VPN.',
+        advice: history.isOverIpx
+          ? "Over IPX, both machines must use the same frame type, or the same DOSBox server. With IPXWrapper, both firewalls must let in all UDP for the game's program."
+          : 'The host answers over a connection of its own to the joiner, so both machines must let in TCP and UDP 2300 to 2400, and 47624. Behind a router, forward them on both sides or use a VPN.',
         frames: [reached.get(JOIN.idRequested), frame],
         toBeSure: 'Capture on both machines at once, to see which message leaves one and never reaches the other.',
       });

@@ -8,6 +8,8 @@ const NO_STEPS: ReadonlyMap<JoinStep, Frame> = new Map();
 export class SessionHistory {
   /** The capture lacks some of its bytes, so the absence of a message proves nothing. */
   hasGap = false;
+  /** DirectPlay's TCP and UDP ports then play no part. */
+  isOverIpx = false;
   private readonly steps = new WeakMap<Machine, Map<JoinStep, Frame>>();
 
   /** `number` counts the capture's sessions from 1. */

@@ -4,6 +4,7 @@ import type { BoundedMap } from '../../../core/bounded-map.js';
 import type { Direction, FlowEvent, Frame } from '../../../core/flow.js';
 import type { Message } from '../../../core/message.js';
 import { DIRECTPLAY_PEER } from '../services.js';
+import { IPXWRAPPER } from '../wire/ipxwrapper.js';
 import { DPLAY, type DplayMessage } from '../wire/layers.js';
 import type { Session } from '../wire/session.js';
 import { linkOf, type Route } from '../wire/sessions.js';
@@ -43,7 +44,7 @@ export class DirectPlayModel extends Emitter<DirectPlayEvents> {
   }
 
   message(message: Message): void {
-    const { direction, frame } = message;
+    const { ends: direction, frame } = message;
     if (message.missing > 0) this.noteGap(direction);
     const dplay = message.fieldsOf(DPLAY);
     const route = linkOf(direction)?.route;
@@ -54,6 +55,7 @@ export class DirectPlayModel extends Emitter<DirectPlayEvents> {
       this.context.connections.of(message, DIRECTPLAY_PEER, true).owner = sender.label;
     const step = joinStepOf(dplay);
     if (step) history.reach(step.isReceived ? receiver : sender, step, frame);
+    history.isOverIpx ||= direction.flow.transport === 'ipx' || message.layers[0]?.key === IPXWRAPPER.key;
     const seen = { dplay, message, frame, history, session, sender, receiver };
     this.emit('message', seen);
     if ((dplay.type === 'REQUEST_PLAYER_REPLY' || dplay.type === 'ADD_FORWARD_REPLY') && dplay.result !== 0)

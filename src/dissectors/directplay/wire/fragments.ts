@@ -25,7 +25,7 @@ export class Fragments {
     const { message_guid, packet_index, packet_count, message_size } = header;
     if (packet_index >= packet_count)
       throw new Malformed(`fragment index ${packet_index} is not below the count of ${packet_count}`);
-    const { src, dst, dstport } = message.direction;
+    const { src, dst, dstport } = message.ends;
     const key = `${src} ${dst} ${dstport} ${message_guid} ${packet_count}`;
     const reassembly = this.messages.obtain(key, () => new Reassembly(this.context, message.frame));
     if (!reassembly.add(packet_index, part)) {

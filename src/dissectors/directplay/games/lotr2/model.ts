@@ -115,8 +115,8 @@ export class Lotr2Model extends Emitter<Lotr2Events> {
 
   private receiveOwn(seen: SessionMessage, part: Partial<Lotr2Message>, from: number, to: number): void {
     const { message, frame, history, session, sender } = seen;
-    const { flow } = message.direction;
-    const key = streamKey(message.direction);
+    const { flow } = message.ends;
+    const key = streamKey(message.ends);
     const stream = this.streams.obtain(key, () => ({
       messageCount: 0,
       isContinuous: flow.opener !== undefined && !history.hasGap,
