@@ -19,6 +19,7 @@ import { BRIEF, summaryText } from '../src/output/text/summary.js';
 import { Registry } from '../src/schema/registry.js';
 import { Identities } from '../src/tasks/scrub/identities/identities.js';
 import { MessageScrubber } from '../src/tasks/scrub/messages/message-scrubber.js';
+import { constructedBattle } from './support/directplay.js';
 import { atDosboxServer, nativeSession } from './support/ipx.js';
 import { mutateBytes, mutatePackets, mutateText, packetsOf, pick } from './support/mutate.js';
 import { BUNDLED, bundled, dissect, expertIds, fixture, ROOT } from './support/run.js';
@@ -87,15 +88,20 @@ test.each(BUNDLED)('damaged packets of %s', CAP, async (name) => {
 test.each([
   ['native IPX', nativeSession('802.2')],
   ["DOSBox's IPX", atDosboxServer()],
+  ['a single battle', constructedBattle().wire],
 ])('damaged packets of %s', CAP, async (_, wire) => {
   const packets = await packetsOf(wire.pcap());
   await rounds(10 * ROUNDS, (random, index) => exercise(mutatePackets(random, packets), index % 4 === 0));
 });
 
-test.each(['bbsc-packets', 'bbsc-udp-relay-works'])('damaged packets of %s', CAP, async (name) => {
-  const packets = await packetsOf(fixture(`cases/protocols/${name}`));
-  await rounds(10 * ROUNDS, (random, index) => exercise(mutatePackets(random, packets), index % 4 === 0));
-});
+test.each(['bbsc-packets', 'bbsc-udp-relay-works', 'dplay-fragments-offset-zero', 'dplay-reliable-join'])(
+  'damaged packets of %s',
+  CAP,
+  async (name) => {
+    const packets = await packetsOf(fixture(`cases/protocols/${name}`));
+    await rounds(10 * ROUNDS, (random, index) => exercise(mutatePackets(random, packets), index % 4 === 0));
+  },
+);
 
 test('damaged containers', CAP, () =>
   rounds(10 * ROUNDS, (random) => {
