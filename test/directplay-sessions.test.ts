@@ -128,6 +128,16 @@ describe('machines', () => {
   });
 });
 
+test.each([
+  [0, 1],
+  [60, 2],
+])('a description from another address %i s later makes %i in the summary', async (seconds, sessions) => {
+  const { wire } = joined({ steps: 0 });
+  const { client } = wire.wait(seconds).connect('10.0.0.1:1040', '10.0.0.2:2300');
+  client.send(system(1, description({ guid: OTHER_GUID }), u32(92), wide('s')));
+  expect((await analyse(wire)).summary.sessions).toHaveLength(sessions);
+});
+
 test.skipIf(!hasShared)('a real join of Anno 1602, seen on both sides of a proxy, is one session', async () => {
   const { records, summary, faults } = await analyse(shared('public/anno1602/lobby.pcapng'));
   expect([records.length, expertIds(records), faults]).toEqual([48, [], []]);

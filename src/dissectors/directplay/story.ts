@@ -34,13 +34,13 @@ export function narrateDirectPlay(model: DirectPlayModel, story: Story): void {
     }
   });
 
-  model.on('ended', ({ session, number, label }) => {
+  model.on('ended', ({ session, number, label, original }) => {
     const game = session.game?.title ?? session.applicationGuid;
-    // Seen on both sides of a router or a proxy, a session and its players keep their GUID and ids.
-    const key = session.instanceGuid ?? `${number}`;
+    // Seen on both sides of a router or a proxy, players keep their ids.
+    const key = `${original?.number ?? number}`;
     for (const [index, { address, label: name, players }] of session.machines.entries()) {
       const id = players.at(-1)?.id.toString();
-      const told = story.player(id ? `${key} ${id} ${name}` : `${number} ${index}`, { name, address, id, game });
+      const told = story.player(id ? `${key} ${id} ${name}` : `${number} #${index}`, { name, address, id, game });
       story.enter(told, key, { kind: 'session', name: session.name ?? label, game });
     }
   });

@@ -10,6 +10,8 @@ export class SessionHistory {
   hasGap = false;
   /** DirectPlay's TCP and UDP ports then play no part. */
   isOverIpx = false;
+  /** The history that first saw this session, if the capture has both sides of a router or a proxy. */
+  original: SessionHistory | undefined = undefined;
   private readonly steps = new WeakMap<Machine, Map<JoinStep, Frame>>();
 
   /** `number` counts the capture's sessions from 1. */
