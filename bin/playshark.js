@@ -1,4 +1,4 @@
 #!/usr/bin/env node
-import { main } from '../dist/command/main.js';
+import { launch } from '../dist/cli/launch.js';
 
-process.exitCode = await main(process.argv.slice(2));
+process.exitCode = await launch(process.argv.slice(2));

@@ -1,7 +1,8 @@
-// Compiles the source to dist/, and joins the command's modules: loading a hundred files takes longer than most captures.
+// Compiles the source to dist/, and makes the script and the bytecode that src/cli/launch.ts runs.
 import { spawnSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { setFlagsFromString } from 'node:v8';
 import { buildSync } from 'esbuild';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
@@ -18,10 +19,25 @@ buildSync({
   absWorkingDir: root,
   entryPoints: ['dist/cli/main.js'],
   // As deep as dist/cli, so that paths relative to a module stay right.
-  outdir: 'dist/command',
+  outfile: 'dist/command/main.js',
   bundle: true,
-  splitting: true,
-  format: 'esm',
   platform: 'node',
-  packages: 'external',
+  // Large, and seldom needed.
+  external: ['fzstd', 'ipaddr.js', 'yaml'],
+  // The script's value is a function that returns the exports.
+  format: 'iife',
+  globalName: 'command',
+  banner: { js: '(function (require, scriptUrl) {' },
+  footer: { js: 'return command; })' },
+  define: { 'import.meta.url': 'scriptUrl' },
+  minifyWhitespace: true,
+  lineLimit: 200,
+  supported: { 'dynamic-import': false },
 });
+
+const { BYTECODE, commandScript } = await import('../dist/cli/launch.js');
+// V8 would leave each function until its first call. It takes bytecode only under the flags that saved it.
+setFlagsFromString('--no-lazy');
+const script = commandScript();
+setFlagsFromString('--lazy');
+writeFileSync(BYTECODE, script.createCachedData());
