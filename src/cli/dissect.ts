@@ -41,7 +41,6 @@ export async function dissect(file: string | undefined, options: DissectOptions)
       : new (await import('./write.js')).Copy(job, options.write, filter !== undefined);
 
   const output = new Output(options.lineBuffered);
-  const write = (text: string): void => output.write(text);
   let opening = printer.begin?.() ?? '';
   let shown = 0;
   let hiddenProtocol = '';
@@ -55,8 +54,8 @@ export async function dissect(file: string | undefined, options: DissectOptions)
     }
     shown++;
     if (isPrinting && !standardOutput.isClosed) {
-      if (opening) write(opening);
-      write(printer.print(message, write));
+      if (opening) output.write(opening);
+      output.message(printer, message);
     }
     opening = '';
   }

@@ -1,17 +1,17 @@
 import { writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { systemReason } from '../core/errors.js';
-import type { Severity } from '../core/message.js';
+import type { Message, Severity } from '../core/message.js';
 import { printable, printableJson } from '../core/text.js';
+import type { Printer } from '../output/messages/printer.js';
 import { colouredPalette, type Palette, PLAIN } from '../output/palette.js';
+import { Utf8Writer } from '../output/utf8-writer.js';
 import { EXIT } from './exit.js';
 
 export type ColourChoice = 'auto' | 'always' | 'never';
 
-const BUFFER_SIZE = 64 * 1024;
 /** Text is encoded in short runs, since one wide character makes its whole run slow. */
 const ENCODE_AT = 2048;
-const MOST_BYTES_PER_UNIT = 3;
 const DEFAULT_WIDTH = 100;
 const WIDEST_PARAGRAPH = 120;
 
@@ -84,8 +84,12 @@ export const standardOutput = new StandardOutput();
 /** Standard output, written in large pieces. */
 export class Output {
   private pending = '';
-  private buffer = Buffer.allocUnsafeSlow(BUFFER_SIZE);
-  private used = 0;
+  private readonly bytes = new Utf8Writer((data) => {
+    standardOutput.write(data);
+    // A slow reader has yet to take these bytes.
+    return process.stdout.writableLength > 0;
+  });
+  private readonly spill = (text: string): void => this.write(text);
 
   constructor(private readonly isLineBuffered = false) {}
 
@@ -93,6 +97,14 @@ export class Output {
     this.pending += text;
     if (this.isLineBuffered) this.flush();
     else if (this.pending.length >= ENCODE_AT) this.encode();
+  }
+
+  message(printer: Printer, message: Message): void {
+    if (printer.encode) {
+      this.encode();
+      printer.encode(message, this.bytes);
+      if (this.isLineBuffered) this.flush();
+    } else this.write(printer.print(message, this.spill));
   }
 
   json(value: unknown): void {
@@ -106,24 +118,13 @@ export class Output {
   }
 
   private encode(): void {
-    const { pending } = this;
-    const mostBytes = MOST_BYTES_PER_UNIT * pending.length;
+    if (this.pending === '') return;
+    this.bytes.text(this.pending);
     this.pending = '';
-    if (this.used + mostBytes > BUFFER_SIZE) this.send();
-    if (mostBytes > BUFFER_SIZE) standardOutput.write(pending);
-    else this.used += this.buffer.write(pending, this.used);
-  }
-
-  private send(): void {
-    if (this.used === 0) return;
-    standardOutput.write(this.buffer.subarray(0, this.used));
-    this.used = 0;
-    // A slow reader has yet to take these bytes.
-    if (process.stdout.writableLength > 0) this.buffer = Buffer.allocUnsafeSlow(BUFFER_SIZE);
   }
 
   private flush(): void {
     this.encode();
-    this.send();
+    this.bytes.flush();
   }
 }

@@ -1,10 +1,12 @@
 import { type Frame, relativeTime, stampedGap } from '../core/flow.js';
 import { sixDigits } from '../core/text.js';
+import type { Utf8Writer } from './utf8-writer.js';
 
 export const TIME_FORMATS = ['r', 'a', 'ad', 'e', 'd', 'dd', 'u', 'ud'] as const;
 export type TimeFormat = (typeof TIME_FORMATS)[number];
 
 const TIME_WIDTH = 11;
+const POINT = 0x2e;
 
 const microseconds = (frame: Frame): string => sixDigits(Math.floor(frame.nanoseconds / 1000));
 
@@ -23,22 +25,27 @@ export function calendar(seconds: number, isUtc: boolean): string {
   return Number.isNaN(date.getTime()) ? String(seconds) : date.toISOString().slice(0, -5).replace('T', ' ');
 }
 
-/** Pads the whole seconds once for each second, since padding the whole text would copy it for every message. */
-function relativeFormatter(): (frame: Frame) => string {
-  let [second, secondText] = [-1, ''];
-  return (frame) => {
-    const time = relativeTime(frame);
-    if (!(time >= 0 && time < 1e9)) return sixDecimals(time).padStart(TIME_WIDTH);
-    const ticks = Math.round(time * 1e6);
-    const whole = Math.floor(ticks / 1e6);
-    if (whole !== second) [second, secondText] = [whole, `${whole}.`.padStart(TIME_WIDTH - 6)];
-    return secondText + sixDigits(ticks - whole * 1e6);
-  };
+/** Writes `sixDecimals(seconds).padStart(width)`. */
+export function writeSixDecimals(seconds: number, out: Utf8Writer, width = 0): void {
+  if (!(seconds >= 0 && seconds < 1e9)) {
+    out.text(seconds.toFixed(6).padStart(width));
+    return;
+  }
+  const ticks = Math.round(seconds * 1e6);
+  const whole = Math.floor(ticks / 1e6) | 0;
+  out.integer(whole, width - 7);
+  out.ascii(POINT);
+  out.integer((ticks - whole * 1e6) | 0, 6, '0');
 }
 
-/** Formats each frame's time as tshark's `-t` does. Deltas count from the last message shown. */
-export function timeFormatter(format: TimeFormat): (frame: Frame) => string {
-  if (format === 'r') return relativeFormatter();
+/** Writes each frame's time as tshark's `-t` does. Deltas count from the last message shown. */
+export function timeWriter(format: TimeFormat): (frame: Frame, out: Utf8Writer) => void {
+  if (format === 'r') return (frame, out) => writeSixDecimals(relativeTime(frame), out, TIME_WIDTH);
+  const time = timeFormatter(format);
+  return (frame, out) => out.printable(time(frame));
+}
+
+function timeFormatter(format: Exclude<TimeFormat, 'r'>): (frame: Frame) => string {
   if (format === 'e') return (frame) => `${frame.seconds}.${microseconds(frame)}`;
   let previous: Frame | undefined;
   let clock = '';

@@ -1,7 +1,8 @@
-import { integerText, printable } from '../../core/text.js';
+import { printable } from '../../core/text.js';
 import { occurrences, type Reference } from '../../schema/access.js';
-import { sixDecimals } from '../time.js';
-import type { Printer } from './printer.js';
+import { writeSixDecimals } from '../time.js';
+import type { Utf8Writer } from '../utf8-writer.js';
+import { bytePrinter, NEWLINE, type Printer } from './printer.js';
 
 export interface ColumnStyle {
   header: boolean;
@@ -22,19 +23,28 @@ export const DEFAULT_COLUMN_STYLE: ColumnStyle = {
   aggregator: ',',
 };
 
+const TAB = 0x09;
 const FORMULA = /^\s*["']?[=+\-@＝＋－＠]/;
-/** Printable ASCII that starts as no formula does: most cells, in one test. */
-const PLAIN_TEXT = /^\w[ -~]*$/;
 const NUMBERS = /^-?[\d.]+(e[+-]?\d+)?(,-?[\d.]+)*$/;
 
 const textOf = (value: unknown): string => (typeof value === 'object' ? JSON.stringify(value) : String(value));
 
-/** `String(value)`, which is slow for a number that it has not seen, such as each frame's number and time. */
-function numberText(value: number): string {
-  if (value >>> 0 === value) return integerText(value);
+/** Writes `String(value)`, which is slow for a number that it has not seen, such as each frame's number and time. */
+function writeNumber(value: number, out: Utf8Writer): void {
+  if (value >>> 0 === value) {
+    out.integer(value >>> 0);
+    return;
+  }
   const ticks = Math.round(value * 1e6);
   const hasSixDecimals = ticks / 1e6 === value && !Number.isInteger(ticks / 10);
-  return value >= 1 && value < 1e9 && hasSixDecimals ? sixDecimals(value) : String(value);
+  if (value >= 1 && value < 1e9 && hasSixDecimals) writeSixDecimals(value, out);
+  else out.printable(String(value));
+}
+
+/** As most cells do, and no formula or quotation does. */
+function startsWithLetterOrDigit(text: string): boolean {
+  const code = text === '' ? 0 : text.charCodeAt(0);
+  return (code >= 0x30 && code <= 0x39) || (code >= 0x41 && code <= 0x5a) || (code >= 0x61 && code <= 0x7a);
 }
 
 /** `-T fields`. Text is a stranger's, so a cell never starts a formula and never spills into the next. */
@@ -45,35 +55,34 @@ export function columnPrinter(columns: readonly Reference[], style: ColumnStyle)
   const isPlainStyle = !quote && separator === '\t';
 
   function cell(text: string): string {
-    if (isPlainStyle && PLAIN_TEXT.test(text)) return text;
     const safe = FORMULA.test(text) && !NUMBERS.test(text) ? `'${printable(text)}` : printable(text);
     const mark = quote || (spills.test(safe) || safe.includes(separator) ? '"' : '');
     return mark ? `${mark}${safe.replaceAll(mark, mark + mark)}${mark}` : safe;
   }
 
   function format(value: unknown): string {
-    if (value === undefined) return '';
-    if (typeof value === 'number' && !quote) return numberText(value);
-    if (typeof value === 'string') return cell(value);
     if (!Array.isArray(value)) return cell(textOf(value));
     const chosen = occurrence === 'a' ? value : occurrences(value.at(occurrence === 'f' ? 0 : -1));
     return chosen.length === 0 ? '' : cell(chosen.map(textOf).join(aggregator));
   }
 
+  function writeCell(value: unknown, out: Utf8Writer): void {
+    if (typeof value === 'number' && !quote) writeNumber(value, out);
+    else if (typeof value === 'string' && isPlainStyle && startsWithLetterOrDigit(value)) out.printable(value);
+    else if (value !== undefined) out.text(format(value));
+  }
+
   const getters = columns.map(({ get }) => get);
-  // A packet's IP address is our own text, never a stranger's.
-  const needsNoCheck = columns.map(({ field }) => isPlainStyle && field?.path.startsWith('ip.'));
   return {
     begin: () =>
       `${style.bom ? '\ufeff' : ''}${style.header ? `${columns.map(({ path }) => path).join(separator)}\n` : ''}`,
-    print(message) {
-      let line = '';
+    ...bytePrinter((message, out) => {
       for (let index = 0; index < getters.length; index++) {
-        const value = getters[index]?.(message);
-        if (index > 0) line += separator;
-        line += needsNoCheck[index] && typeof value === 'string' ? value : format(value);
+        if (index > 0 && separator === '\t') out.ascii(TAB);
+        else if (index > 0) out.text(separator);
+        writeCell(getters[index]?.(message), out);
       }
-      return `${line}\n`;
-    },
+      out.ascii(NEWLINE);
+    }),
   };
 }

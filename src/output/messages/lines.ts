@@ -1,50 +1,45 @@
-import { destinationOf, sourceOf } from '../../core/flow.js';
+import { endpoint } from '../../core/flow.js';
 import type { Expert } from '../../core/message.js';
-import { printable, threeDigits } from '../../core/text.js';
+import { printable } from '../../core/text.js';
 import type { Palette } from '../palette.js';
-import { type TimeFormat, timeFormatter } from '../time.js';
-import { type Printer, perDirection } from './printer.js';
+import { type TimeFormat, timeWriter } from '../time.js';
+import { type Encoded, encoded } from '../utf8-writer.js';
+import { bytePrinter, NEWLINE, type Printer, rememberedByEnds } from './printer.js';
 
 const NUMBER_WIDTH = 5;
 const ENDPOINT_WIDTH = 21;
 const PROTOCOL_WIDTH = 8;
+const SPACE = 0x20;
 
 const expertText = ({ severity, message }: Expert, palette: Palette): string =>
   palette.severity[severity](`[${severity}: ${printable(message)}]`);
 
-/** The number and the space after it, joined from two texts that are seldom new. */
-function frameNumberFormatter(): (number: number) => string {
-  const endings = Array.from({ length: 1000 }, (_, value) => `${threeDigits(value)} `);
-  let [thousands, start] = [0, ''];
-  return (number) => {
-    if (number < 1000) return `${String(number).padStart(NUMBER_WIDTH)} `;
-    const now = Math.floor(number / 1000);
-    if (now !== thousands) [thousands, start] = [now, String(now).padStart(NUMBER_WIDTH - 3)];
-    return start + endings[number - now * 1000];
-  };
-}
-
 /** One line for each message: frame, time, source, destination, protocol, info. */
 export function linePrinter(palette: Palette, timeFormat: TimeFormat): Printer {
-  const time = timeFormatter(timeFormat);
-  const endsText = perDirection(
-    (direction) =>
-      ` ${sourceOf(direction).padStart(ENDPOINT_WIDTH)} → ${destinationOf(direction).padEnd(ENDPOINT_WIDTH)} `,
+  const writeTime = timeWriter(timeFormat);
+  const [startFaint, endFaint] = palette.faint('|').split('|');
+  const ends = rememberedByEnds(({ src, srcport, dst, dstport }) =>
+    encoded(
+      `${endFaint} ${endpoint(src, srcport).padStart(ENDPOINT_WIDTH)} → ${endpoint(dst, dstport).padEnd(ENDPOINT_WIDTH)} `,
+    ),
   );
-  const labels = new Map<string, string>();
-  const label = (protocol: string): string => {
-    const painted = (palette.cycle[labels.size % palette.cycle.length] ?? String)(
-      `${protocol.padEnd(PROTOCOL_WIDTH)} `,
-    );
+  const labels = new Map<string, Encoded>();
+  const label = (protocol: string): Encoded => {
+    const paint = palette.cycle[labels.size % palette.cycle.length] ?? String;
+    const painted = encoded(paint(`${protocol.padEnd(PROTOCOL_WIDTH)} `));
     labels.set(protocol, painted);
     return painted;
   };
-  const frameNumber = frameNumberFormatter();
-  return {
-    print({ frame, ends, protocol, info, expert }) {
-      const when = palette.faint(frameNumber(frame.number) + time(frame));
-      const line = when + endsText(ends) + (labels.get(protocol) ?? label(protocol)) + printable(info);
-      return expert ? `${line} ${expert.map((each) => expertText(each, palette)).join(' ')}\n` : `${line}\n`;
-    },
-  };
+  return bytePrinter(({ frame, direction, protocol, headline, preview, expert }, out) => {
+    if (startFaint) out.text(startFaint);
+    out.integer(frame.number, NUMBER_WIDTH);
+    out.ascii(SPACE);
+    writeTime(frame, out);
+    out.copy(ends(direction));
+    out.copy(labels.get(protocol) ?? label(protocol));
+    out.printable(headline);
+    if (preview) out.printable(preview);
+    if (expert) out.text(` ${expert.map((each) => expertText(each, palette)).join(' ')}`);
+    out.ascii(NEWLINE);
+  });
 }

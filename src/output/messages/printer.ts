@@ -1,5 +1,8 @@
-import type { Direction } from '../../core/flow.js';
+import { type Direction, flowKey } from '../../core/flow.js';
 import type { Message } from '../../core/message.js';
+import { Utf8Writer } from '../utf8-writer.js';
+
+export const NEWLINE = 0x0a;
 
 export type Spill = (text: string) => void;
 
@@ -8,9 +11,30 @@ export interface Printer {
   begin?(): string;
   /** Where `spill` is given, long text goes there in parts, and only its end is returned. */
   print(message: Message, spill?: Spill): string;
+  /** What `print` gives, but as bytes, which is quicker. */
+  encode?(message: Message, out: Utf8Writer): void;
   end?(): string;
 }
 
+/** The printer of a format that is written as bytes. */
+export function bytePrinter(encode: (message: Message, out: Utf8Writer) => void): Printer {
+  let text = '';
+  const out = new Utf8Writer((data) => {
+    text += data.toString();
+    return false;
+  });
+  return {
+    encode,
+    print(message) {
+      text = '';
+      encode(message, out);
+      out.flush();
+      return text;
+    },
+  };
+}
+
+const DIRECTION_SLOTS = 1024;
 const SPILL_AT = 16 * 1024;
 
 /** What is left of the text, after `spill` has had it if it is long. */
@@ -23,7 +47,27 @@ export function spilled(text: string, spill: Spill | undefined): string {
 /** A copy in one run of memory: quick to write again and again, and keeping no larger text alive. */
 export const flattened = (text: string): string => [text.slice(0, 1), text.slice(1)].join('');
 
+type Ends = Pick<Direction, 'src' | 'dst' | 'srcport' | 'dstport'>;
+
+const isSame = (a: Ends, b: Ends): boolean =>
+  a.srcport === b.srcport && a.dstport === b.dstport && a.src === b.src && a.dst === b.dst;
+
 /** Formats a direction's addresses once, rather than for each message. */
+export function rememberedByEnds<T>(format: (ends: Ends) => T): (direction: Direction) => T {
+  // Only the latest are kept: a WeakMap of them all would make every collection slower.
+  const slots = new Array<{ readonly ends: Ends; readonly value: T } | undefined>(DIRECTION_SLOTS).fill(undefined);
+  return (direction) => {
+    const { flow, index, src, dst, srcport, dstport } = direction;
+    const at = (2 * flowKey(flow) + index) & (DIRECTION_SLOTS - 1);
+    const slot = slots[at];
+    if (slot && isSame(slot.ends, direction)) return slot.value;
+    const value = format(direction);
+    slots[at] = { ends: { src, dst, srcport, dstport }, value };
+    return value;
+  };
+}
+
+/** The same, for text that also depends on the flow. */
 export function perDirection(format: (direction: Direction) => string): (direction: Direction) => string {
   const cache = new WeakMap<Direction, string>();
   return (direction) => {

@@ -1,0 +1,110 @@
+import { printable } from '../core/text.js';
+
+const BUFFER_SIZE = 64 * 1024;
+const MOST_BYTES_PER_UNIT = 3;
+const LONGEST_TEXT = Math.floor(BUFFER_SIZE / MOST_BYTES_PER_UNIT);
+const LARGEST_INT32 = 0x7fffffff;
+const [SPACE, ZERO, TILDE, ELLIPSIS] = [0x20, 0x30, 0x7e, 0x2026];
+/** Between these, no character needs an escape or is half of a pair. */
+const [FIRST_ARROW, FIRST_SURROGATE] = [0x2190, 0xd800];
+
+/** Takes whole characters. Returns true if it still needs the bytes after the call. */
+export type Drain = (data: Buffer | string) => boolean;
+
+/** A short text that is written often, encoded once, four bytes to a word. */
+export interface Encoded {
+  readonly words: readonly number[];
+  readonly length: number;
+}
+
+export function encoded(text: string): Encoded {
+  const bytes = Buffer.from(`${text}\0\0\0`);
+  const words = new Array<number>(bytes.length >> 2);
+  for (let index = 0; index < words.length; index++) words[index] = bytes.readInt32LE(4 * index);
+  return { words, length: bytes.length - 3 };
+}
+
+const viewOf = (bytes: Buffer): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+
+/** Builds output as bytes. Joining a line from strings, and then encoding it, takes longer than decoding its message. */
+export class Utf8Writer {
+  private bytes = Buffer.allocUnsafeSlow(BUFFER_SIZE);
+  private view = viewOf(this.bytes);
+  private used = 0;
+
+  constructor(private readonly drain: Drain) {}
+
+  text(text: string): void {
+    this.reserve(MOST_BYTES_PER_UNIT * text.length);
+    if (text.length > LONGEST_TEXT) this.drain(text);
+    else this.used += this.bytes.write(text, this.used);
+  }
+
+  /** Writes `printable(text)`. */
+  printable(text: string): void {
+    const done = text.length > LONGEST_TEXT ? 0 : this.safeStart(text);
+    if (done < text.length) this.text(printable(text.slice(done)));
+  }
+
+  ascii(code: number): void {
+    this.reserve(1);
+    this.bytes[this.used++] = code;
+  }
+
+  copy({ words, length }: Encoded): void {
+    this.reserve(4 * words.length);
+    const { view, used } = this;
+    for (let index = 0; index < words.length; index++) view.setInt32(used + 4 * index, words[index] as number, true);
+    this.used = used + length;
+  }
+
+  /** A whole number that is not negative, filled on the left to `width`. */
+  integer(value: number, width = 1, fill: ' ' | '0' = ' '): void {
+    let digits = 1;
+    for (let limit = 10; value >= limit; limit *= 10) digits++;
+    const size = Math.max(digits, width);
+    this.reserve(size);
+    const { bytes, used } = this;
+    let at = used + size;
+    for (let rest = value; digits > 0; digits--) {
+      const tens = rest <= LARGEST_INT32 ? ((rest | 0) / 10) | 0 : Math.floor(rest / 10);
+      bytes[--at] = ZERO + (rest - 10 * tens);
+      rest = tens;
+    }
+    while (at > used) bytes[--at] = fill === '0' ? ZERO : SPACE;
+    this.used = used + size;
+  }
+
+  flush(): void {
+    if (this.used === 0) return;
+    const isKept = this.drain(this.bytes.subarray(0, this.used));
+    this.used = 0;
+    if (!isKept) return;
+    this.bytes = Buffer.allocUnsafeSlow(BUFFER_SIZE);
+    this.view = viewOf(this.bytes);
+  }
+
+  private reserve(size: number): void {
+    if (this.used + size > BUFFER_SIZE) this.flush();
+  }
+
+  /** Writes as far as the characters are plainly safe, and returns how far that is. */
+  private safeStart(text: string): number {
+    const { length } = text;
+    this.reserve(MOST_BYTES_PER_UNIT * length);
+    const { bytes } = this;
+    let { used } = this;
+    let at = 0;
+    for (; at < length; at++) {
+      const code = text.charCodeAt(at);
+      if (code >= SPACE && code <= TILDE) bytes[used++] = code;
+      else if (code === ELLIPSIS || (code >= FIRST_ARROW && code < FIRST_SURROGATE)) {
+        bytes[used++] = 0xe0 | (code >> 12);
+        bytes[used++] = 0x80 | ((code >> 6) & 0x3f);
+        bytes[used++] = 0x80 | (code & 0x3f);
+      } else break;
+    }
+    this.used = used;
+    return at;
+  }
+}
