@@ -5,12 +5,12 @@ import { CONNECTION_FINDINGS, examineConnections, narrateConnections } from './c
 import type { Family } from './family.js';
 import type { FindingKinds } from './finding-kinds.js';
 import { type Finding, Findings } from './findings.js';
-import { Model } from './model.js';
+import { type Ending, Model } from './model.js';
 import { type Conversation, Statistics, type TypeCount } from './statistics.js';
 import { Chronicle, type Step, type StoryEvent, type StoryPlayer, type StorySession } from './story.js';
 
 /** What the engine counted. */
-interface Totals {
+interface Totals extends Ending {
   readonly packets: number;
   readonly tcp: number;
   readonly udp: number;
@@ -19,12 +19,10 @@ interface Totals {
   readonly bytes: number;
   readonly duplicates: number;
   readonly first: Frame | undefined;
-  readonly last: Frame;
-  readonly notices: readonly Notice[];
 }
 
 export interface Summary {
-  readonly capture: Omit<Totals, 'first' | 'last' | 'notices' | 'ipx'> & {
+  readonly capture: Omit<Totals, 'first' | keyof Ending | 'ipx'> & {
     /** Packets of native IPX, if there are any. */
     readonly ipx?: number;
     readonly start: number;

@@ -7,12 +7,14 @@ import type { FindingKinds } from './finding-kinds.js';
 import type { Findings } from './findings.js';
 import type { Question } from './questions/question.js';
 import type { Story } from './story.js';
+import type { Tunnels } from './tunnels.js';
 
 /** What every family's model is built on, for one capture. */
 export interface AnalysisContext {
   readonly clock: Clock;
   readonly tables: Tables;
   readonly connections: Connections;
+  readonly tunnels: Tunnels;
 }
 
 /** A family's players, sessions and events. Its story, findings and questions all listen to it. */

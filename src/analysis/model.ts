@@ -2,9 +2,18 @@ import type { FlowEvent, Frame } from '../core/flow.js';
 import { groupBy } from '../core/group-by.js';
 import type { Message } from '../core/message.js';
 import { type Notice, Notices } from '../core/notice.js';
+import type { Tunnel } from '../core/tunnel.js';
 import { Clock, Tables } from './clock.js';
 import { Connections } from './connections.js';
 import type { AnalysisContext, Family, FamilyModel } from './family.js';
+import { Tunnels } from './tunnels.js';
+
+/** What the engine knows only at the end. */
+export interface Ending {
+  readonly last: Frame;
+  readonly notices: readonly Notice[];
+  readonly tunnels: readonly Tunnel[];
+}
 
 /** The models of all families for one capture. It hands each the messages that concern it. */
 export class Model implements AnalysisContext {
@@ -12,6 +21,7 @@ export class Model implements AnalysisContext {
   readonly clock = new Clock();
   readonly tables = new Tables(this.clock, this.notices);
   readonly connections: Connections;
+  readonly tunnels = new Tunnels();
   /** The families that have had a message of their own. */
   readonly familiesSeen = new Set<Family>();
   private readonly models: ReadonlyMap<Family, FamilyModel>;
@@ -47,7 +57,8 @@ export class Model implements AnalysisContext {
   };
 
   /** Returns the engine's notices, and the model's own. */
-  finish({ last, notices }: { readonly last: Frame; readonly notices: readonly Notice[] }): Notice[] {
+  finish({ last, notices, tunnels }: Ending): Notice[] {
+    for (const tunnel of tunnels) this.tunnels.add(tunnel);
     this.clock.finish(last);
     return [...notices, ...this.notices.list()];
   }

@@ -61,7 +61,7 @@ function addDissect(program: Command, finish: Finish): Command {
         ["playshark game.pcapng -T ndjson | jq -r '.adhocctl.nickname // empty'", 'every nickname'],
         ['playshark game.pcapng -T fields -e frame.number -e info -E header=y -E separator=,', 'CSV for a spreadsheet'],
         ['playshark game.pcapng -d udp.port==9000,data', 'raw payloads on a port that nothing claims'],
-        ['tcpdump -i any -U -w - port 27312 or port 27313 | playshark -', 'live, as the packets arrive'],
+        ['tcpdump -i any -U -w - not tcp port 443 | playshark -', 'live, as the packets arrive'],
       ),
     )
     .action(async (file, options, { args }: Command) => {

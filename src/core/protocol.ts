@@ -8,6 +8,7 @@ import type { LayerKind } from './layer-kind.js';
 import type { DecodeOptions, Message, Slice } from './message.js';
 import type { NoticeKind } from './notice.js';
 import type { PayloadFacts } from './payload-facts.js';
+import type { IpTunnelSignature, TunnelSignature } from './tunnel.js';
 
 /** All that the engine knows of a protocol. */
 export interface Protocol extends LayerKind {
@@ -30,6 +31,8 @@ export interface Protocol extends LayerKind {
   payloadFacts?(message: Message): PayloadFacts;
   readonly stream?: StreamDissector;
   readonly datagram?: DatagramDissector;
+  /** Tried in this order, on traffic that no protocol has claimed. */
+  readonly tunnels?: readonly (TunnelSignature | IpTunnelSignature)[];
   /** Makes the run's one receiver of IPX that has no IP under it. */
   nativeIpx?(context: DissectionContext): (packet: NativeIpx) => void;
 }

@@ -2,7 +2,7 @@ import type { Family } from '../analysis/family.js';
 import type { Protocol } from '../core/protocol.js';
 import { data } from './common/data.js';
 import { joinHttp } from './common/http/http.js';
-import { UNDECODABLE } from './common/undecodable.js';
+import { tunnel } from './common/tunnels/index.js';
 import { DIRECTPLAY } from './directplay/index.js';
 import { PSP } from './psp/index.js';
 import { SHADNET } from './shadnet/index.js';
@@ -14,5 +14,5 @@ export const FAMILIES = [DIRECTPLAY, SHADNET, PSP] as const satisfies readonly F
 export const PROTOCOLS: readonly Protocol[] = [
   ...new Set(joinHttp(FAMILIES.flatMap(({ protocols }): readonly Protocol[] => protocols))),
   data,
-  ...UNDECODABLE,
+  tunnel,
 ].sort((a, b) => Number(!a.meanings) - Number(!b.meanings));

@@ -11,6 +11,7 @@ import { counted } from '../core/text.js';
 import type { Sighting } from '../net/sighting.js';
 import type { Catalog, StreamProtocol } from './catalog.js';
 import { TABLE_LIMIT } from './notices.js';
+import { TunnelWatch } from './tunnels.js';
 
 /** Receives what a run finds. */
 export interface Listener {
@@ -33,6 +34,7 @@ export class Context implements DissectionContext {
   readonly names = this.table<string, string>();
   /** Flows with secrets that the user has had decoded as something else. */
   readonly maskedFlows = new WeakSet<Flow>();
+  readonly tunnels: TunnelWatch;
   messageCount = 0;
   private readonly states = new Map<unknown, unknown>();
   private inner: (() => void)[] = [];
@@ -42,7 +44,9 @@ export class Context implements DissectionContext {
     readonly options: DecodeOptions,
     private readonly listener: Listener,
     private readonly dispatch: (flow: Flow, among: readonly StreamProtocol[]) => CarriedStream,
-  ) {}
+  ) {
+    this.tunnels = new TunnelWatch(catalog.protocols);
+  }
 
   shared<T>(State: new (context: DissectionContext) => T): T {
     let state = this.states.get(State) as T | undefined;

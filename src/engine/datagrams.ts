@@ -5,16 +5,19 @@ import type { DatagramSink } from '../net/network.js';
 import type { Claim, DatagramProtocol } from './catalog.js';
 import type { Context } from './context.js';
 import { watchDatagrams } from './secret-watch.js';
+import { TUNNEL_PAYLOADS_TRIED } from './tunnels.js';
 import { Unclaimed } from './unclaimed.js';
 
 const MOST_HELD = 8;
 const NONE: readonly Datagram[] = [];
+const IGNORES_ALL: DatagramDecoder = { receive() {} };
 
 /** Decides a UDP flow's protocol: a `-d` rule, then its content, then an announcement. Its port only makes a probe less strict. */
 export class DatagramDispatcher implements DatagramSink, BufferOwner {
   readonly isClosed = false;
   private session: DatagramDecoder | undefined = undefined;
   private held = NONE;
+  private passedOver = 0;
   private firstFrame: Frame | undefined = undefined;
   private lastFrame: Frame | undefined = undefined;
   private readonly owner: Claim<DatagramProtocol> | undefined;
@@ -76,7 +79,13 @@ export class DatagramDispatcher implements DatagramSink, BufferOwner {
       if (verdict === 'more' && held.length > 0) this.lookalike = protocol;
     }
     if (this.claimIfAnnounced(datagram)) return;
-    this.keep(isUndecided ? [...held.slice(1 - MOST_HELD), { ...datagram, bytes: Buffer.from(datagram.bytes) }] : NONE);
+    if (++this.passedOver <= TUNNEL_PAYLOADS_TRIED && context.tunnels.addDatagram(datagram, this.passedOver === 1))
+      this.session = IGNORES_ALL;
+    this.keep(
+      isUndecided && !this.session
+        ? [...held.slice(1 - MOST_HELD), { ...datagram, bytes: Buffer.from(datagram.bytes) }]
+        : NONE,
+    );
   }
 
   private claimIfAnnounced(datagram: Datagram): boolean {

@@ -4,6 +4,7 @@ import type { DecodeOptions } from '../core/message.js';
 import type { Notice } from '../core/notice.js';
 import type { Packet } from '../core/packet.js';
 import type { Protocol } from '../core/protocol.js';
+import type { Tunnel } from '../core/tunnel.js';
 import { Network, type PacketCounts } from '../net/network.js';
 import { Catalog, type DecodeAs } from './catalog.js';
 import { Context, type Listener } from './context.js';
@@ -20,6 +21,7 @@ export interface Totals extends PacketCounts {
   readonly first: Frame | undefined;
   readonly last: Frame;
   readonly notices: readonly Notice[];
+  readonly tunnels: readonly Tunnel[];
 }
 
 /** Packets in, messages out. */
@@ -45,6 +47,7 @@ export class Engine {
         openDatagrams: (flow) => new DatagramDispatcher(context, flow),
         locateIpx: (bytes) => context.shared(IpxFlows).locate(bytes, 0),
         receiveIpx: (packet) => receiveIpx?.(packet),
+        receiveOtherIp: (ip, frame) => context.tunnels.addPacket(ip, frame),
         report: (event) => listener.event?.(event),
         transported: (direction, frame, bytes) => listener.transported?.(direction, frame, bytes),
         sighted: listener.sighted,
@@ -73,12 +76,14 @@ export class Engine {
     const { network, context } = this;
     network.finish();
     context.budget.finish();
+    const tunnels = context.tunnels.finish(context.notices);
     return {
       ...network.counts,
       messages: context.messageCount,
       first: network.first,
       last: network.frame,
       notices: context.notices.list(),
+      tunnels,
     };
   }
 }

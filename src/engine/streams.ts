@@ -9,6 +9,7 @@ import { Identifier, type Identity } from './identify.js';
 import { SKIPPED } from './notices.js';
 import { StreamWatch } from './secret-watch.js';
 import { Servers } from './servers.js';
+import { TUNNEL_PAYLOADS_TRIED } from './tunnels.js';
 import { Unclaimed } from './unclaimed.js';
 
 type Held = { readonly direction: Direction } & ({ readonly chunk: Chunk } | { readonly gap: Gap });
@@ -21,6 +22,7 @@ export class StreamDispatcher implements CarriedStream, BufferOwner {
   private backlogCost = 0;
   private droppedBytes = 0;
   private closedEnds = 0;
+  private passedOver = 0;
   private isIgnored = false;
   private firstFrame: Frame | undefined = undefined;
   private watch: StreamWatch | undefined = undefined;
@@ -34,8 +36,7 @@ export class StreamDispatcher implements CarriedStream, BufferOwner {
   data(direction: Direction, chunk: Chunk): void {
     if (!this.firstFrame) this.begin(chunk.frame);
     this.watch?.add(direction, chunk);
-    if (!this.framers) {
-      if (this.isIgnored) return;
+    if (!this.framers && !this.isIgnored) {
       this.identifier ??= new Identifier(this.context, this.flow, this.protocols);
       const identity = this.identifier.add(direction, chunk);
       if (identity === 'never') this.ignore();
@@ -43,7 +44,9 @@ export class StreamDispatcher implements CarriedStream, BufferOwner {
         this.hold({ direction, chunk: { ...chunk, bytes: Buffer.from(chunk.bytes) } }, chunk.bytes.length);
       else this.claim(identity, chunk.frame, chunk);
     }
-    this.framers?.[direction.index].data(chunk);
+    if (this.framers) this.framers[direction.index].data(chunk);
+    else if (this.mayBeTunnel && this.context.tunnels.addSegment(direction, chunk, this.passedOver++ === 0))
+      this.ignore();
   }
 
   whole(direction: Direction, chunk: Chunk): void {
@@ -61,7 +64,8 @@ export class StreamDispatcher implements CarriedStream, BufferOwner {
       this.identifier?.interrupt(direction);
       if (!this.framers) this.hold({ direction, gap }, 0);
     }
-    this.framers?.[direction.index].gap(gap);
+    if (this.framers) this.framers[direction.index].gap(gap);
+    else if (this.mayBeTunnel) this.context.tunnels.addGap(direction, gap.length);
   }
 
   end(direction: Direction, frame: Frame, closed: boolean): void {
@@ -80,6 +84,10 @@ export class StreamDispatcher implements CarriedStream, BufferOwner {
     for (const direction of this.flow.directions) this.identifier?.interrupt(direction);
     this.release();
     if (this.droppedBytes > LIMITS.unidentifiedGiveUpBytes || this.flow.opener) this.ignore();
+  }
+
+  private get mayBeTunnel(): boolean {
+    return this.passedOver < TUNNEL_PAYLOADS_TRIED && this.flow.protocol === undefined && !this.watch;
   }
 
   private begin(frame: Frame): void {

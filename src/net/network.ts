@@ -27,6 +27,8 @@ export interface NetworkListener {
   /** The direction of the IPX packet that these bytes start with. */
   locateIpx(bytes: Buffer): Direction;
   receiveIpx(packet: NativeIpx): void;
+  /** Takes an IP packet that is not TCP, UDP or an ICMP error. */
+  receiveOtherIp(ip: IpHeader, frame: Frame): void;
   report(event: FlowEvent): void;
   /** Called for each TCP segment and UDP datagram, after its payload was handed on. */
   transported(direction: Direction, frame: Frame, payloadBytes: number): void;
@@ -147,6 +149,7 @@ export class Network implements TcpHost {
     const isTransport = ip.protocol === TCP || ip.protocol === UDP;
     if (!isTransport && !(ip.isFragment && ip.addressSize === 16)) {
       if (this.icmp.decode(ip)) this.receiveError(this.originalOf(packet) !== undefined);
+      else this.listener.receiveOtherIp(ip, frame);
       return;
     }
     if (ip.missing > 0) this.explainShortPacket(packet, cut, ip.missing);

@@ -5,9 +5,10 @@ import { type Direction, endpoint, flowKey, sourceOf } from '../../core/flow.js'
 import { IPX_HEADER, ipxLength, isSystemIpx } from '../../core/ipx.js';
 import { LIMITS } from '../../core/limits.js';
 import type { Message } from '../../core/message.js';
-import type { Notice } from '../../core/notice.js';
 import type { Packet } from '../../core/packet.js';
+import type { TunnelSample } from '../../core/tunnel.js';
 import { FAMILIES, PROTOCOLS } from '../../dissectors/index.js';
+import type { Totals } from '../../engine/engine.js';
 import { IcmpHeader } from '../../net/icmp.js';
 import { IpHeader, TCP, UDP, UDP_HEADER } from '../../net/ip.js';
 import { decodeLink, ETHERTYPE, LinkHeader, UNSUPPORTED_LINK } from '../../net/link.js';
@@ -30,6 +31,8 @@ export type Role =
   | 'unclaimed'
   /** It shows what its undecodable flow is. */
   | 'sample'
+  /** One of the few that name a tunnel. */
+  | 'tunnel'
   /** An ICMP error about a game's packet. */
   | 'error'
   | 'name lookup'
@@ -40,9 +43,11 @@ export type Role =
 export interface GamePacket {
   readonly role: Role;
   readonly indexed: IndexedPacket;
+  /** Of a tunnel's packet, the harmless bytes that name it. */
+  readonly tunnelParts: TunnelSample['parts'] | undefined;
 }
 
-const [GAVE_MESSAGE, GAVE_GAME_PAYLOAD, HAS_PAYLOAD, DREW_ERROR] = [1, 2, 4, 8];
+const [GAVE_MESSAGE, GAVE_GAME_PAYLOAD, HAS_PAYLOAD, DREW_ERROR, IS_TUNNEL] = [1, 2, 4, 8, 16];
 
 /** Such ports are for the system's own services, though a game may use one too. */
 const isPrivileged = (port: number): boolean => port < 1024;
@@ -88,6 +93,8 @@ export class GamePackets {
   private readonly peers = new BoundedMap<string, true>();
   /** By flow, the frame at which it was found to be undecodable. */
   private readonly undecodableAt = new Map<number | undefined, number>();
+  /** By the frame at which the payload was decoded. */
+  private readonly tunnelParts = new Map<number, TunnelSample['parts']>();
   private readonly lookups = new FailedLookups();
 
   constructor(scratch: ScratchStore) {
@@ -124,8 +131,13 @@ export class GamePackets {
   };
 
   /** Ends that pass. The few flows that a notice cites as undecodable may be the game's. */
-  finish(notices: readonly Notice[]): void {
+  finish({ notices, tunnels }: Totals): void {
     this.placeholders.finish(notices);
+    for (const { frame, parts } of tunnels.flatMap(({ samples }) => samples)) {
+      const { flow } = this.index.get(frame);
+      if (flow !== undefined) this.flags.add(flow, IS_TUNNEL);
+      this.tunnelParts.set(frame, [...(this.tunnelParts.get(frame) ?? []), ...parts]);
+    }
     for (const frame of notices.flatMap(({ id, frames }) => (id.startsWith('undecodable.') ? frames : []))) {
       const { flow } = this.index.get(frame);
       if (flow !== undefined) this.undecodableAt.set(flow, frame);
@@ -135,11 +147,16 @@ export class GamePackets {
   /** Undefined for another program's packet. */
   classify(packet: Packet): GamePacket | undefined {
     const indexed = this.index.get(packet.number);
-    const role = this.roleOf(packet, indexed);
-    return role && { role, indexed };
+    const tunnelParts = this.tunnelParts.get(indexed.decodedAt ?? packet.number);
+    const role = this.roleOf(packet, indexed, tunnelParts !== undefined);
+    return role && { role, indexed, tunnelParts };
   }
 
-  private roleOf({ number, linkType, bytes, originalLength }: Packet, indexed: IndexedPacket): Role | undefined {
+  private roleOf(
+    { number, linkType, bytes, originalLength }: Packet,
+    indexed: IndexedPacket,
+    namesTunnel: boolean,
+  ): Role | undefined {
     const { link, ip, icmp } = this;
     const { flow, decodedAt } = indexed;
     if (bytes.length === 0 || number > this.placeholders.lastFrame) return undefined;
@@ -150,15 +167,16 @@ export class GamePackets {
     if (link.type === ETHERTYPE.ipx) return this.flags.has(flow, GAVE_MESSAGE) ? 'ipx' : undefined;
     if (link.type !== ETHERTYPE.ipv4 && link.type !== ETHERTYPE.ipv6) return undefined;
     if (!ip.decode(bytes, link.start, Math.max(0, originalLength - bytes.length))) return undefined;
+    if (namesTunnel) return 'tunnel';
     if (!this.hasMessages && this.lookups.hasName(ip)) return 'name lookup';
     if (icmp.decode(ip)) return this.isGameFlow(icmp.quoted, flow, true) ? 'error' : undefined;
-    if (tunnelsSystemIpx(ip)) return undefined;
+    // A tunnel carries all of a machine's traffic, so the packets that name it must do.
+    if (this.flags.has(flow, IS_TUNNEL) || tunnelsSystemIpx(ip)) return undefined;
     const undecodableAt = this.undecodableAt.get(flow);
     if (undecodableAt === undefined) {
       if (this.isGameFlow(ip, flow, ip.isFragment && canCarryGame(ip))) return 'traffic';
       return flow !== undefined && this.isBetweenPeers(ip) ? 'unclaimed' : undefined;
     }
-    // A tunnel carries all of a machine's traffic, so one datagram must do.
     if (ip.protocol !== TCP) return decodedAt === undecodableAt ? 'sample' : undefined;
     return number <= undecodableAt ? 'sample' : 'traffic';
   }

@@ -122,7 +122,7 @@ class ScrubPasses {
   }
 
   async rewrite({ totals }: Outcome, draft: ScratchStore): Promise<void> {
-    this.game.finish(totals.notices);
+    this.game.finish(totals);
     const writer = new PcapngWriter((bytes) => {
       draft.append(bytes);
       this.draftSize += bytes.length;

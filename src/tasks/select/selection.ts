@@ -28,6 +28,7 @@ export interface SelectionReport {
 const [COMPLETES, CARRIES, IS_NEEDED, HOLDS_SECRET] = [0, 1, 2, 3];
 const [CHOSEN_FLOW, SECRET_FLOW] = [1, 2];
 const MOST_COMMENTS = 64;
+const GRE_HEADER = 4;
 const LOOKUP_COMMENTS: Partial<Record<Role, string>> = {
   'name lookup': 'a look-up that failed, perhaps of the server',
   'address lookup': 'an address that never answered, perhaps the server',
@@ -79,7 +80,7 @@ export class Selection {
   /** The second pass. Undefined if there is no capture, or if the job was aborted: discard what the sink has then. */
   async write(first: Reading, outcome: Outcome, sink: ByteSink): Promise<SelectionReport | undefined> {
     if (!hasResult(this.job, outcome)) return undefined;
-    this.game.finish(outcome.totals.notices);
+    this.game.finish(outcome.totals);
     const writer = new PcapngWriter((bytes) => sink.write(bytes));
     const onPacket = (packet: Packet): void => this.copy(packet, writer);
     await first.again({ onPacket, skipsDecoding: true, keepPace: () => sink.drain?.() }, { message() {} }).read();
@@ -119,7 +120,10 @@ export class Selection {
     // Such a frame may be anything, even keystrokes on USB. The other unreadable types are used only by games.
     const { type } = game.link;
     const isAnything = found?.role === 'unreadable' && (type === UNSUPPORTED_LINK || type === ENCRYPTED_WIFI);
-    this.put(writer, isAnything ? placeholderOf(packet, type) : packet, comments.slice(0, MOST_COMMENTS));
+    // What follows GRE's header is the user's other traffic, in clear.
+    const isCut = found?.role === 'tunnel' && flow === undefined;
+    const copy = isCut ? { ...packet, bytes: packet.bytes.subarray(0, game.ip.start + GRE_HEADER) } : packet;
+    this.put(writer, isAnything ? placeholderOf(packet, type) : copy, comments.slice(0, MOST_COMMENTS));
     report.mayHoldSecrets ||= holdsSecret || (found?.role === 'error' && this.flags.has(flow, SECRET_FLOW));
   }
 

@@ -1,2 +1,4 @@
 vpn-outside:
   truth: "A VPN, seen from outside."
+  faults: []
+  mentions: ZeroTier

@@ -18,6 +18,12 @@ const MOST_INTERFACES = 256;
 /** Enough to tell which undecodable protocol a flow speaks, and too few to hold anything of the user's. */
 const SAMPLE_BYTES = 16;
 
+/** Makes the payload that starts `at` all zeros, but for what names the tunnel. */
+function showTunnel({ bytes, length }: FrameBuilder, at: number, { tunnelParts = [] }: GamePacket): void {
+  const payload = bytes.subarray(at, length).fill(0);
+  for (const part of tunnelParts) part.bytes.copy(payload, part.at);
+}
+
 /** Writes every packet again: a game's with stand-ins, and any other as a placeholder, so that frame numbers stay. */
 export class PacketScrubber {
   readonly counts = { gamePackets: 0, unclaimedPackets: 0, otherPackets: 0, unexplainedBytes: 0 };
@@ -71,7 +77,8 @@ export class PacketScrubber {
     else if (role === 'error')
       builder.icmpError(ip, game.icmp, this.addressesOf(ip), this.addressesOf(game.icmp.quoted));
     else {
-      if (ip.isFragment) this.appendFragment(ip, found.indexed);
+      if (role === 'tunnel' && found.indexed.flow === undefined) this.appendIpTunnel(ip, found);
+      else if (ip.isFragment) this.appendFragment(ip, found);
       else this.appendWhole(ip, found);
       if (packet.originalLength > packet.bytes.length) missing = ip.missing;
     }
@@ -86,7 +93,8 @@ export class PacketScrubber {
     };
   }
 
-  private appendWhole(ip: IpHeader, { role, indexed }: GamePacket): void {
+  private appendWhole(ip: IpHeader, found: GamePacket): void {
+    const { role, indexed } = found;
     const { builder } = this;
     const { bytes, start, end, protocol, transportHeaderSize } = ip;
     const { length, decodedAt = 0 } = indexed;
@@ -102,7 +110,8 @@ export class PacketScrubber {
       // The rest counts up, so that it still looks as varied as a cipher's output.
       for (let index = 0; index < size; index++) builder.bytes[at + index] = index;
       copyBytes(bytes, from, from + Math.min(size, SAMPLE_BYTES), builder.bytes, at);
-    } else if (role === 'traffic') this.patch(builder, at, indexed, protocol);
+    } else if (role === 'tunnel') showTunnel(builder, at, found);
+    else if (role === 'traffic') this.patch(builder, at, indexed, protocol);
     builder.sealTransport(headerAt, protocol, addresses, length - size);
   }
 
@@ -115,23 +124,32 @@ export class PacketScrubber {
     return indexed.length - size;
   }
 
-  private appendFragment(ip: IpHeader, indexed: IndexedPacket): void {
+  private appendIpTunnel(ip: IpHeader, found: GamePacket): void {
     const { builder } = this;
-    const { reassembled, decodedAt = 0 } = indexed;
+    const size = ip.end - ip.start;
+    builder.ipHeader(ip, this.addressesOf(ip), size + ip.missing);
+    showTunnel(builder, builder.pad(size), found);
+  }
+
+  private appendFragment(ip: IpHeader, found: GamePacket): void {
+    const { builder } = this;
+    const { reassembled, decodedAt = 0 } = found.indexed;
     const [addresses, size] = [this.addressesOf(ip), ip.end - ip.start];
     builder.ipHeader(ip, addresses, size + ip.missing, ip.id, reassembled?.start ? DESTINATION_OPTIONS : ip.protocol);
     if (reassembled) {
-      const datagram = this.datagrams.obtain(decodedAt, () => this.datagramOf(indexed, reassembled, addresses));
+      const datagram = this.datagrams.obtain(decodedAt, () => this.datagramOf(found, reassembled, addresses));
       builder.append(datagram.subarray(ip.fragmentOffset), size);
     } else builder.blankTransport(ip, addresses);
   }
 
   /** What the fragments are cut from. IPv6 options in front of the transport become padding. */
-  private datagramOf(indexed: IndexedPacket, { protocol, start, header }: Reassembled, addresses: AddressPair): Buffer {
+  private datagramOf(found: GamePacket, { protocol, start, header }: Reassembled, addresses: AddressPair): Buffer {
     const builder = new FrameBuilder();
     builder.append(Buffer.of(protocol, start / 8 - 1), start);
     builder.transportHeader(protocol, header, 0, header.length);
-    this.patch(builder, builder.pad(indexed.length, BLANK), indexed, protocol);
+    const at = builder.pad(found.indexed.length, BLANK);
+    if (found.role === 'tunnel') showTunnel(builder, at, found);
+    else this.patch(builder, at, found.indexed, protocol);
     builder.sealTransport(start, protocol, addresses);
     return builder.frame;
   }
