@@ -1,4 +1,8 @@
-import type { Diagnosis, Summary } from './analysis/analysis.js';
+import type { Summary } from './analysis/analysis.js';
+import type { Diagnosis } from './analysis/diagnosis.js';
+
+export type { StepRow } from './analysis/step-rows.js';
+
 import { CAVEAT, type Result } from './analysis/questions/inquiry.js';
 import { UsageError } from './core/errors.js';
 import { listed } from './core/text.js';

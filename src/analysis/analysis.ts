@@ -2,12 +2,14 @@ import type { FlowEvent, Frame } from '../core/flow.js';
 import type { Message } from '../core/message.js';
 import type { Notice } from '../core/notice.js';
 import { CONNECTION_FINDINGS, examineConnections, narrateConnections } from './connection-findings.js';
+import { conclude, type Diagnosis, STEP_FINDINGS } from './diagnosis.js';
 import type { Family } from './family.js';
 import type { FindingKinds } from './finding-kinds.js';
-import { type Finding, Findings } from './findings.js';
+import { Findings } from './findings.js';
 import { type Ending, Model } from './model.js';
 import { type Conversation, Statistics, type TypeCount } from './statistics.js';
-import { Chronicle, type Step, type StoryEvent, type StoryPlayer, type StorySession } from './story.js';
+import { Steps } from './steps.js';
+import { Chronicle, type StoryEvent, type StoryPlayer, type StorySession } from './story.js';
 
 /** What the engine counted. */
 interface Totals extends Ending {
@@ -38,23 +40,15 @@ export interface Summary {
   readonly omitted: { readonly players: number; readonly timeline: number; readonly conversations: number };
 }
 
-export interface Diagnosis {
-  readonly findings: readonly Finding[];
-  /** By id, how many more findings there were than are listed. */
-  readonly omitted: Readonly<Record<string, number>>;
-  readonly working: readonly Step[];
-  /** Whose own traffic is in the capture, and what that can show. */
-  readonly view: string;
-}
-
 export const findingKindsOf = (families: readonly Family[]): FindingKinds =>
-  Object.assign({}, CONNECTION_FINDINGS, ...families.map(({ findings }) => findings));
+  Object.assign({}, STEP_FINDINGS, CONNECTION_FINDINGS, ...families.map(({ findings }) => findings));
 
 /** The summary and the diagnosis of one capture, from one model. */
 export class Analysis {
   readonly model: Model;
   private readonly story: Chronicle;
   private readonly findings: Findings;
+  private readonly steps: ReadonlyMap<Family, Steps>;
   private readonly statistics = new Statistics();
   private readonly clients = new Set<string>();
 
@@ -62,11 +56,12 @@ export class Analysis {
     const model = new Model(families);
     this.model = model;
     this.story = new Chronicle(model.tables);
+    this.steps = new Map(families.map((family) => [family, new Steps(family.steps ?? {}, model.tables)]));
     this.findings = new Findings(findingKindsOf(families));
     for (const family of families) family.narrate(model.of(family), this.story.storyOf(family.key));
     narrateConnections(model, this.story);
     examineConnections(model, this.findings);
-    for (const family of families) family.examine(model.of(family), this.findings);
+    for (const [family, steps] of this.steps) family.examine(model.of(family), this.findings, steps);
     model.connections.on(
       'talked',
       ({ address, service }) => service.use !== 'peer' && this.clients.size < 2 && this.clients.add(address),
@@ -83,7 +78,7 @@ export class Analysis {
   finish(totals: Totals): { summary: Summary; diagnosis: Diagnosis; notices: Notice[] } {
     const notices = this.model.finish(totals);
     const { packets, tcp, udp, ipx, messages, bytes, duplicates, first, last } = totals;
-    const { players, sessions, timeline, eventsOmitted, playersSeen, steps } = this.story;
+    const { players, sessions, timeline, eventsOmitted, playersSeen } = this.story;
     const { protocols, types, conversations, conversationCount } = this.statistics;
     const omitted = {
       players: playersSeen - players.length,
@@ -113,12 +108,13 @@ export class Analysis {
         conversations,
         omitted,
       },
-      diagnosis: {
-        findings: this.findings.list(notices, messages > 0),
-        omitted: Object.fromEntries(this.findings.omitted),
-        working: steps,
+      diagnosis: conclude({
+        steps: this.steps,
+        findings: this.findings,
+        notices,
+        hasMessages: messages > 0,
         view: this.view,
-      },
+      }),
     };
   }
 

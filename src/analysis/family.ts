@@ -6,6 +6,7 @@ import type { Connections, Service } from './connections.js';
 import type { FindingKinds } from './finding-kinds.js';
 import type { Findings } from './findings.js';
 import type { Question } from './questions/question.js';
+import type { StepKinds, Steps } from './steps.js';
 import type { Story } from './story.js';
 import type { Tunnels } from './tunnels.js';
 
@@ -29,6 +30,7 @@ export interface Family<
   Model extends FamilyModel = FamilyModel,
   FindingId extends string = string,
   Protocols extends Protocol = Protocol,
+  StepId extends string = string,
 > {
   /** Its name in JSON. */
   readonly key: string;
@@ -36,16 +38,23 @@ export interface Family<
   /** With the common ones that carry them. They are tried on a flow in this order, so the surest come first. */
   readonly protocols: readonly Protocols[];
   readonly services: readonly Service[];
+  /** The steps that lead to play, in order. */
+  readonly steps?: StepKinds<StepId>;
   readonly findings: FindingKinds<FindingId>;
   readonly questions: readonly Question<Model>[];
   createModel(context: AnalysisContext): Model;
   /** Subscribes the summary's players, sessions and timeline to the model. */
   narrate(model: Model, story: Story): void;
-  /** Subscribes the findings to the model. */
-  examine(model: Model, findings: Findings<NoInfer<FindingId>>): void;
+  /** Subscribes the steps and the findings to the model. */
+  examine(model: Model, findings: Findings<NoInfer<FindingId>>, steps: Steps<NoInfer<StepId>>): void;
 }
 
-/** Checks that the parts fit one another: one model, and no finding that is not declared. */
-export const defineFamily = <Model extends FamilyModel, FindingId extends string, Protocols extends Protocol>(
-  family: Family<Model, FindingId, Protocols>,
+/** Checks that the parts fit one another: one model, and no step or finding that is not declared. */
+export const defineFamily = <
+  Model extends FamilyModel,
+  FindingId extends string,
+  Protocols extends Protocol,
+  StepId extends string,
+>(
+  family: Family<Model, FindingId, Protocols, StepId>,
 ): Family<FamilyModel, string, Protocols> => family as unknown as Family<FamilyModel, string, Protocols>;

@@ -4,6 +4,8 @@ export const RANKS = ['connection', 'login', 'meeting', 'play', 'silence', 'loss
 export interface FindingKind {
   /** Within a rank, findings are listed in the order of their declarations. */
   readonly rank: (typeof RANKS)[number];
+  /** Many causes look like this, so it is folded under any that is found for the same players. */
+  readonly isSymptom?: boolean;
   /** Its row in the manual. */
   readonly meaning: string;
 }

@@ -1,116 +1,129 @@
 import type { Frame } from '../core/flow.js';
 import type { Severity } from '../core/message.js';
-import type { Notice } from '../core/notice.js';
 import { type FindingKinds, likeliestFirst } from './finding-kinds.js';
+import { labelsOf, type Who } from './people.js';
+import type { Step } from './steps.js';
 
 export interface Finding {
   readonly id: string;
-  severity: Severity;
+  readonly severity: Severity;
   readonly message: string;
   readonly advice: string;
-  frames: number[];
+  readonly frames: readonly number[];
+  /** Who is affected. */
   readonly players: readonly string[];
+  /** Who must follow the advice, where that is known. */
+  readonly who_must_act?: readonly string[];
+  /** The first step that it makes fail. */
+  readonly step?: string;
   /** Whether this capture proves the cause, or only suggests it. */
   readonly certainty: 'proved' | 'suggested';
   /** What to capture to be sure. */
   readonly to_be_sure?: string;
-  count: number;
+  readonly count: number;
+  /** Faults that follow from this one. */
+  readonly consequences?: readonly Finding[];
 }
+
+/** For `toBeSure`, where the packets leave no other explanation. */
+export const PROVED = Symbol('proved');
 
 export interface Observation<Id extends string> {
   readonly id: Id;
   readonly severity?: Severity;
-  readonly players: readonly string[];
+  readonly players: readonly Who[];
+  readonly mustAct?: readonly Who[];
+  /** The steps that it makes fail. None for a note, or for trouble that players can play through. */
+  readonly fails?: readonly Step[];
+  /** The cause as a short clause without a capital, for the headline: "their port offsets differ". */
+  readonly because?: string;
+  /** A whole sentence, where "NAMES could not STEP: BECAUSE" would not be true or clear. */
+  readonly headline?: string;
   readonly message: string;
   readonly advice: string;
-  readonly frames: readonly (Frame | undefined)[];
-  /** Given when the cause is only suggested. */
-  readonly toBeSure?: string | undefined;
-  /** Tells two findings of one id about the same players apart. */
+  readonly frames: readonly (Pick<Frame, 'number'> | undefined)[];
+  /** What to capture to be sure of the cause. */
+  readonly toBeSure?: string | typeof PROVED | undefined;
+  /** Tells two faults of one id apart. Those with the same detail, and the same players who must act, are one. */
   readonly detail?: string | number;
+  /** How many times this stands for. */
+  readonly count?: number;
 }
 
-const MOST_OF_ONE_KIND = 25;
-const MOST_FRAMES = 12;
+/** One fault, however often it was observed. */
+export interface Fault {
+  readonly first: Observation<string>;
+  severity: Severity;
+  players: Who[];
+  frames: number[];
+  count: number;
+  readonly fails: Set<Step>;
+}
 
-/** The findings of one capture. The same fault among the same players is one finding. */
+export const MOST_OF_ONE_KIND = 25;
+const MOST_FRAMES = 12;
+const MOST_PLAYERS = 32;
+const MOST_STEPS = 256;
+
+/** Collects the findings of one capture. */
 export class Findings<Id extends string = string> {
   /** By id, how many more there were than are kept. */
   readonly omitted = new Map<string, number>();
-  private readonly byId = new Map<string, Map<string, Finding>>();
+  private readonly byId = new Map<string, Map<string, Fault>>();
   private readonly order: readonly string[];
 
-  constructor(kinds: FindingKinds<Id>) {
+  constructor(readonly kinds: FindingKinds<Id>) {
     this.order = likeliestFirst(kinds);
   }
 
-  raise({ id, severity = 'warning', players, message, advice, frames, toBeSure, detail = '' }: Observation<Id>): void {
-    const ofThisKind = this.byId.get(id) ?? new Map<string, Finding>();
-    this.byId.set(id, ofThisKind);
-    const key = keyOf(players, detail);
-    const numbers = frames.flatMap((frame) => frame?.number ?? []);
-    const known = ofThisKind.get(key);
-    if (known && (known.severity !== 'note' || severity === 'note')) {
-      known.count++;
-      if (known.frames.length < MOST_FRAMES) known.frames = sorted([...known.frames, ...numbers]);
-    } else if (known || ofThisKind.size < MOST_OF_ONE_KIND) {
-      const certainty = toBeSure ? 'suggested' : 'proved';
-      ofThisKind.set(key, {
-        id,
-        severity,
-        message,
-        advice,
-        frames: sorted(numbers),
-        players: [...new Set(players)],
-        certainty,
-        ...(toBeSure && { to_be_sure: toBeSure }),
-        count: 1,
-      });
-    } else this.omitted.set(id, (this.omitted.get(id) ?? 0) + 1);
-  }
-
-  /** Makes a finding a note, since the player got past it later. */
-  resolve(id: Id, player: string): void {
-    for (const finding of this.byId.get(id)?.values() ?? [])
-      if (finding.players[0] === player) finding.severity = 'note';
-  }
-
-  /** Whether a warning that ranks above `id` already names one of these players. */
-  isExplained(id: Id, players: readonly string[]): boolean {
-    const causes = this.order
-      .slice(0, this.order.indexOf(id))
-      .flatMap((cause) => [...(this.byId.get(cause)?.values() ?? [])]);
-    return causes.some(
-      (cause) => cause.severity !== 'note' && players.some((player) => cause.players.includes(player)),
+  /** The likeliest root cause first. */
+  get all(): Fault[] {
+    return this.order.flatMap((id) =>
+      [...(this.byId.get(id)?.values() ?? [])].sort((a, b) => (a.frames[0] ?? 0) - (b.frames[0] ?? 0)),
     );
   }
 
-  /** What is wrong with the capture is no fault of the session, unless it left nothing to judge. */
-  list(notices: readonly Notice[], hasMessages: boolean): Finding[] {
-    const ofTheCapture = notices.map(({ id, severity, message, advice, frames }): Finding => {
-      const sentence = `${message.charAt(0).toUpperCase()}${message.slice(1)}.`;
-      return {
-        id,
-        severity: hasMessages ? 'note' : severity,
-        message: sentence,
-        advice,
-        frames: [...frames],
-        players: [],
-        certainty: 'proved',
-        count: 1,
-      };
-    });
-    const own = [...this.byId.values()].flatMap((ofOneKind) => [...ofOneKind.values()]);
-    // Notes come last, and those about the capture after those about the session.
-    const rankOf = ({ id, severity }: Finding): number =>
-      (severity === 'note' ? 2 * this.order.length : 0) +
-      (this.byId.has(id) ? this.order.indexOf(id) : this.order.length);
-    return [...own, ...ofTheCapture].sort((a, b) => rankOf(a) - rankOf(b) || (a.frames[0] ?? 0) - (b.frames[0] ?? 0));
+  raise(observation: Observation<Id>): void {
+    const { id, severity = 'warning', players, mustAct = players, fails = [], detail = '', count = 1 } = observation;
+    const ofThisKind = this.byId.get(id) ?? new Map<string, Fault>();
+    this.byId.set(id, ofThisKind);
+    const key = `${labelsOf(mustAct).sort().join('\n')}\n${detail}`;
+    let fault = ofThisKind.get(key);
+    if (!fault && ofThisKind.size >= MOST_OF_ONE_KIND) {
+      this.omitted.set(id, (this.omitted.get(id) ?? 0) + 1);
+      return;
+    }
+    if (!fault || (fault.severity === 'note' && severity !== 'note')) {
+      fault = { first: observation, severity, players: [], frames: [], count: 0, fails: new Set() };
+      ofThisKind.set(key, fault);
+    }
+    fault.count += count;
+    fault.players = [...new Set([...fault.players, ...players])].slice(0, MOST_PLAYERS);
+    if (fault.frames.length < MOST_FRAMES) {
+      const numbers = observation.frames.flatMap((frame) => frame?.number ?? []);
+      fault.frames = [...new Set([...fault.frames, ...numbers])].sort((a, b) => a - b);
+    }
+    if (severity !== 'note' && fault.fails.size < MOST_STEPS) for (const step of fails) fault.fails.add(step);
+  }
+
+  /** Makes a finding a note, since the player got past it later. */
+  resolve(id: Id, player: Who): void {
+    const [label] = labelsOf([player]);
+    for (const fault of this.byId.get(id)?.values() ?? []) {
+      if (labelsOf(fault.players)[0] !== label) continue;
+      fault.severity = 'note';
+      fault.fails.clear();
+    }
+  }
+
+  /** Whether a warning that ranks above `id` already names one of these players. */
+  isExplained(id: Id, players: readonly Who[]): boolean {
+    const labels = labelsOf(players);
+    return this.order
+      .slice(0, this.order.indexOf(id))
+      .flatMap((cause) => [...(this.byId.get(cause)?.values() ?? [])])
+      .some((cause) => isFault(cause) && labelsOf(cause.players).some((label) => labels.includes(label)));
   }
 }
 
-const keyOf = (players: readonly string[], detail: string | number): string =>
-  `${players.toSorted().join('\n')}\n${detail}`;
-const sorted = (numbers: readonly number[]): number[] => [...new Set(numbers)].sort((a, b) => a - b);
-
-export const isFault = ({ severity }: Finding): boolean => severity !== 'note';
+export const isFault = ({ severity }: { readonly severity: Severity }): boolean => severity !== 'note';

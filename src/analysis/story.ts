@@ -31,13 +31,6 @@ export interface StoryEvent {
   last_time: number;
 }
 
-/** A step that was seen to work. */
-export interface Step {
-  readonly step: string;
-  readonly frame: number;
-  count: number;
-}
-
 interface Folding {
   readonly routine?: boolean;
   /** Every repeat joins the first, however late: for what is polled or streamed. */
@@ -70,7 +63,6 @@ export class Chronicle {
   private readonly byId: BoundedMap<string, StoryPlayer>;
   private readonly byKey: BoundedMap<string, StorySession>;
   private readonly latest = new Map<string, { event: StoryEvent; index: number }>();
-  private readonly working = new Map<string, Step>();
 
   constructor(tables: Tables) {
     this.byId = tables.create();
@@ -83,10 +75,6 @@ export class Chronicle {
 
   get sessions(): StorySession[] {
     return this.byKey.values();
-  }
-
-  get steps(): Step[] {
-    return [...this.working.values()];
   }
 
   storyOf(family: string): Story {
@@ -135,9 +123,5 @@ export class Chronicle {
     }
   }
 
-  worked(step: string, { number }: Frame): void {
-    const known = this.working.get(step);
-    if (known) known.count++;
-    else this.working.set(step, { step, frame: number, count: 1 });
-  }
+  worked(_step: string, _frame: Frame): void {}
 }

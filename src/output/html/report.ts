@@ -1,5 +1,6 @@
 import { sha256 } from '#platform';
-import type { Diagnosis, Summary } from '../../analysis/analysis.js';
+import type { Summary } from '../../analysis/analysis.js';
+import type { Diagnosis } from '../../analysis/diagnosis.js';
 import { isFault } from '../../analysis/findings.js';
 import type { Result } from '../../analysis/questions/inquiry.js';
 import type { FlowEvent } from '../../core/flow.js';

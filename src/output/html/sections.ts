@@ -1,9 +1,10 @@
-import type { Diagnosis, Summary } from '../../analysis/analysis.js';
+import type { Summary } from '../../analysis/analysis.js';
+import type { Diagnosis } from '../../analysis/diagnosis.js';
 import type { Finding } from '../../analysis/findings.js';
 import { CAVEAT, type Result } from '../../analysis/questions/inquiry.js';
 import { counted, grouped } from '../../core/text.js';
 import { cellText, type Table } from '../table.js';
-import { headline } from '../text/diagnosis.js';
+import { STATE_WORDS, stepLines } from '../text/diagnosis.js';
 import { byVerdict } from '../text/questions.js';
 import { abridge, repeatsOf, summaryTables } from '../text/summary.js';
 import { type Content, frameLinks, html, type Markup } from './markup.js';
@@ -16,11 +17,11 @@ const isSettled = ({ verdict }: Result): boolean => verdict !== 'inconclusive';
 /** Every frame that these sections link to. */
 export const linkedFrames = (
   summary: Summary,
-  { findings, working }: Diagnosis,
+  { findings, steps }: Diagnosis,
   results: readonly Result[],
 ): number[] => [
   ...findings.flatMap(({ frames }) => frames),
-  ...working.map(({ frame }) => frame),
+  ...stepLines(steps).flatMap(({ frames }) => frames),
   ...abridge(summary, LIMITS.events).events.flatMap((event) => event?.frame ?? []),
   ...results.filter(isSettled).flatMap(({ frames }) => frames.slice(0, FRAMES_OF_A_VERDICT)),
 ];
@@ -39,20 +40,20 @@ function table([title, { head, rows, omitted }]: [string, Table]): Content {
   );
 }
 
-const finding = ({ id, severity, message, advice, frames, to_be_sure }: Finding): Markup =>
+const finding = ({ id, severity, message, advice, frames, to_be_sure, consequences = [] }: Finding): Markup =>
   html`<div class="finding ${severity}"><span class="badge">${severity}</span> <code>${id}</code><p>${message}</p>
+${consequences.map((each) => html`<p class="faint">As a result: ${each.message}</p>`)}
 ${advice && html`<p><b>What to do:</b> ${advice}</p>`}
 ${to_be_sure && html`<p class="faint">This capture only suggests the cause. ${to_be_sure}</p>`}
 ${frames.length > 0 && html`<p class="faint">Evidence: ${frames.length === 1 ? 'frame' : 'frames'} ${frameLinks(frames)}</p>`}</div>`;
 
 export function findingsSection(diagnosis: Diagnosis): Markup {
-  const { findings, omitted, working, view } = diagnosis;
-  const steps = working.map(
-    ({ step, frame }) => html`<li>${step} <span class="faint">(frame ${frameLinks([frame])})</span></li>`,
-  );
-  return html`<p>${headline(diagnosis)}</p>${findings.map(finding)}
-${Object.entries(omitted).map(([id, count]) => leftOut(count, `${id} finding`))}
-${steps.length > 0 && html`<h3>Seen to work</h3><ul class="steps">${steps}</ul>`}<p class="faint">${view}</p>`;
+  const { headline, findings, view } = diagnosis;
+  const steps = stepLines(diagnosis.steps).map(({ title, state, who, frames }) => {
+    const [mark, words] = STATE_WORDS[state];
+    return html`<li class="${state}"><b>${mark}</b> ${title} <span class="faint">${words}: ${who} ${frameLinks(frames)}</span></li>`;
+  });
+  return html`<p><b>${headline}</b></p>${steps.length > 0 && html`<ul class="steps">${steps}</ul>`}${findings.map(finding)}<p class="faint">${view}</p>`;
 }
 
 export function summarySection(summary: Summary): Markup {

@@ -1,54 +1,94 @@
-import type { Diagnosis } from '../../analysis/analysis.js';
-import { isFault } from '../../analysis/findings.js';
-import { counted, grouped } from '../../core/text.js';
-import type { Palette } from '../palette.js';
+import type { Diagnosis } from '../../analysis/diagnosis.js';
+import type { Finding } from '../../analysis/findings.js';
+import type { StepRow } from '../../analysis/step-rows.js';
+import type { StepState } from '../../analysis/steps.js';
+import { groupBy } from '../../core/group-by.js';
+import { counted, grouped, listed } from '../../core/text.js';
+import type { Paint, Palette } from '../palette.js';
 import { wrapped } from '../table.js';
 
 const MOST_SHOWN_OF_ONE_KIND = 3;
+const MOST_PARTIES = 4;
+const FRAMES_OF_A_STEP = 3;
 
-export function headline({ findings, working }: Diagnosis): string {
-  const faults = findings.filter(isFault).length;
-  if (faults > 0)
-    return faults === 1
-      ? 'One fault was found.'
-      : `${grouped(faults)} faults were found, the likeliest root cause first.`;
-  return working.length > 0
-    ? 'No fault was found.'
-    : 'No fault was found, but no step of a session was seen to work either.';
+export const STATE_WORDS: Readonly<Record<StepState, readonly [mark: string, words: string]>> = {
+  worked: ['✓', 'worked'],
+  failed: ['✗', 'failed'],
+  not_reached: ['·', 'not reached'],
+  not_visible: ['?', 'not visible'],
+};
+
+/** A step in one state, with everyone for whom it has that state. */
+export interface StepLine {
+  readonly title: string;
+  readonly state: StepState;
+  readonly who: string;
+  readonly frames: readonly number[];
+}
+
+export function stepLines(rows: readonly StepRow[]): StepLine[] {
+  return [...groupBy(rows, ({ family, step, state }) => `${family} ${step} ${state}`).values()].map((same) => {
+    const { title, state } = same[0] as StepRow;
+    const parties = same.map(({ players }) => players.join(' and '));
+    const shown = parties.length > MOST_PARTIES ? parties.slice(0, MOST_PARTIES - 1) : parties;
+    const more = parties.length > shown.length ? [`${grouped(parties.length - shown.length)} more`] : [];
+    const frames = [...new Set(same.flatMap((row) => row.frames[0] ?? []))].sort((a, b) => a - b);
+    return { title, state, who: [...shown, ...more].join(', '), frames: frames.slice(0, FRAMES_OF_A_STEP) };
+  });
+}
+
+const framesText = (frames: readonly number[]): string =>
+  `${frames.length === 1 ? 'frame' : 'frames'} ${frames.join(', ')}`;
+
+function stepsText(rows: readonly StepRow[], palette: Palette, width: number): string {
+  const lines = stepLines(rows);
+  const titleWidth = Math.max(0, ...lines.map(({ title }) => title.length));
+  const paints: Record<StepState, Paint> = {
+    worked: palette.good,
+    failed: palette.severity.error,
+    not_reached: palette.faint,
+    not_visible: palette.faint,
+  };
+  return lines
+    .map(({ title, state, who, frames }) => {
+      const [mark, words] = STATE_WORDS[state];
+      const lead = `  ${mark} ${title.padEnd(titleWidth)}  `;
+      const rest = `${state === 'worked' ? '' : `${words}: `}${who}${frames.length > 0 ? ` (${framesText(frames)})` : ''}`;
+      return paints[state](lead) + wrapped(rest, width, ' '.repeat(lead.length)).slice(lead.length);
+    })
+    .join('');
+}
+
+function findingText(finding: Finding, palette: Palette, width: number): string {
+  const { id, severity, message, advice, frames, to_be_sure, count, who_must_act, consequences = [] } = finding;
+  const paragraphs = [
+    message,
+    frames.length > 0 && `Evidence: ${framesText(frames)}${count > 2 ? ` (seen ${counted(count, 'time')})` : ''}.`,
+    advice && `What to do${who_must_act?.length ? ` (${listed(who_must_act)})` : ''}: ${advice}`,
+    to_be_sure && `This capture only suggests the cause. ${to_be_sure}`,
+  ];
+  const followed = consequences.slice(0, MOST_SHOWN_OF_ONE_KIND).map((each) => `As a result: ${each.message}`);
+  const text = (lines: readonly (string | false | undefined)[]): string =>
+    lines.map((line) => (line ? wrapped(line, width, '  ') : '')).join('');
+  return `${palette.severity[severity](severity)} ${palette.name(id)}\n${text(paragraphs)}${text(followed).replace(/.+/g, (line) => palette.faint(line))}`;
 }
 
 export function diagnosisText(diagnosis: Diagnosis, palette: Palette, width: number): string {
-  const { findings, omitted, working, view } = diagnosis;
-  const shownCounts = new Map<string, number>();
-  const blocks = findings.flatMap((finding) => {
-    const { id, severity, message, advice, frames, to_be_sure, count } = finding;
-    const shown = (shownCounts.get(id) ?? 0) + 1;
-    shownCounts.set(id, shown);
-    const more = findings.filter((each) => each.id === id).length + (omitted[id] ?? 0) - MOST_SHOWN_OF_ONE_KIND;
-    if (shown > MOST_SHOWN_OF_ONE_KIND)
-      return shown === MOST_SHOWN_OF_ONE_KIND + 1
-        ? `${palette.faint(`… and ${grouped(more)} more of ${id}; -T json lists them`)}\n`
-        : [];
-    const evidence =
-      frames.length > 0
-        ? `Evidence: ${frames.length === 1 ? 'frame' : 'frames'} ${frames.join(', ')}${count > 2 ? ` (seen ${counted(count, 'time')})` : ''}.`
-        : '';
-    const paragraphs = [
-      message,
-      evidence,
-      advice && `What to do: ${advice}`,
-      to_be_sure && `This capture only suggests the cause. ${to_be_sure}`,
-    ];
-    return `${palette.severity[severity](severity)} ${palette.name(id)}\n${paragraphs.map((text) => (text ? wrapped(text, width, '  ') : '')).join('')}`;
+  const { headline, steps, findings, view } = diagnosis;
+  const byId = groupBy(findings, ({ id }) => id);
+  const blocks = findings.map((finding) => {
+    const same = byId.get(finding.id) ?? [];
+    const index = same.indexOf(finding);
+    if (index < MOST_SHOWN_OF_ONE_KIND) return findingText(finding, palette, width);
+    const more = `… and ${grouped(same.length - index)} more of ${finding.id}; -T json lists them`;
+    return index === MOST_SHOWN_OF_ONE_KIND ? `${palette.faint(more)}\n` : '';
   });
-  const steps = working
-    .map(({ step, frame }) => `  ${palette.good('✓')} ${step} ${palette.faint(`(frame ${frame})`)}\n`)
-    .join('');
+  const paragraph = (text: string, paint: Paint): string => `${paint(wrapped(text, width, '').trimEnd())}\n`;
   return [
-    `${palette.strong(headline(diagnosis))}\n`,
+    paragraph(headline, palette.strong),
+    stepsText(steps, palette, width),
     ...blocks,
-    steps && `${palette.strong('Seen to work')}\n${steps}`,
-    view && `${palette.faint(wrapped(view, width, '').trimEnd())}\n`,
+    view && paragraph(view, palette.faint),
   ]
     .filter(Boolean)
     .join('\n');

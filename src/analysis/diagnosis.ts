@@ -1,0 +1,148 @@
+import { groupBy } from '../core/group-by.js';
+import type { Notice } from '../core/notice.js';
+import { counted, listed, sentence } from '../core/text.js';
+import type { Family } from './family.js';
+import type { FindingKinds } from './finding-kinds.js';
+import { type Fault, type Finding, type Findings, isFault, MOST_OF_ONE_KIND } from './findings.js';
+import { firstStepOf, headlineOf, type Outcome, outcomeOf } from './headline.js';
+import { labelsOf } from './people.js';
+import { type JudgedStep, judgeSteps, type StepRow } from './step-rows.js';
+import type { Step, Steps } from './steps.js';
+
+export const STEP_FINDINGS = {
+  'session.step_failed': { rank: 'connection', meaning: 'A step failed, and no rule knows the cause' },
+} as const satisfies FindingKinds;
+
+export interface Diagnosis {
+  readonly outcome: Outcome;
+  readonly headline: string;
+  readonly steps: readonly StepRow[];
+  readonly findings: readonly Finding[];
+  /** By id, how many more findings there were than are listed. */
+  readonly omitted: Readonly<Record<string, number>>;
+  /** Each kind of step that worked for anyone, with its first frame. */
+  readonly working: readonly { readonly step: string; readonly frame: number; readonly count: number }[];
+  /** Where the capture was made, and what it can show. */
+  readonly view: string;
+}
+
+const shareAny = (some: readonly string[], others: readonly string[]): boolean =>
+  some.some((each) => others.includes(each));
+
+/** A failed step is an answer even when no rule knows why it failed. */
+function raiseUnexplained(steps: Steps, findings: Findings): void {
+  const explained = findings.all.flatMap(({ fails }) => [...fails]);
+  const failed = steps.all.flatMap((each) => [...each.steps.values()]).filter(({ state }) => state === 'failed');
+  for (const step of failed.sort((a, b) => a.order - b.order)) {
+    const players = labelsOf(step.parties);
+    const follows = (cause: Step): boolean =>
+      cause.order <= step.order && labelsOf(cause.parties).every((label) => players.includes(label));
+    if (explained.some(follows)) continue;
+    if (explained.length < MOST_OF_ONE_KIND * 10) explained.push(step);
+    findings.raise({
+      id: 'session.step_failed',
+      players,
+      fails: [step],
+      because: step.detail ?? 'the cause does not show',
+      message: `${listed(players)} could not ${step.kind.title}: ${step.detail}. No known cause fits this.`,
+      advice: "Look at each player's log for that moment.",
+      frames: step.frames.map((number) => ({ number })),
+      toBeSure: sentence(step.kind.capture),
+    });
+  }
+}
+
+function toFinding(fault: Fault, consequences: readonly Fault[] = []): Finding {
+  const { id, message, advice, mustAct, toBeSure } = fault.first;
+  const step = firstStepOf(fault)?.id;
+  return {
+    id,
+    severity: fault.severity,
+    message,
+    advice,
+    frames: fault.frames,
+    players: labelsOf(fault.players),
+    ...(mustAct && { who_must_act: labelsOf(mustAct) }),
+    ...(step && { step }),
+    ...(typeof toBeSure === 'string' ? { certainty: 'suggested', to_be_sure: toBeSure } : { certainty: 'proved' }),
+    count: fault.count,
+    ...(consequences.length > 0 && { consequences: consequences.map((each) => toFinding(each)) }),
+  };
+}
+
+/** Puts each symptom under the likeliest fault before it that stops one of its players. */
+function fold(faults: readonly Fault[], kinds: FindingKinds): Map<Fault, Fault[]> {
+  const causes = new Map<Fault, Fault[]>();
+  for (const fault of faults) {
+    const players = labelsOf(fault.players);
+    const explains = ({ fails, first, players: affected }: Fault): boolean =>
+      fails.size > 0 && first.id !== fault.first.id && shareAny(labelsOf(first.mustAct ?? affected), players);
+    const cause = kinds[fault.first.id]?.isSymptom ? [...causes.keys()].find(explains) : undefined;
+    if (cause) causes.get(cause)?.push(fault);
+    else causes.set(fault, []);
+  }
+  return causes;
+}
+
+/** What is wrong with the capture is no fault of the session, unless it left nothing to judge. */
+const noticeAsFinding = ({ id, severity, message, advice, frames }: Notice, hasMessages: boolean): Finding => ({
+  id,
+  severity: hasMessages ? 'note' : severity,
+  message: sentence(message),
+  advice,
+  frames,
+  players: [],
+  certainty: 'proved',
+  count: 1,
+});
+
+function capNotices(omitted: ReadonlyMap<string, number>): Notice[] {
+  return [...omitted].map(([id, count]) => ({
+    id: 'limit.findings',
+    severity: 'note',
+    message: `a diagnosis lists at most ${MOST_OF_ONE_KIND} findings of one kind: ${counted(count, 'more', 'more')} of ${id} left out`,
+    advice: '',
+    frames: [],
+  }));
+}
+
+function workingOf(steps: readonly JudgedStep[], titleOf: (family: string) => string): Diagnosis['working'] {
+  const worked = steps.filter(({ row }) => row.state === 'worked');
+  return [...groupBy(worked, ({ row }) => `${titleOf(row.family)}: ${row.title}`)].map(([step, same]) => ({
+    step,
+    frame: Math.min(...same.map(({ row }) => row.frames[0] ?? Number.POSITIVE_INFINITY)),
+    count: same.reduce((sum, { count }) => sum + count, 0),
+  }));
+}
+
+export interface Examination {
+  readonly steps: ReadonlyMap<Family, Steps>;
+  readonly findings: Findings;
+  readonly notices: readonly Notice[];
+  readonly hasMessages: boolean;
+  readonly view: string;
+}
+
+/** Puts the steps and the findings of a capture together, once it has been read. */
+export function conclude({ steps: byFamily, findings, notices, hasMessages, view }: Examination): Diagnosis {
+  for (const steps of byFamily.values()) raiseUnexplained(steps, findings);
+  const { all } = findings;
+  const failedBy = new Map(all.toReversed().flatMap(({ fails, frames }) => [...fails].map((step) => [step, frames])));
+  const steps = [...byFamily].flatMap(([{ key }, each]) => judgeSteps(key, each, failedBy));
+  const causes = fold([...all.filter(isFault), ...all.filter((fault) => !isFault(fault))], findings.kinds);
+  const ofTheCapture = [...notices, ...capNotices(findings.omitted)].map((each) => noticeAsFinding(each, hasMessages));
+  const listedFindings = [
+    ...[...causes].map(([fault, consequences]) => toFinding(fault, consequences)),
+    ...ofTheCapture,
+  ];
+  const outcome = outcomeOf(steps);
+  return {
+    outcome,
+    headline: headlineOf(outcome, steps, [...causes.keys()]),
+    steps: steps.map(({ row }) => row),
+    findings: listedFindings.sort((a, b) => Number(isFault(b)) - Number(isFault(a))),
+    omitted: Object.fromEntries(findings.omitted),
+    working: workingOf(steps, (key) => [...byFamily.keys()].find((family) => family.key === key)?.title ?? key),
+    view,
+  };
+}
