@@ -1,4 +1,4 @@
-import type { FlowEvent, Frame } from '../core/flow.js';
+import type { Direction, FlowEvent, Frame } from '../core/flow.js';
 import type { Message } from '../core/message.js';
 import type { Notice } from '../core/notice.js';
 import { CONNECTION_FINDINGS, examineConnections, narrateConnections } from './connection-findings.js';
@@ -69,6 +69,8 @@ export class Analysis {
   }
 
   readonly event = (event: FlowEvent): void => this.model.event(event);
+
+  readonly transported = (direction: Direction, frame: Frame): void => this.model.transported(direction, frame);
 
   readonly message = (message: Message): void => {
     this.statistics.message(message);

@@ -16,7 +16,10 @@ export const CONNECTION_FINDINGS = {
 const UNANSWERED_SECONDS = 2;
 const LOSS = { fewestResends: 5, leastShare: 0.02 };
 
-export function narrateConnections(model: AnalysisContext, story: Timeline): void {
+export function narrateConnections(
+  model: Pick<AnalysisContext, 'connections' | 'tables' | 'clock'>,
+  story: Timeline,
+): void {
   model.connections.on('closed', (connection, { by, isReset, frame }) => {
     const { owner = connection.address, service, messages, accepted } = connection;
     const [verb, what] = [isReset ? 'resets' : 'closes', service.use === 'socket' ? 'a socket' : 'the connection'];
@@ -39,7 +42,10 @@ export function narrateConnections(model: AnalysisContext, story: Timeline): voi
   });
 }
 
-export function examineConnections(model: AnalysisContext, findings: Findings<keyof typeof CONNECTION_FINDINGS>): void {
+export function examineConnections(
+  model: Pick<AnalysisContext, 'connections' | 'tables' | 'clock'>,
+  findings: Findings<keyof typeof CONNECTION_FINDINGS>,
+): void {
   const reached = model.tables.create<string, number>();
   const keyOf = ({ address, server, transport }: Connection): string => `${address} ${server} ${transport}`;
   model.connections.on('talked', (connection) => reached.set(keyOf(connection), model.clock.now.number));

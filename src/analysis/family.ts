@@ -9,6 +9,7 @@ import type { Question } from './questions/question.js';
 import type { StepKinds, Steps } from './steps.js';
 import type { Story } from './story.js';
 import type { Tunnels } from './tunnels.js';
+import type { Vantage } from './vantage.js';
 
 /** What every family's model is built on, for one capture. */
 export interface AnalysisContext {
@@ -16,6 +17,7 @@ export interface AnalysisContext {
   readonly tables: Tables;
   readonly connections: Connections;
   readonly tunnels: Tunnels;
+  readonly vantage: Vantage;
 }
 
 /** A family's players, sessions and events. Its story, findings and questions all listen to it. */

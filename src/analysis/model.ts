@@ -1,4 +1,4 @@
-import type { FlowEvent, Frame } from '../core/flow.js';
+import type { Direction, FlowEvent, Frame } from '../core/flow.js';
 import { groupBy } from '../core/group-by.js';
 import type { Message } from '../core/message.js';
 import { type Notice, Notices } from '../core/notice.js';
@@ -7,6 +7,7 @@ import { Clock, Tables } from './clock.js';
 import { Connections } from './connections.js';
 import type { AnalysisContext, Family, FamilyModel } from './family.js';
 import { Tunnels } from './tunnels.js';
+import { Vantage } from './vantage.js';
 
 /** What the engine knows only at the end. */
 export interface Ending {
@@ -20,6 +21,7 @@ export class Model implements AnalysisContext {
   private readonly notices = new Notices();
   readonly clock = new Clock();
   readonly tables = new Tables(this.clock, this.notices);
+  readonly vantage = new Vantage(this.tables);
   readonly connections: Connections;
   readonly tunnels = new Tunnels();
   /** The families that have had a message of their own. */
@@ -50,8 +52,11 @@ export class Model implements AnalysisContext {
     for (const { family } of this.byProtocol.get(message.layers[0]?.key) ?? []) this.of(family).message(message);
   };
 
+  readonly transported = (direction: Direction, frame: Frame): void => this.vantage.packet(direction, frame);
+
   readonly event = (event: FlowEvent): void => {
     this.clock.now = event.frame;
+    if (event.kind === 'gap') this.vantage.noteLoss(event.frame);
     this.connections.event(event);
     for (const model of this.models.values()) model.event?.(event);
   };
