@@ -1,11 +1,12 @@
 import { groupBy } from '../core/group-by.js';
 import type { Notice } from '../core/notice.js';
-import { counted, listed, sentence } from '../core/text.js';
+import { counted, listed } from '../core/text.js';
 import type { Family } from './family.js';
 import type { FindingKinds } from './finding-kinds.js';
 import { type Fault, type Finding, type Findings, isFault, MOST_OF_ONE_KIND } from './findings.js';
 import { firstStepOf, headlineOf, type Outcome, outcomeOf } from './headline.js';
 import { labelsOf } from './people.js';
+import { sentence } from './sentence.js';
 import { type JudgedStep, judgeSteps, type StepRow } from './step-rows.js';
 import type { Step, Steps } from './steps.js';
 

@@ -63,6 +63,3 @@ export function duration(seconds: number): string {
 
 /** `CREATE_ROOM` as "create room". */
 export const spoken = (name: string): string => name.toLowerCase().replaceAll('_', ' ');
-
-/** A clause with a capital and a full stop. */
-export const sentence = (clause: string): string => `${clause.charAt(0).toUpperCase()}${clause.slice(1)}.`;
