@@ -57,6 +57,9 @@ const CHECKS = {
   players(names, { summary }) {
     expect(summary.players.map(({ name }) => name).sort()).toEqual(names.toSorted());
   },
+  outcome(allowed, { diagnosis }) {
+    expect([allowed].flat(), diagnosis.headline).toContain(diagnosis.outcome);
+  },
   faults(ids, result) {
     expect(faultIds(result)).toEqual(ids);
   },
@@ -70,7 +73,7 @@ const CHECKS = {
     expect(faultIds({ faults: faults.filter(({ certainty }) => certainty === 'proved') })).toEqual(ids);
   },
   mentions(source, { diagnosis }) {
-    expect(diagnosis.findings.map(wordsOf).join('\n')).toMatch(pattern(source));
+    expect([diagnosis.headline, ...diagnosis.findings.map(wordsOf)].join('\n')).toMatch(pattern(source));
   },
   never(source, { diagnosis, summary }) {
     const sentences = [...diagnosis.findings.map(wordsOf), ...summary.timeline.map(({ text }) => text)];

@@ -60,7 +60,7 @@ export async function dissect(capture, { chunkSize = 65536, listener = {}, filte
   const chosen = filter ? await setup.filter(filter) : undefined;
   const messages = [];
   const reading = new Reading({ setup }, { chunks }, options, {
-    event: listener.event,
+    ...listener,
     message(message) {
       if (!chosen || chosen.matches(message)) messages.push(message);
       listener.message?.(message);
