@@ -25,11 +25,19 @@ class Chain {
 export class TunnelTrial {
   run: Placed[] = [];
   private chains: (Chain | undefined)[] = [];
+  private hasGrown = false;
 
   constructor(readonly signature: TunnelSignature) {}
 
   get isEmpty(): boolean {
     return this.run.length === 0 && !this.chains[0] && !this.chains[1];
+  }
+
+  /** Undefined too if no packet has fitted since it was last asked. */
+  judge(): ReturnType<TunnelSignature['judge']> {
+    const isNews = this.hasGrown && this.run.length > 0;
+    this.hasGrown = false;
+    return isNews ? this.signature.judge(this.run) : undefined;
   }
 
   addDatagram(packet: TunnelPacket, frame: number): void {
@@ -111,6 +119,7 @@ export class TunnelTrial {
       this.run = this.run.filter((each) => each !== sameWay[OPENING_PACKETS]);
     }
     this.run.push(packet);
+    this.hasGrown = true;
   }
 
   private reject(): void {

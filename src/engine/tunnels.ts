@@ -121,7 +121,7 @@ export class TunnelWatch {
     const key = flowKey(flow);
     for (const trial of trials) {
       const { signature, run } = trial;
-      const verdict = run.length > 0 ? signature.judge(run) : undefined;
+      const verdict = trial.judge();
       if (!verdict || !run[0] || (verdict !== 'certain' && this.found.get(signature.kind)?.has(key))) continue;
       const { src, dst } = run[0].direction;
       const needsConfirming = verdict === 'unconfirmed';

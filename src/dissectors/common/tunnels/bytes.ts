@@ -15,8 +15,15 @@ export const eachWay = (run: readonly TunnelPacket[]): [TunnelPacket[], TunnelPa
 export const distinctIds = (packets: readonly TunnelPacket[], range: ByteRange): number =>
   new Set(packets.map((packet) => idAt(packet, range))).size;
 
-export const distinctBytes = (bytes: Buffer, [start, end]: ByteRange): number =>
-  new Set(bytes.subarray(start, end)).size;
+export function distinctBytes(bytes: Buffer, [start, end]: ByteRange): number {
+  let count = 0;
+  for (let at = start; at < end; at++) {
+    let first = start;
+    while (bytes[first] !== bytes[at]) first++;
+    if (first === at) count++;
+  }
+  return count;
+}
 
 /** Ciphertext is no text, and changes nearly all its bytes from one packet to the next. A game's state does not. */
 export function looksEncrypted(packets: readonly TunnelPacket[], [start, end]: ByteRange): boolean {

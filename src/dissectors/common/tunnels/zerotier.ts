@@ -55,6 +55,7 @@ const exchange: TunnelSignature = {
       const packets = run.filter(
         (each) =>
           (each.direction === latest.direction) === isSameWay &&
+          each.bytes[SENDER[0]] === from.charCodeAt(0) &&
           idAt(each, SENDER) === from &&
           idAt(each, RECEIVER) === to,
       );
