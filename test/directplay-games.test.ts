@@ -52,7 +52,7 @@ const DICE_GAME = defineGame({
 async function analyse(wire, options = {}) {
   const family = directPlayFamily([...GAMES, DICE_GAME], []);
   const [analysis, messages] = [new Analysis([family]), []];
-  const listener = { event: analysis.event, message: (each) => messages.push(each) && analysis.message(each) };
+  const listener = { ...analysis, message: (each) => messages.push(each) && analysis.message(each) };
   async function* chunks() {
     yield wire.pcap();
   }

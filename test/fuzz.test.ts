@@ -41,7 +41,7 @@ async function exercise(capture, isThorough) {
   ];
   inquiry.watch(analysis.model, 'fuzz');
   const listener = {
-    event: analysis.event,
+    ...analysis,
     message: (message) => [analysis, inquiry].map((each) => each.message(message)),
   };
   const { messages, records, totals } = await dissect(capture, {

@@ -43,8 +43,7 @@ const seenBytes = (message) =>
 
 async function analysed(capture, options) {
   const analysis = new Analysis(FAMILIES);
-  const listener = { event: analysis.event, message: (message) => analysis.message(message) };
-  const { messages, records, totals } = await dissect(capture, { trace: true, listener, ...options });
+  const { messages, records, totals } = await dissect(capture, { trace: true, listener: analysis, ...options });
   return { messages, records, ...analysis.finish(totals) };
 }
 

@@ -31,7 +31,7 @@ const copy = async (command, capture, filter = undefined) => (await COMMANDS[com
 async function storyOf(capture) {
   const [analysis, events] = [new Analysis(FAMILIES), []];
   const event = (each) => events.push(each) && analysis.event(each);
-  const { totals, messages } = await dissect(capture, { listener: { message: analysis.message, event } });
+  const { totals, messages } = await dissect(capture, { listener: { ...analysis, event } });
   const { diagnosis, summary } = analysis.finish(totals);
   const flows = new Set(messages.map(({ direction }) => direction.flow));
   return {

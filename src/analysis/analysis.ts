@@ -1,4 +1,5 @@
-import type { Direction, FlowEvent, Frame } from '../core/flow.js';
+import type { BoundedMap } from '../core/bounded-map.js';
+import type { FlowEvent } from '../core/flow.js';
 import type { Message } from '../core/message.js';
 import type { Notice } from '../core/notice.js';
 import { CONNECTION_FINDINGS, examineConnections, narrateConnections } from './connection-findings.js';
@@ -10,6 +11,7 @@ import { type Ending, Model } from './model.js';
 import { type Conversation, Statistics, type TypeCount } from './statistics.js';
 import { Steps } from './steps.js';
 import { Chronicle, type StoryEvent, type StoryPlayer, type StorySession } from './story.js';
+import type { SeenPacket } from './vantage.js';
 
 /** What the engine counted. */
 interface Totals extends Ending {
@@ -20,11 +22,10 @@ interface Totals extends Ending {
   readonly messages: number;
   readonly bytes: number;
   readonly duplicates: number;
-  readonly first: Frame | undefined;
 }
 
 export interface Summary {
-  readonly capture: Omit<Totals, 'first' | keyof Ending | 'ipx'> & {
+  readonly capture: Omit<Totals, keyof Ending | 'ipx'> & {
     /** Packets of native IPX, if there are any. */
     readonly ipx?: number;
     readonly start: number;
@@ -45,12 +46,13 @@ export const findingKindsOf = (families: readonly Family[]): FindingKinds =>
 
 /** The summary and the diagnosis of one capture, from one model. */
 export class Analysis {
+  readonly wantsEachPacketOnce = true;
   readonly model: Model;
   private readonly story: Chronicle;
   private readonly findings: Findings;
   private readonly steps: ReadonlyMap<Family, Steps>;
   private readonly statistics = new Statistics();
-  private readonly clients = new Set<string>();
+  private readonly servers: BoundedMap<string, true>;
 
   constructor(families: readonly Family[]) {
     const model = new Model(families);
@@ -62,15 +64,16 @@ export class Analysis {
     narrateConnections(model, this.story);
     examineConnections(model, this.findings);
     for (const [family, steps] of this.steps) family.examine(model.of(family), this.findings, steps);
+    this.servers = model.tables.create();
     model.connections.on(
       'talked',
-      ({ address, service }) => service.use !== 'peer' && this.clients.size < 2 && this.clients.add(address),
+      ({ serverAddress, service }) => service.use !== 'peer' && this.servers.set(serverAddress, true),
     );
   }
 
   readonly event = (event: FlowEvent): void => this.model.event(event);
 
-  readonly transported = (direction: Direction, frame: Frame): void => this.model.transported(direction, frame);
+  readonly sighted = (packet: SeenPacket): void => this.model.sighted(packet);
 
   readonly message = (message: Message): void => {
     this.statistics.message(message);
@@ -121,10 +124,10 @@ export class Analysis {
   }
 
   private get view(): string {
-    const [only, second] = this.clients;
-    if (only === undefined) return '';
-    return second === undefined
-      ? `This capture holds the connections of one machine, ${only}. It proves what that machine sent and received; what the other players did can only be inferred. A capture at the server shows all of them.`
-      : "This capture holds several players' own connections, so it shows both ends of what passed between them.";
+    const { vantage, connections } = this.model;
+    return vantage.describe({
+      nameAt: (address) => connections.names.get(address),
+      isServer: (address) => this.servers.get(address) === true,
+    });
   }
 }

@@ -1,16 +1,17 @@
-import type { Direction, FlowEvent, Frame } from '../core/flow.js';
+import type { FlowEvent, Frame } from '../core/flow.js';
 import { groupBy } from '../core/group-by.js';
 import type { Message } from '../core/message.js';
 import { type Notice, Notices } from '../core/notice.js';
 import type { Tunnel } from '../core/tunnel.js';
 import { Clock, Tables } from './clock.js';
-import { Connections } from './connections.js';
+import { Connections, servicePortsOf } from './connections.js';
 import type { AnalysisContext, Family, FamilyModel } from './family.js';
 import { Tunnels } from './tunnels.js';
-import { Vantage } from './vantage.js';
+import { type SeenPacket, Vantage } from './vantage.js';
 
 /** What the engine knows only at the end. */
 export interface Ending {
+  readonly first: Frame | undefined;
   readonly last: Frame;
   readonly notices: readonly Notice[];
   readonly tunnels: readonly Tunnel[];
@@ -21,7 +22,8 @@ export class Model implements AnalysisContext {
   private readonly notices = new Notices();
   readonly clock = new Clock();
   readonly tables = new Tables(this.clock, this.notices);
-  readonly vantage = new Vantage(this.tables);
+  readonly wantsEachPacketOnce = true;
+  readonly vantage: Vantage;
   readonly connections: Connections;
   readonly tunnels = new Tunnels();
   /** The families that have had a message of their own. */
@@ -30,6 +32,7 @@ export class Model implements AnalysisContext {
   private readonly byProtocol: ReadonlyMap<string | undefined, readonly { family: Family; isCommon: boolean }[]>;
 
   constructor(readonly families: readonly Family[]) {
+    this.vantage = new Vantage(this.clock, this.tables, servicePortsOf(families));
     this.connections = new Connections(this.tables, families);
     this.models = new Map(families.map((family) => [family, family.createModel(this)]));
     this.byProtocol = groupBy(
@@ -44,6 +47,7 @@ export class Model implements AnalysisContext {
 
   readonly message = (message: Message): void => {
     this.clock.now = message.frame;
+    this.vantage.admit(message.direction.flow);
     const owner = this.byProtocol.get(message.builtIn?.key)?.[0];
     if (owner && !owner.isCommon) {
       this.familiesSeen.add(owner.family);
@@ -52,17 +56,18 @@ export class Model implements AnalysisContext {
     for (const { family } of this.byProtocol.get(message.layers[0]?.key) ?? []) this.of(family).message(message);
   };
 
-  readonly transported = (direction: Direction, frame: Frame): void => this.vantage.packet(direction, frame);
+  readonly sighted = (packet: SeenPacket): void => this.vantage.packet(packet);
 
   readonly event = (event: FlowEvent): void => {
     this.clock.now = event.frame;
-    if (event.kind === 'gap') this.vantage.noteLoss(event.frame);
+    this.vantage.event(event);
     this.connections.event(event);
     for (const model of this.models.values()) model.event?.(event);
   };
 
   /** Returns the engine's notices, and the model's own. */
-  finish({ last, notices, tunnels }: Ending): Notice[] {
+  finish({ first, last, notices, tunnels }: Ending): Notice[] {
+    if (first && !this.vantage.start) throw new Error('a model must be the whole listener, and was given no packets');
     for (const tunnel of tunnels) this.tunnels.add(tunnel);
     this.clock.finish(last);
     return [...notices, ...this.notices.list()];

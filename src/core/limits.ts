@@ -12,6 +12,7 @@ export const LIMITS = {
   unidentifiedBacklogBytes: 128 * 1024,
   unidentifiedGiveUpBytes: MIB,
   fragmentedDatagrams: 1024,
+  rememberedPackets: 32_768,
   tableEntries: 10_000,
   analysisEntries: 5000,
   pendingRequests: 1024,

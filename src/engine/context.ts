@@ -21,6 +21,8 @@ export interface Listener {
   transported?(direction: Direction, frame: Frame, payloadBytes: number): void;
   /** Each packet, after any messages that it completed. */
   readonly sighted?: (sighting: Sighting, packet: Packet) => void;
+  /** Traffic that the capture holds twice, across a NAT or from merged recordings, is then decoded once. */
+  readonly wantsEachPacketOnce?: boolean;
   /** A chunk of a datagram is a copy of the bytes at `to`. Needs provenance. */
   duplicate?(chunk: Chunk, to: FlowOffset): void;
   /** A carrier's message that makes no record of its own. */

@@ -51,6 +51,7 @@ export class Engine {
         report: (event) => listener.event?.(event),
         transported: (direction, frame, bytes) => listener.transported?.(direction, frame, bytes),
         sighted: listener.sighted,
+        wantsEachPacketOnce: listener.wantsEachPacketOnce === true,
       },
       context.notices,
       context.budget,

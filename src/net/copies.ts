@@ -1,6 +1,6 @@
 import type { Frame } from '../core/flow.js';
+import { mix } from './fingerprint.js';
 import { type IpHeader, TCP, TCP_HEADER } from './ip.js';
-import { uint16At } from './words.js';
 
 const SLOTS = 4096;
 /** A slot's values lie side by side, so that a packet touches one cache line. */
@@ -63,11 +63,4 @@ function fingerprint(ip: IpHeader): number {
   const end = ip.protocol === TCP && !ip.isFragment ? Math.min(ip.end, start + TCP_HEADER) : ip.end;
   const hash = Math.imul(ip.id ^ ((ip.end - start) << 16), 0x9e3779b1) ^ ip.fragmentOffset;
   return mix(mix(hash, packet, ip.sourceAt, ip.sourceAt + 2 * ip.addressSize), packet, start, end);
-}
-
-function mix(seed: number, bytes: Buffer, start: number, end: number): number {
-  let hash = seed;
-  let at = start;
-  for (; at + 1 < end; at += 2) hash = Math.imul(hash ^ uint16At(bytes, at), 0x01000193);
-  return at < end ? Math.imul(hash ^ (bytes[at] as number), 0x01000193) : hash;
 }

@@ -10,6 +10,7 @@ import { IcmpHeader } from './icmp.js';
 import { IpHeader, TCP, UDP } from './ip.js';
 import { decodeLink, ETHERTYPE, LinkHeader, UNSUPPORTED_LINK } from './link.js';
 import * as notice from './notices.js';
+import { SecondSightings } from './second-sightings.js';
 import { Sighting } from './sighting.js';
 import { TcpConnection } from './tcp.js';
 import type { TcpHost } from './tcp-half.js';
@@ -34,6 +35,7 @@ export interface NetworkListener {
   transported(direction: Direction, frame: Frame, payloadBytes: number): void;
   /** Called for each packet, last of all. */
   sighted?(sighting: Sighting, packet: Packet): void;
+  readonly wantsEachPacketOnce: boolean;
 }
 
 export interface PacketCounts {
@@ -61,6 +63,7 @@ export class Network implements TcpHost {
   private readonly sighting = new Sighting(this.link, this.ip);
   private readonly timekeeper: Timekeeper;
   private readonly copies = new CopyDetector();
+  private readonly secondSightings: SecondSightings | undefined;
   private readonly fragments: FragmentTable;
   private readonly tcp: FlowTable<TcpConnection>;
   private readonly udp: FlowTable<DatagramSink>;
@@ -76,6 +79,8 @@ export class Network implements TcpHost {
   ) {
     const onForget = (): void => notices.add(notice.FLOW_LIMIT, this.frame);
     this.timekeeper = new Timekeeper(notices);
+    if (listener.wantsEachPacketOnce)
+      this.secondSightings = new SecondSightings(notices, (ip) => this.knownDirection(ip) !== undefined);
     this.fragments = new FragmentTable(budget, (first) => notices.add(notice.INCOMPLETE_DATAGRAM, first));
     this.tcp = new FlowTable('tcp', (flow) => new TcpConnection(flow, listener.openStream(flow), this), onForget);
     this.udp = new FlowTable('udp', (flow) => listener.openDatagrams(flow), onForget);
@@ -156,6 +161,7 @@ export class Network implements TcpHost {
     sighting.copyOf = this.originalOf(packet);
     const isCopy = sighting.copyOf !== undefined;
     if (isCopy) counts.duplicates++;
+    if (isCopy && !ip.isFragment) sighting.direction = this.knownDirection(ip);
     if (ip.isFragment && (isCopy || !this.join())) return;
     if (ip.protocol === TCP) {
       counts.tcp++;
@@ -205,7 +211,19 @@ export class Network implements TcpHost {
   }
 
   private originalOf({ interfaceId }: Packet): number | undefined {
-    return this.copies.originalOf(this.ip, this.frame, (this.link.vantage << 8) ^ interfaceId);
+    const { ip, frame } = this;
+    const link = (this.link.vantage << 8) ^ interfaceId;
+    return this.copies.originalOf(ip, frame, link) ?? this.secondSightings?.originalOf(ip, frame, link);
+  }
+
+  /** The header whose addresses and ports name the packet's flow: across a NAT, those of the side that is kept. */
+  private endsOf(ip: IpHeader): IpHeader {
+    return this.secondSightings?.translations.translate(ip) ?? ip;
+  }
+
+  private locate<T extends Tracked>(flows: FlowTable<T>): Direction {
+    const ends = this.endsOf(this.ip);
+    return flows.locate(ends, uint16At(ends.bytes, ends.start), uint16At(ends.bytes, ends.start + 2));
   }
 
   /** Returns true when `ip` has become the whole datagram. */
@@ -217,8 +235,9 @@ export class Network implements TcpHost {
   }
 
   private knownDirection(ip: IpHeader): Direction | undefined {
-    const { ports } = ip;
-    return ports && (ip.protocol === TCP ? this.tcp : this.udp).find(ip, ...ports);
+    const ends = this.endsOf(ip);
+    const { ports } = ends;
+    return ports && (ip.protocol === TCP ? this.tcp : this.udp).find(ends, ...ports);
   }
 
   /** A quote opens no flow, so that streams keep Wireshark's numbers. */
@@ -257,12 +276,10 @@ export class Network implements TcpHost {
       payload: length > 0 ? bytes.subarray(payloadStart, end) : undefined,
       missing: Math.min(length, this.ip.missing),
     };
-    const srcport = uint16At(bytes, start);
-    const dstport = uint16At(bytes, start + 2);
-    let direction = this.tcp.locate(this.ip, srcport, dstport);
+    let direction = this.locate(this.tcp);
     if (this.tcp.stateOf(direction).isReusedBy(direction, segment)) {
       this.tcp.remove(direction.flow);
-      direction = this.tcp.locate(this.ip, srcport, dstport);
+      direction = this.locate(this.tcp);
     }
     const connection = this.tcp.stateOf(direction);
     connection.receive(direction, segment);
@@ -270,6 +287,7 @@ export class Network implements TcpHost {
       connection.expireGrace();
       this.inGrace.add(connection);
     }
+    this.sighting.segment = segment;
     this.transported(direction, length);
   }
 
@@ -283,7 +301,7 @@ export class Network implements TcpHost {
       return;
     }
     const payload = bytes.subarray(start + 8, Math.min(ip.end, start + declared));
-    const direction = this.udp.locate(ip, uint16At(bytes, start), uint16At(bytes, start + 2));
+    const direction = this.locate(this.udp);
     const flowOffset = this.provenance ? { space: `udp ${frame.number}`, offset: 0 } : undefined;
     if (flowOffset) this.carries(flowOffset);
     const missing = declared - 8 - payload.length;

@@ -1,8 +1,9 @@
 import type { Direction, FlowOffset, Frame } from '../core/flow.js';
 import type { IpHeader } from './ip.js';
 import type { LinkHeader } from './link.js';
+import type { TcpSegment } from './tcp.js';
 
-/** What the network made of one packet, for those who write packets again. One instance is reused for every packet. */
+/** What the network made of one packet, for the analysis and for those who write packets again. One instance is reused for every packet. */
 export class Sighting {
   frame!: Frame;
   /** Whether `ip` is this packet's. */
@@ -13,6 +14,8 @@ export class Sighting {
   isError = false;
   /** Its payload's length on the wire, once it has been handed on as a TCP segment or a UDP datagram. */
   length: number | undefined = undefined;
+  /** Present once it has been handed on as a TCP segment. */
+  segment: TcpSegment | undefined = undefined;
   /** With provenance: the bytes that its payload is a copy of. */
   flowOffset: FlowOffset | undefined = undefined;
   /** The number of the packet that the capture has now recorded again. */
@@ -31,6 +34,7 @@ export class Sighting {
     this.isError = false;
     this.direction = undefined;
     this.length = undefined;
+    this.segment = undefined;
     this.flowOffset = undefined;
     this.copyOf = undefined;
     this.fragmentOf = undefined;

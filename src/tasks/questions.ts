@@ -1,3 +1,4 @@
+import type { Analysis } from '../analysis/analysis.js';
 import { Model } from '../analysis/model.js';
 import {
   type Asked,
@@ -12,6 +13,7 @@ import type { Notice } from '../core/notice.js';
 import { didYouMean } from '../core/suggest.js';
 import { FAMILIES } from '../dissectors/index.js';
 import type { Listener } from '../engine/context.js';
+import { withAnalysis } from './analyse.js';
 import type { ByteSource } from './io.js';
 import { type Job, type Outcome, Reading } from './reading.js';
 import type { Setup } from './setup.js';
@@ -48,13 +50,8 @@ async function choose({ id, all, given, expect }: QuestionChoice, setup: Setup):
 }
 
 /** Gives each message to a model, or an analysis, and then to the questions that watch it. */
-export const withInquiry = (model: Pick<Model, 'event' | 'message'>, inquiry: Inquiry): Listener => ({
-  event: model.event,
-  message(message) {
-    model.message(message);
-    inquiry.message(message);
-  },
-});
+export const withInquiry = (model: Model | Analysis, inquiry: Inquiry): Listener =>
+  withAnalysis(model, { message: (message) => inquiry.message(message) });
 
 /** Puts questions to one capture after another, pooling the evidence. */
 export class Questioning {

@@ -12,6 +12,7 @@ import { Model } from '../../src/analysis/model.js';
 import { Inquiry, testedQuestionsOf } from '../../src/analysis/questions/inquiry.js';
 import { FAMILIES } from '../../src/dissectors/index.js';
 import { toRecord } from '../../src/output/messages/json.js';
+import { withInquiry } from '../../src/tasks/questions.js';
 import { Reading } from '../../src/tasks/reading.js';
 import { Setup } from '../../src/tasks/setup.js';
 
@@ -85,13 +86,7 @@ export async function ask(...captures) {
   for (const capture of captures) {
     const model = new Model(FAMILIES);
     inquiry.watch(model, 'capture');
-    const listener = {
-      event: model.event,
-      message(message) {
-        model.message(message);
-        inquiry.message(message);
-      },
-    };
+    const listener = withInquiry(model, inquiry);
     model.finish((await dissect(capture, { listener })).totals);
   }
   return Object.fromEntries(inquiry.results().map((result) => [result.id, result]));

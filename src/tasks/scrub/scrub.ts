@@ -6,6 +6,7 @@ import type { Message } from '../../core/message.js';
 import { FAMILIES } from '../../dissectors/index.js';
 import type { Listener } from '../../engine/context.js';
 import type { Totals } from '../../engine/engine.js';
+import { withAnalysis } from '../analyse.js';
 import { GamePackets } from '../game-packets/game-packets.js';
 import { type ByteSink, type ByteSource, copyScratch, type ScratchStore, sourceOfScratch } from '../io.js';
 import { type Job, type Outcome, Reading, type ReadingPlan } from '../reading.js';
@@ -90,26 +91,27 @@ class ScrubPasses {
     const analysis = new Analysis(FAMILIES);
     const scrubbing: Listener = blanksPayloads ? this.patching() : { message: (each) => this.messages.scrub(each) };
     const plan = { ...TRACED, provenance: blanksPayloads, isRereadable: true };
-    this.latest = new Reading(this.job, source, plan, {
+    const listener = withAnalysis(analysis, {
       ...scrubbing,
-      event: analysis.event,
       message(message) {
-        analysis.message(message);
         game.addMessage(message);
         scrubbing.message(message);
       },
       sighted: (sighting, packet) => {
-        const { direction, link } = sighting;
+        const { direction, link, ip } = sighting;
         scrubbing.sighted?.(sighting, packet);
         if (!direction || !game.has(direction)) return;
         if (direction.flow.transport !== 'ipx') {
-          identities.reserveAddress(direction.src);
-          identities.reserveAddress(direction.dst);
+          // Across a NAT, a copy has addresses of its own.
+          const isCopy = sighting.copyOf !== undefined;
+          identities.reserveAddress(isCopy ? ip.source : direction.src);
+          identities.reserveAddress(isCopy ? ip.destination : direction.dst);
         }
         // A payload may repeat them.
         if (!blanksPayloads) this.packets.learnMacs(link, packet.bytes);
       },
     });
+    this.latest = new Reading(this.job, source, plan, listener);
     const outcome = await this.latest.read();
     identities.assignAddresses();
     return { outcome, meaning: meaningOf(analysis, outcome.totals) };
@@ -134,13 +136,9 @@ class ScrubPasses {
   /** Undefined if it was interrupted. */
   async readBack(draft: ScratchStore): Promise<Meaning | undefined> {
     const [check, analysis] = [new LeakCheck(this.identities), new Analysis(FAMILIES)];
-    const message = (message: Message): void => {
-      check.message(message);
-      analysis.message(message);
-    };
     const { totals, failure, wasInterrupted } = await this.again(
       { ...UNMASKED, onPacket: (packet) => check.packet(packet) },
-      { event: analysis.event, message },
+      withAnalysis(analysis, { message: (message) => check.message(message) }),
       sourceOfScratch(draft, this.draftSize),
     );
     if (wasInterrupted) return undefined;
@@ -188,6 +186,8 @@ class ScrubPasses {
     return {
       message,
       recordSkipped: message,
+      // As in the pass that feeds the analysis. A copy gets the bytes of its original.
+      wantsEachPacketOnce: true,
       sighted: this.game.addPacket,
       duplicate: (chunk, to) => patches.addDuplicate(chunk, to),
     };

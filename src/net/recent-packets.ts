@@ -1,0 +1,110 @@
+import { LIMITS } from '../core/limits.js';
+
+/** A packet's addresses, as numbers, and its two ports as one. */
+export interface Ends {
+  source: number;
+  destination: number;
+  ports: number;
+}
+
+export interface Remembered extends Ends {
+  hash: number;
+  hopLimit: number;
+  /** The interface and direction in which it was recorded. */
+  link: number;
+  number: number;
+  time: number;
+}
+
+export const blankRemembered = (): Remembered => ({
+  source: 0,
+  destination: 0,
+  ports: 0,
+  hash: 0,
+  hopLimit: 0,
+  link: 0,
+  number: 0,
+  time: 0.5,
+});
+
+export const haveSameEnds = (one: Ends, other: Ends): boolean =>
+  one.source === other.source && one.destination === other.destination && one.ports === other.ports;
+
+/** Each of two generations is at most half full. */
+const SLOTS = 2 * LIMITS.rememberedPackets;
+const [HASH, SOURCE, DESTINATION, PORTS, PLACE, NUMBER, WORDS] = [0, 1, 2, 3, 4, 5, 8];
+const LONGEST_PROBE = 32;
+
+class Generation {
+  readonly words = new Int32Array(SLOTS * WORDS);
+  /** A slot's time is its last two words. */
+  readonly times = new Float64Array(this.words.buffer);
+  size = 0;
+}
+
+const homeOf = (hash: number): number => Math.imul(hash ^ (hash >>> 15), 0x85ebca6b) >>> 8;
+
+/** The latest packets by a hash, in a table of fixed size that allocates nothing for a packet. */
+export class RecentPackets {
+  private recent = new Generation();
+  private older: Generation | undefined = undefined;
+  private readonly found = blankRemembered();
+
+  /** The first with this hash that `matches`. The result is overwritten by the next search. */
+  find(hash: number, matches: (earlier: Remembered) => boolean): Remembered | undefined {
+    return this.search(this.recent, hash, matches) ?? (this.older && this.search(this.older, hash, matches));
+  }
+
+  /** It takes the place of one with the same hash and ends. */
+  add(packet: Remembered): void {
+    if (this.recent.size >= LIMITS.rememberedPackets) {
+      const emptied = this.older ?? new Generation();
+      emptied.words.fill(0);
+      emptied.size = 0;
+      [this.older, this.recent] = [this.recent, emptied];
+    }
+    const { words, times } = this.recent;
+    const home = homeOf(packet.hash);
+    for (let probe = 0; probe < LONGEST_PROBE; probe++) {
+      const at = ((home + probe) & (SLOTS - 1)) * WORDS;
+      if (words[at + NUMBER] === 0) this.recent.size++;
+      else if (words[at + HASH] !== packet.hash || !haveSameEnds(this.read(this.recent, at), packet)) continue;
+      words[at + HASH] = packet.hash;
+      words[at + SOURCE] = packet.source;
+      words[at + DESTINATION] = packet.destination;
+      words[at + PORTS] = packet.ports;
+      words[at + PLACE] = (packet.link << 8) | packet.hopLimit;
+      words[at + NUMBER] = packet.number;
+      times[(at + WORDS) / 2 - 1] = packet.time;
+      return;
+    }
+  }
+
+  private search(
+    generation: Generation,
+    hash: number,
+    matches: (earlier: Remembered) => boolean,
+  ): Remembered | undefined {
+    const { words } = generation;
+    const home = homeOf(hash);
+    for (let probe = 0; probe < LONGEST_PROBE; probe++) {
+      const at = ((home + probe) & (SLOTS - 1)) * WORDS;
+      if (words[at + NUMBER] === 0) break;
+      if (words[at + HASH] === hash && matches(this.read(generation, at))) return this.found;
+    }
+    return undefined;
+  }
+
+  private read({ words, times }: Generation, at: number): Remembered {
+    const { found } = this;
+    found.hash = words[at + HASH] as number;
+    found.source = words[at + SOURCE] as number;
+    found.destination = words[at + DESTINATION] as number;
+    found.ports = words[at + PORTS] as number;
+    found.hopLimit = (words[at + PLACE] as number) & 0xff;
+    found.link = (words[at + PLACE] as number) >>> 8;
+    found.number = words[at + NUMBER] as number;
+    found.time = times[(at + WORDS) / 2 - 1] as number;
+    return found;
+  }
+}
