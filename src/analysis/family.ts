@@ -1,4 +1,4 @@
-import type { FlowEvent } from '../core/flow.js';
+import type { Direction, FlowEvent, Frame } from '../core/flow.js';
 import type { Message } from '../core/message.js';
 import type { Protocol } from '../core/protocol.js';
 import type { Clock, Tables } from './clock.js';
@@ -25,6 +25,8 @@ export interface FamilyModel {
   /** Gets each message whose outermost layer is one of the family's protocols. */
   message(message: Message): void;
   event?(event: FlowEvent): void;
+  /** Each UDP datagram of any program, after any message that it gave. */
+  packet?(direction: Direction, frame: Frame): void;
 }
 
 /** All that playshark knows of one kind of netplay. */

@@ -56,7 +56,12 @@ export class Model implements AnalysisContext {
     for (const { family } of this.byProtocol.get(message.layers[0]?.key) ?? []) this.of(family).message(message);
   };
 
-  readonly sighted = (packet: SeenPacket): void => this.vantage.packet(packet);
+  readonly sighted = (packet: SeenPacket): void => {
+    this.vantage.packet(packet);
+    const { direction, length, frame } = packet;
+    if (length === undefined || direction?.flow.transport !== 'udp') return;
+    for (const model of this.models.values()) model.packet?.(direction, frame);
+  };
 
   readonly event = (event: FlowEvent): void => {
     this.clock.now = event.frame;
