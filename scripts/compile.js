@@ -1,6 +1,7 @@
 // Compiles the source to dist/, and makes the script and the bytecode that src/cli/launch.ts runs.
 import { spawnSync } from 'node:child_process';
-import { rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { setFlagsFromString } from 'node:v8';
 import { buildSync } from 'esbuild';
@@ -15,11 +16,12 @@ for (const project of ['.', 'src/page']) {
   });
   if (status !== 0) process.exit(1);
 }
-buildSync({
+const { outputFiles } = buildSync({
   absWorkingDir: root,
   entryPoints: ['dist/cli/main.js'],
   // As deep as dist/cli, so that paths relative to a module stay right.
   outfile: 'dist/command/main.js',
+  write: false,
   bundle: true,
   platform: 'node',
   // Large, and seldom needed.
@@ -34,6 +36,11 @@ buildSync({
   lineLimit: 200,
   supported: { 'dynamic-import': false },
 });
+// esbuild leaves wide characters in regular expressions, and one of them would double the script's memory.
+const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+const [{ path, text }] = outputFiles;
+mkdirSync(dirname(path));
+writeFileSync(path, text.replace(/[\x80-\uffff]/g, escaped));
 
 const { BYTECODE, commandScript } = await import('../dist/cli/launch.js');
 // V8 would leave each function until its first call. It takes bytecode only under the flags that saved it.

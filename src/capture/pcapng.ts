@@ -1,3 +1,4 @@
+import { BufferView } from '../core/bytes.js';
 import { CaptureError } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
 import { grouped } from '../core/text.js';
@@ -36,6 +37,8 @@ export class PcapngReader implements ContainerReader {
   private isLittleEndian = true;
   /** Over the bytes whose blocks are being read. */
   private view: DataView = new DataView(new ArrayBuffer(0));
+  private memory: ArrayBufferLike = this.view.buffer;
+  private memoryAt = 0;
   private interfaces: Interface[] = [];
   private frames = 0;
   private blocks = 0;
@@ -43,11 +46,22 @@ export class PcapngReader implements ContainerReader {
   constructor(private readonly onPacket: PacketListener) {}
 
   write(chunk: Buffer): void {
-    this.pending.push(chunk);
-    this.pendingBytes += chunk.length;
-    if (this.pendingBytes < this.needed) return;
-    const bytes = this.pending.length === 1 ? chunk : Buffer.concat(this.pending);
-    this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    let rest = chunk;
+    // Only a block that lies across two chunks is copied.
+    while (this.pendingBytes > 0 && rest.length > 0) {
+      const part = rest.subarray(0, this.needed - this.pendingBytes);
+      rest = rest.subarray(part.length);
+      this.pending.push(part);
+      this.pendingBytes += part.length;
+      if (this.pendingBytes === this.needed) this.readBlocks(Buffer.concat(this.pending));
+    }
+    if (rest.length > 0) this.readBlocks(rest);
+  }
+
+  private readBlocks(bytes: Buffer): void {
+    this.memory = bytes.buffer;
+    this.memoryAt = bytes.byteOffset;
+    this.view = new DataView(this.memory, this.memoryAt, bytes.length);
     let at = 0;
     for (;;) {
       this.needed = bytes.length - at < SMALLEST_BLOCK ? SMALLEST_BLOCK : this.blockLength(bytes, at);
@@ -96,8 +110,8 @@ export class PcapngReader implements ContainerReader {
     if (this.u32(end - 4) !== end - at) throw this.damaged('its two lengths differ');
     this.blocks++;
     const type = this.u32(at);
-    if (type === BLOCK.packet) this.readPacket(bytes, at, end, this.u32(at + 8));
-    else if (type === BLOCK.obsoletePacket) this.readPacket(bytes, at, end, this.u16(at + 8));
+    if (type === BLOCK.packet) this.readPacket(at, end, this.u32(at + 8));
+    else if (type === BLOCK.obsoletePacket) this.readPacket(at, end, this.u16(at + 8));
     else if (type === BLOCK.simplePacket) this.readSimplePacket(bytes, at, end);
     else if (type === BLOCK.interface) this.readInterface(bytes, at, end);
     else if (type === BLOCK.section) this.interfaces = [];
@@ -139,7 +153,7 @@ export class PcapngReader implements ContainerReader {
     return found;
   }
 
-  private readPacket(bytes: Buffer, at: number, end: number, interfaceId: number): void {
+  private readPacket(at: number, end: number, interfaceId: number): void {
     const { linkType, ticksPerSecond, nanosecondsPerTick, offsetSeconds } = this.interface(interfaceId);
     const captured = this.u32(at + 20);
     if (captured > end - at - 32)
@@ -168,7 +182,7 @@ export class PcapngReader implements ContainerReader {
       nanoseconds,
       linkType,
       interfaceId,
-      bytes: bytes.subarray(at + 28, at + 28 + captured),
+      bytes: new BufferView(this.memory, this.memoryAt + at + 28, captured),
       originalLength: this.u32(at + 24),
     });
   }

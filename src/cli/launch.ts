@@ -14,7 +14,7 @@ const fs: typeof import('node:fs') = require('node:fs');
 const vm: typeof import('node:vm') = require('node:vm');
 
 export const commandScript = (cachedData?: Buffer): Script =>
-  new vm.Script(fs.readFileSync(SCRIPT, 'utf8'), { filename: SCRIPT.href, cachedData });
+  new vm.Script(fs.readFileSync(SCRIPT, 'latin1'), { filename: SCRIPT.href, cachedData });
 
 /** Runs a command line and returns the exit status. */
 export function launch(args: readonly string[]): Promise<number> {

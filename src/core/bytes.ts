@@ -1,6 +1,13 @@
 const HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'));
 export const hexAt = (bytes: Buffer, at: number): string => HEX[bytes[at] as number] as string;
 
+/** What `subarray` makes. Given the memory, it spares the call into the host that `subarray` makes to find it. */
+export const BufferView = Reflect.get(Buffer, Symbol.species) as new (
+  memory: ArrayBufferLike,
+  start: number,
+  length: number,
+) => Buffer;
+
 const ADDRESS_SLOTS = 256;
 
 /** The same few addresses recur in every message, and a text that is used again is also quick to look up. */

@@ -4,6 +4,7 @@ import { type Direction, type Frame, NO_PACKETS, type PacketPart, packetsOf } fr
 import type { Expert, Layer, Range, Span } from './layer.js';
 import type { ExpertKind, LayerKind, Severity } from './layer-kind.js';
 import { LIMITS } from './limits.js';
+import type { Publication } from './published.js';
 import { counted, grouped } from './text.js';
 
 export type { Expert, Layer, PacketPart, Range, Severity, Span };
@@ -81,6 +82,7 @@ export class Message {
   payloadHoldsSecrets = false;
   /** Who sent it to whom: `direction`, unless a carrier has addresses of its own, as IPX in DOSBox's UDP has. */
   ends: Direction;
+  published: Publication | undefined = undefined;
   private fieldCount = 0;
 
   /** `missing` is how many of its bytes the capture lacks. */

@@ -28,6 +28,9 @@ const LEFT_RAW_BY_JSON = /[\u007f-\u009f\u061c\u200e\u200f\u2028-\u202e\u2066-\u
 export const printableJson = (json: string): string =>
   json.replace(LEFT_RAW_BY_JSON, (character) => `\\u${hexDigits(character.charCodeAt(0), 4)}`);
 
+/** A copy in one run of memory: quick to write again and again, and keeping no larger text alive. */
+export const flattened = (text: string): string => [text.slice(0, 1), text.slice(1)].join('');
+
 const THREE_DIGITS = Array.from({ length: 1000 }, (_, value) => String(value).padStart(3, '0'));
 
 /** With leading zeros, from a table: every message has a time, and converting a fresh number is slow. */
@@ -39,8 +42,12 @@ export const integerText = (value: number): string =>
 
 export const hexNumber = (value: number, width = 2): string => `0x${hexDigits(value >>> 0, width)}`;
 
-export const grouped = (value: number): string =>
-  value < 1000 ? String(value) : String(value).replace(/\B(?=(\d{3})+$)/g, ',');
+export function grouped(value: number): string {
+  if (value < 1000) return `${value}`;
+  // Most are sizes of packets, which need no regular expression.
+  if (value < 1e6 && Number.isInteger(value)) return `${Math.floor(value / 1000)},${threeDigits(value)}`;
+  return String(value).replace(/\B(?=(\d{3})+$)/g, ',');
+}
 
 export const counted = (count: number, noun: string, plural = `${noun}s`): string =>
   `${grouped(count)} ${count === 1 ? noun : plural}`;
@@ -61,5 +68,15 @@ export function duration(seconds: number): string {
   return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }
 
+const MOST_SPOKEN = 512;
+const spokenNames = new Map<string, string>();
+
 /** `CREATE_ROOM` as "create room". */
-export const spoken = (name: string): string => name.toLowerCase().replaceAll('_', ' ');
+export function spoken(name: string): string {
+  let text = spokenNames.get(name);
+  if (text === undefined) {
+    text = name.toLowerCase().replaceAll('_', ' ');
+    if (spokenNames.size < MOST_SPOKEN) spokenNames.set(name, text);
+  }
+  return text;
+}

@@ -34,7 +34,6 @@ type Cut = keyof typeof CUTS;
 /** The one framing loop, and the one recovery after a gap, for a direction of any stream protocol. */
 export class Framer implements BufferOwner {
   private readonly buffer = new StreamBuffer();
-  private readonly decode: Decode;
   private readonly isFramed: boolean;
   private finder: BoundaryFinder | undefined = undefined;
   /** The length of the message at the front of the buffer. */
@@ -56,7 +55,6 @@ export class Framer implements BufferOwner {
     private isSynchronised: boolean,
   ) {
     this.isFramed = typeof dissector.recognise === 'function';
-    this.decode = (message, cursor) => session.decode(message, cursor, fromClient);
   }
 
   data(chunk: Chunk): void {
@@ -103,6 +101,11 @@ export class Framer implements BufferOwner {
     this.splitMessages(0);
     if (this.buffer.length > 0) this.abandonMessage('limit');
     this.settle(true);
+  }
+
+  /** Made for each message, since thousands of idle connections would each keep two. */
+  private get decode(): Decode {
+    return (message, cursor) => this.session.decode(message, cursor, this.fromClient);
   }
 
   private get frontFrame(): Frame {

@@ -23,6 +23,7 @@ export class StreamDispatcher implements CarriedStream, BufferOwner {
   private droppedBytes = 0;
   private closedEnds = 0;
   private passedOver = 0;
+  private endedFramers = 0;
   private isIgnored = false;
   private firstFrame: Frame | undefined = undefined;
   private watch: StreamWatch | undefined = undefined;
@@ -70,8 +71,10 @@ export class StreamDispatcher implements CarriedStream, BufferOwner {
 
   end(direction: Direction, frame: Frame, closed: boolean): void {
     if (this.backlog?.some((held) => held.direction === direction)) this.conclude(direction, frame, 0);
-    this.framers?.[direction.index].end(closed);
-    if (this.framers) return;
+    if (this.framers) {
+      this.endFramer(this.framers[direction.index], closed);
+      return;
+    }
     if (closed) this.closedEnds++;
     if (!closed || this.closedEnds === 2) this.giveUp(frame);
   }
@@ -88,6 +91,14 @@ export class StreamDispatcher implements CarriedStream, BufferOwner {
 
   private get mayBeTunnel(): boolean {
     return this.passedOver < TUNNEL_PAYLOADS_TRIED && this.flow.protocol === undefined && !this.watch;
+  }
+
+  /** A closed flow stays in its table, to catch late repeats, but its decoder need not. */
+  private endFramer(framer: Framer, closed: boolean): void {
+    framer.end(closed);
+    if (++this.endedFramers < 2) return;
+    this.framers = undefined;
+    this.isIgnored = true;
   }
 
   private begin(frame: Frame): void {

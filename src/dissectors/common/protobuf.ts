@@ -1,4 +1,4 @@
-import type { Field as ProtoField, Reader, Root, Type } from 'protobufjs';
+import type { Long, Field as ProtoField, Reader, Root, Type } from 'protobufjs';
 import { lazyLibrary } from '#platform';
 import { type Cursor, Malformed, NOT_CAPTURED } from '../../core/cursor.js';
 import type { Declare, Field, Fields, Kind, Traits } from '../../core/field.js';
@@ -10,13 +10,18 @@ const protobuf = lazyLibrary('protobufjs');
 
 const [VARINT, LENGTH_DELIMITED, FIXED32] = [0, 2, 5];
 
+const readVarint = (reader: Reader): number => reader.uint32();
+
+/** The library's own conversion is slow, and most values are small. */
+const decimal = (value: Long): string => (value.high === 0 ? `${value.low >>> 0}` : value.toString());
+
 /** By protobuf type: what the record holds, the wire type, and how to read all but strings and bytes. */
 const SCALARS: Readonly<Record<string, readonly [Kind, number, ((reader: Reader) => unknown)?]>> = {
   uint32: ['integer', VARINT, (reader) => reader.uint32()],
   int32: ['integer', VARINT, (reader) => reader.int32()],
   sint32: ['integer', VARINT, (reader) => reader.sint32()],
-  uint64: ['int64', VARINT, (reader) => reader.uint64().toString()],
-  int64: ['int64', VARINT, (reader) => reader.int64().toString()],
+  uint64: ['int64', VARINT, (reader) => decimal(reader.uint64())],
+  int64: ['int64', VARINT, (reader) => decimal(reader.int64())],
   bool: ['boolean', VARINT, (reader) => reader.bool()],
   float: ['float', FIXED32, (reader) => jsonFloat(reader.float())],
   string: ['text', LENGTH_DELIMITED],
@@ -27,6 +32,8 @@ const SIGNED = new Set(['int32', 'sint32', 'int64']);
 
 interface Member {
   readonly name: string;
+  /** Where the name of its value goes, if its values have names. */
+  readonly nameKey: string;
   readonly traits: Traits;
   readonly wireType: number;
   readonly read: ((reader: Reader) => unknown) | undefined;
@@ -92,6 +99,7 @@ export class ProtobufSchema {
     const type = kind === 'object' ? this.root().lookupType(typeName) : undefined;
     return {
       name,
+      nameKey: `${name}_name`,
       wireType,
       read,
       type,
@@ -111,7 +119,7 @@ export class ProtobufSchema {
     while (reader.pos < end) {
       cursor.message.countField();
       const start = reader.pos;
-      const tag = attempt(reader, end, cursor, () => reader.uint32());
+      const tag = attempt(reader, end, cursor, readVarint);
       const [member, wireType] = [members.get(tag >>> 3), tag & 7];
       cursor.message.markSyntax(cursor.source, start, reader.pos);
       if (member?.wireType === wireType) this.readValue(member, reader, end, into, cursor);
@@ -126,7 +134,7 @@ export class ProtobufSchema {
   }
 
   private readValue(
-    { name, traits, read, type }: Member,
+    { name, nameKey, traits, read, type }: Member,
     reader: Reader,
     end: number,
     into: Fields,
@@ -148,7 +156,7 @@ export class ProtobufSchema {
       owner[key] = message.guard(bytes.toString(traits.kind === 'bytes' ? 'hex' : 'utf8', start, valueEnd), traits);
       if (traits.privacy === 'payload') message.markPayload(source, start, valueEnd);
     }
-    if (traits.names) into[`${name}_name`] = traits.names[owner[key] as number] ?? 'UNKNOWN';
+    if (traits.names) into[nameKey] = traits.names[owner[key] as number] ?? 'UNKNOWN';
     message.trace(owner, key, traits, source, start, reader.pos, owner[key]);
   }
 
@@ -201,7 +209,7 @@ function attempt<T>(reader: Reader, end: number, cursor: Cursor, read: (reader: 
 /** Reads a length and returns where the value ends. */
 function delimit(reader: Reader, end: number, cursor: Cursor): number {
   const start = reader.pos;
-  const length = attempt(reader, end, cursor, () => reader.uint32());
+  const length = attempt(reader, end, cursor, readVarint);
   if (reader.pos + length > end)
     throw new Malformed(`a protobuf field claims ${length} bytes, but ${end - reader.pos} remain`);
   cursor.message.markSyntax(cursor.source, start, reader.pos);

@@ -1,5 +1,6 @@
 import { type Direction, flowKey } from '../../core/flow.js';
 import type { Message } from '../../core/message.js';
+import { flattened } from '../../core/text.js';
 import { Utf8Writer } from '../utf8-writer.js';
 
 export const NEWLINE = 0x0a;
@@ -43,9 +44,6 @@ export function spilled(text: string, spill: Spill | undefined): string {
   spill(text);
   return '';
 }
-
-/** A copy in one run of memory: quick to write again and again, and keeping no larger text alive. */
-export const flattened = (text: string): string => [text.slice(0, 1), text.slice(1)].join('');
 
 type Ends = Pick<Direction, 'src' | 'dst' | 'srcport' | 'dstport'>;
 

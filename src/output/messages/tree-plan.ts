@@ -1,6 +1,6 @@
 import type { Fields, Traits } from '../../core/field.js';
 import type { Layer, Span } from '../../core/message.js';
-import { flattened } from './printer.js';
+import { flattened } from '../../core/text.js';
 import { LayerTree, type Member, membersOf, type TreeNode, type TreeSources } from './tree.js';
 
 /** A layer with more spans or keys than this is not planned. */

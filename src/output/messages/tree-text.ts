@@ -1,9 +1,9 @@
 import { relativeTime } from '../../core/flow.js';
 import type { Expert, Layer, Message, Range } from '../../core/message.js';
-import { counted, integerText, printable } from '../../core/text.js';
+import { counted, flattened, integerText, printable } from '../../core/text.js';
 import type { Palette } from '../palette.js';
 import { calendar, sixDecimals } from '../time.js';
-import { flattened, type Printer, perDirection, type Spill, spilled } from './printer.js';
+import { type Printer, perDirection, type Spill, spilled } from './printer.js';
 import { layerHeading, layerTree, type TreeNode, type TreeSources } from './tree.js';
 import { PlannedLines } from './tree-plan.js';
 

@@ -64,7 +64,7 @@ class EnetDecoder implements DatagramDecoder {
         flowOffset,
         carrier,
       });
-      const carriedMessage = 'length' in m && context.messageCount > emitted;
+      const carriedMessage = context.messageCount > emitted && 'length' in m;
       if (carriedMessage) {
         context.skipRecord(message);
         return data.end;
@@ -87,7 +87,7 @@ class EnetDecoder implements DatagramDecoder {
 
   private describe(message: Message, m: EnetMessage, { start, end }: { start: number; end: number }): void {
     // Data is shown here only when no protocol on top takes it.
-    if ('length' in m && (this.flow.protocol === ENET.key || m.channel !== 0) && end <= message.source.bytes.length) {
+    if ((this.flow.protocol === ENET.key || m.channel !== 0) && 'length' in m && end <= message.source.bytes.length) {
       m.data = message.source.bytes.toString('hex', start, end);
       message.trace(m, 'data', { kind: 'bytes', privacy: 'payload' }, message.source, start, end, m.data);
       message.markPayload(message.source, start, end);

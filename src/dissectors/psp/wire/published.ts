@@ -1,4 +1,4 @@
-import type { Message } from '../../../core/message.js';
+import { Published } from '../../../core/published.js';
 import type { Identity } from './directory.js';
 import type { AdhocSession, Member } from './session.js';
 
@@ -25,6 +25,6 @@ export interface RelaySocket {
 }
 
 /** Has each adhocctl message that was read whole. */
-export const sessionUpdates = new WeakMap<Message, SessionUpdate>();
+export const sessionUpdates = new Published<SessionUpdate>();
 /** Has each OPEN that was read whole. */
-export const openedSockets = new WeakMap<Message, RelaySocket>();
+export const openedSockets = new Published<RelaySocket>();

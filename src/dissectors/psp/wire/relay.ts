@@ -105,9 +105,16 @@ class RelayDecoder implements StreamDecoder {
       peerMac,
       peerPort,
     } = this.socket;
-    const [srcMac, dstMac] = fromClient ? [mac, peerMac] : [peerMac, mac];
-    if (srcMac && route.src_mac === undefined) [route.src_mac, route.src_port] = [srcMac, fromClient ? port : peerPort];
-    if (dstMac && route.dst_mac === undefined) [route.dst_mac, route.dst_port] = [dstMac, fromClient ? peerPort : port];
+    const srcMac = fromClient ? mac : peerMac;
+    const dstMac = fromClient ? peerMac : mac;
+    if (srcMac && route.src_mac === undefined) {
+      route.src_mac = srcMac;
+      route.src_port = fromClient ? port : peerPort;
+    }
+    if (dstMac && route.dst_mac === undefined) {
+      route.dst_mac = dstMac;
+      route.dst_port = fromClient ? peerPort : port;
+    }
   }
 
   private open(message: Message, cursor: Cursor): void {

@@ -1,20 +1,20 @@
-import type { Message } from '../../../core/message.js';
+import { Published } from '../../../core/published.js';
 import type { Ends } from './peers.js';
 import type { SearchTest } from './search-tests.js';
 
 // What the dissectors track and the model needs, beyond the fields of a record.
 
 /** The player on a shadNet connection, at each message with a body, once it is known. */
-export const clientNames = new WeakMap<Message, string>();
+export const clientNames = new Published<string>();
 
 /** The players at the two ends of a STUN or signaling packet. A game datagram has them as fields. */
-export const peerNames = new WeakMap<Message, readonly [sender: string | undefined, receiver: string | undefined]>();
+export const peerNames = new Published<readonly [sender: string | undefined, receiver: string | undefined]>();
 
 /** For a datagram inside a relay's, the emulators at its ends. */
-export const relayedEnds = new WeakMap<Message, Ends>();
+export const relayedEnds = new Published<Ends>();
 
 /** For an element of `summon.unmatched`, the tests that its `failed_tests` put in words. */
 export const failedSearchTests = new WeakMap<object, readonly SearchTest[]>();
 
 /** For a search reply that lists signs, what the dissector calls the guest of each. */
-export const foundGuests = new WeakMap<Message, readonly string[]>();
+export const foundGuests = new Published<readonly string[]>();

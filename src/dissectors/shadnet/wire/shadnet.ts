@@ -111,6 +111,8 @@ class ShadnetDecoder implements StreamDecoder {
     if (command && command.lineage !== 'base' && this.lineage !== 'ice') this.lineage = command.lineage;
     if (request) {
       this.pending?.delete(m.packet_id);
+      // Most connections are idle, and an empty table would be their largest part.
+      if (this.pending?.size === 0) this.pending = undefined;
       message.dependOn(request.requiredPackets);
       m.request_frame = request.frame.number;
       m.time = elapsed(request.frame, frame);

@@ -1,6 +1,7 @@
 import type { Fields } from '../../../core/field.js';
 import { destinationOf, sourceOf } from '../../../core/flow.js';
 import type { Message } from '../../../core/message.js';
+import { flattened } from '../../../core/text.js';
 import { HTTP } from '../../common/http/fields.js';
 import type { HttpApplication, HttpEvent } from '../../common/http/http.js';
 import { asNumber, asObjects, asText, type JsonBody } from '../../common/json.js';
@@ -25,7 +26,9 @@ const ROUTES_BY_MESSAGE_ID = new Map<unknown, Route>([
 ]);
 
 const asId = (value: unknown): string | undefined =>
-  typeof value === 'number' || (typeof value === 'string' && /^-?\d{1,20}$/.test(value)) ? String(value) : undefined;
+  typeof value === 'number' || (typeof value === 'string' && /^-?\d{1,20}$/.test(value))
+    ? flattened(String(value))
+    : undefined;
 
 /** Like `Object.assign`, but skips undefined values, so that a missing member gives no field. */
 function set<T extends object>(into: T, values: T): T {
@@ -76,11 +79,12 @@ function readRequest({ message, http }: HttpEvent, m: SummonMessage, json: JsonB
   if (m.user_id === undefined) return undefined;
   return {
     server: destinationOf(message.direction),
-    session: asText(json.reveal(body, 'SessionId')) ?? '',
+    // The broker keeps these, and a slice would keep the whole body.
+    session: flattened(asText(json.reveal(body, 'SessionId')) ?? ''),
     user: m.user_id,
     chara: m.chara_id,
     name: nameOn(m.sign),
-    criteria: criteriaOf(body, word),
+    criteria: criteriaOf(body, typeof word === 'string' ? flattened(word) : ''),
     targetUser: m.target_user_id,
     targetChara: m.target_chara_id,
     hasPlacement: m.placement_text !== undefined,
