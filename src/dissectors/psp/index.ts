@@ -13,6 +13,7 @@ import { RELAY_QUESTIONS } from './questions/relay.js';
 import { SONY_QUESTIONS } from './questions/sony.js';
 import { UNSETTLEABLE, UNTESTED } from './questions/untested.js';
 import { ADHOC_SERVER, RELAY_SERVER } from './services.js';
+import { PSP_STEPS } from './steps.js';
 import { narratePsp } from './story.js';
 import { adhocctl } from './wire/adhocctl.js';
 import { adhocstatus } from './wire/adhocstatus.js';
@@ -26,6 +27,7 @@ export const PSP = defineFamily({
   title: 'PSP ad hoc',
   protocols: [httpFor(HTTP, STATUS_PAGES), adhocstatus, adhocctl, relay, enet, pdp, ptp, matching],
   services: [ADHOC_SERVER, RELAY_SERVER],
+  steps: PSP_STEPS,
   findings: PSP_FINDINGS,
   questions: [
     ...SONY_QUESTIONS,
@@ -37,7 +39,7 @@ export const PSP = defineFamily({
   ],
   createModel: (context) => new PspModel(context),
   narrate: narratePsp,
-  examine(model, findings) {
+  examine(model, findings, _steps) {
     for (const examine of [examineAdhocServer, examineRelaySockets, examineLinks]) examine(model, findings);
   },
 });

@@ -22,14 +22,11 @@ export const PSP_FINDINGS = {
   'pdp.port_zero': { rank: 'meeting', meaning: 'Datagrams go to UDP port 0' },
   'relay.mac_first_byte': { rank: 'meeting', meaning: "A destination differs from a member's MAC in the first byte" },
   'matching.port_rewritten': { rank: 'meeting', meaning: "A router changed the lobby's source port" },
-  'matching.dialect_mismatch': { rank: 'meeting', meaning: "Sony's dialect meets aemu's" },
   'adhocctl.shared_ip': { rank: 'meeting', meaning: 'Two members of a group have one address' },
   'relay.opened_before_join': {
     rank: 'meeting',
     meaning: 'A strict relay refuses the socket of a player who is in no group',
   },
-  'relay.ptp_no_listener': { rank: 'meeting', meaning: 'A stream connection finds nobody listening' },
-  'relay.ptp_not_accepted': { rank: 'meeting', meaning: 'The listener never accepts a stream connection' },
   'adhocctl.keepalive_timeout': { rank: 'play', meaning: 'The server dropped a silent client' },
   'relay.member_silent': {
     rank: 'silence',
@@ -39,7 +36,6 @@ export const PSP_FINDINGS = {
     rank: 'silence',
     meaning: 'Datagrams to a peer get no answer, and no other finding explains it',
   },
-  'matching.join_unanswered': { rank: 'silence', meaning: 'A JOIN gets no ACCEPT or refusal' },
 } as const satisfies FindingKinds;
 
 export type PspFindingId = keyof typeof PSP_FINDINGS;

@@ -1,8 +1,7 @@
-import { extended, type Run } from '../../../analysis/clock.js';
+import type { Run } from '../../../analysis/clock.js';
 import type { Observation } from '../../../analysis/findings.js';
-import type { Frame } from '../../../core/flow.js';
 import { counted, duration, listed } from '../../../core/text.js';
-import type { Link, Player } from '../model/entities.js';
+import type { Link } from '../model/entities.js';
 import type { Datagram, PspModel } from '../model/model.js';
 import { isRelayId } from '../wire/adhocctl-layouts.js';
 import type { PspFindingId, PspFindings } from './kinds.js';
@@ -12,7 +11,6 @@ const PERSISTENT = { count: 3, seconds: 1 };
 const SILENCE = { count: 5, seconds: 2 };
 const MOST_SILENCES = 1000;
 const RELAY_ONLY_SECONDS = 5;
-const JOIN_ANSWER_SECONDS = 2;
 
 const isAtLeast = (run: Run | undefined, least: typeof PERSISTENT): run is Run =>
   run !== undefined && run.count >= least.count && run.seconds >= least.seconds;
@@ -116,62 +114,6 @@ function examineDatagram(model: PspModel, { path, from, to, route, message }: Da
   }
 }
 
-function examineLobbies(model: PspModel, findings: PspFindings): void {
-  const dialects = model.tables.create<string, { dialect: string; frame: Frame }>();
-  const strays = model.tables.create<string, Run>();
-  const joins = model.tables.create<string, { from: Player; to: Player; run: Run }>(({ from, to, run }) => {
-    const players = [from.label, to.label];
-    if (model.clock.since(run.first) < JOIN_ANSWER_SECONDS) return;
-    findings.raise({
-      id: 'matching.join_unanswered',
-      players,
-      message: `${from.label} sent JOIN to ${to.label}${run.count > 1 ? ` ${run.count} times` : ''} and never got an ACCEPT or a refusal.`,
-      advice: `If ${to.label} saw no request on screen, the JOIN is not getting through: check that player's firewall and port forwarding, or use the relay. Otherwise the host must accept it.`,
-      frames: run.frames,
-      toBeSure: `Capture at ${to.label}, to see whether the JOIN arrives.`,
-    });
-  });
-  model.on('datagram', ({ path, isEcho, from, to, route, matching, message: { frame } }) => {
-    if (!matching && !route.resembles_matching) return;
-    const [key, back] = [`${from.mac} ${to.mac}`, `${to.mac} ${from.mac}`];
-    const { src_port, dst_port } = route;
-    if (path === 'direct' && src_port !== dst_port && dst_port !== 0) {
-      const run = extended(strays.get(key), frame);
-      strays.set(key, run);
-      // An answer to a rewritten port also has unequal ports, so only the first direction is blamed. One lookalike may be game data.
-      if (!strays.get(back) && (matching || run.count > 1)) {
-        findings.raise({
-          id: 'matching.port_rewritten',
-          severity: 'error',
-          players: [from.label, to.label],
-          message: `The lobby packets of ${from.label} reach ${to.label} from port ${src_port} in place of ${dst_port}. A router rewrote the port, and matching ignores packets from any other than its own.`,
-          advice: `${from.label} must forward UDP port ${dst_port} on their router, or turn on UPnP; or both can use the relay.`,
-          frames: [run.first, frame],
-        });
-      }
-    }
-    if (!matching) return;
-    const other = dialects.get(back);
-    if (other && other.dialect !== matching.dialect) {
-      const [sony, aemu] = matching.dialect === 'sony' ? [from, to] : [to, from];
-      findings.raise({
-        id: 'matching.dialect_mismatch',
-        severity: 'error',
-        players: [sony.label, aemu.label],
-        message: `${sony.label} speaks Sony's dialect of matching, and ${aemu.label} speaks aemu's. Each ignores the other's packets.`,
-        advice: `${sony.label} must use the aemu plugin's matching module, not the firmware's.`,
-        frames: [other.frame, frame],
-      });
-    }
-    dialects.set(key, { dialect: matching.dialect, frame });
-    if (matching.type === 'JOIN' && !isEcho) joins.set(key, { from, to, run: extended(joins.get(key)?.run, frame) });
-    else if (matching.type === 'ACCEPT' || matching.type === 'CANCEL') joins.delete(back);
-    // A player who withdraws at once was not kept waiting.
-    if (matching.type === 'CANCEL' && frame.time - (joins.get(key)?.run.first.time ?? 0) < JOIN_ANSWER_SECONDS)
-      joins.delete(key);
-  });
-}
-
 export function examineLinks(model: PspModel, findings: PspFindings): void {
   const silences: Observation<PspFindingId>[] = [];
   model.on('datagram', (datagram) => examineDatagram(model, datagram, findings));
@@ -180,7 +122,6 @@ export function examineLinks(model: PspModel, findings: PspFindings): void {
     if (found?.id.endsWith('_silent') && silences.length < MOST_SILENCES) silences.push(found);
     else if (found) findings.raise(found);
   });
-  examineLobbies(model, findings);
   // Every other fault also looks like silence from one side, so silence is reported only when nothing explains it.
   model.clock.atEnd(() => {
     for (const silence of silences) if (!findings.isExplained(silence.id, silence.players)) findings.raise(silence);

@@ -1,5 +1,4 @@
 import { duration } from '../../../core/text.js';
-import type { Socket } from '../model/entities.js';
 import type { PspModel } from '../model/model.js';
 import { ADHOCCTL_PORT } from '../wire/adhocctl-layouts.js';
 import { isKnownOpenType, OPEN } from '../wire/relay-layouts.js';
@@ -8,40 +7,6 @@ import type { PspFindings } from './kinds.js';
 /** The relay's time-outs are 5 s. */
 const TIMED_OUT_SECONDS = 4;
 const PROMPT_SECONDS = 1;
-
-function examineConnect(
-  { owner, peer, peerPort = 0, opened, requested, connection }: Socket,
-  waited: number,
-  findings: PspFindings,
-): void {
-  const listener = peer?.label ?? 'the peer';
-  const common = {
-    players: [owner.label, listener],
-    frames: [opened, requested, connection.close?.frame],
-    detail: peerPort,
-  };
-  const attempt = `${owner.label} connected to PTP port ${peerPort} of ${listener}, and the relay gave up after ${duration(waited)}`;
-  if (requested) {
-    findings.raise({
-      ...common,
-      id: 'relay.ptp_not_accepted',
-      message: `${attempt}: ${listener} was listening and was told, but never accepted.`,
-      advice: `The game of ${listener} was not ready, or its emulator was paused. Have the host wait in the lobby, then join again.`,
-    });
-    return;
-  }
-  const ports = [...(peer?.listeningPorts ?? [])].filter((port) => port !== peerPort);
-  const isInView = peer?.address !== undefined;
-  findings.raise({
-    ...common,
-    id: 'relay.ptp_no_listener',
-    message: `${attempt}: ${isInView ? `${listener} was not listening there${ports.length > 0 ? `, but on ${ports.join(', ')}` : ''}` : `${listener} was not listening there, or did not accept`}.`,
-    advice: 'Have the host open its lobby before the guest joins, and check that both have the same port offset.',
-    toBeSure: isInView
-      ? undefined
-      : `Capture at ${listener} or at the relay: from the connecting side, the two causes look alike.`,
-  });
-}
 
 export function examineRelaySockets(model: PspModel, findings: PspFindings): void {
   model.on('socketEnded', (socket) => {
@@ -75,6 +40,6 @@ export function examineRelaySockets(model: PspModel, findings: PspFindings): voi
             ? undefined
             : `Capture port ${ADHOCCTL_PORT} too, from before the login, to see whether the player was in a group.`,
       });
-    } else if (type === OPEN.PTP_CONNECT) examineConnect(socket, waited, findings);
+    }
   });
 }

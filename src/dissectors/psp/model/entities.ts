@@ -1,7 +1,7 @@
 import type { Run } from '../../../analysis/clock.js';
 import type { Connection } from '../../../analysis/connections.js';
+import { type People, Person } from '../../../analysis/people.js';
 import type { Frame } from '../../../core/flow.js';
-import type { Identity } from '../wire/directory.js';
 import type { RelaySocket } from '../wire/published.js';
 import type { AdhocSession, Member } from '../wire/session.js';
 
@@ -15,41 +15,45 @@ export function remember<T>(set: Set<T>, value: T): void {
   if (set.size < MOST_IN_A_SET) set.add(value);
 }
 
-/** A player, by MAC. */
-export class Player {
-  /** Undefined for one who is seen only as an end of datagrams. */
-  identity: Identity | undefined = undefined;
-  /** Where its own connections come from, if they are in the capture. */
-  address: string | undefined = undefined;
-  /** The connection of its latest login. */
+/** One person. The roster decides who is who. */
+export class Player extends Person {
+  /** Where their own connections come from, if those are in the capture. */
+  ownAddress: string | undefined = undefined;
+  /** What the adhoc server tells the others: an address, or a relay id. */
+  announcedAs: string | undefined = undefined;
+  /** Known only from a login. */
+  product: string | undefined = undefined;
+  /** The connection of their latest login. */
   client: Client | undefined = undefined;
-  /** Its latest time in a group. */
+  /** Their latest time in a group. */
   membership: Membership | undefined = undefined;
   hasUsedRelay = false;
   readonly relayPorts = new Set<number>();
   readonly listeningPorts = new Set<number>();
+  readonly isMacKnown: boolean;
+  /** Whom they have turned out to be, if they were first known only by an address. */
+  self: Player = this;
 
-  /** Where the capture does not show the MAC, `mac` holds the player's IP address. */
-  constructor(readonly mac: string) {}
-
-  get isMacKnown(): boolean {
-    return /^(..:){5}..$/.test(this.mac);
+  /** `key` is theirs alone, unlike a MAC. Where the capture does not show the MAC, `mac` holds their IP address. */
+  constructor(
+    people: People,
+    readonly key: number,
+    readonly mac: string,
+  ) {
+    super(people);
+    this.isMacKnown = /^(..:){5}..$/.test(mac);
+    if (this.isMacKnown) this.id = mac;
+    else this.address = mac;
   }
 
-  get name(): string | undefined {
-    return this.identity?.nickname;
+  isAt(address: string): boolean {
+    return this.ownAddress === address || this.announcedAs === address;
   }
 
-  get product(): string | undefined {
-    return this.identity?.productCode;
-  }
-
-  get announcedAs(): string | undefined {
-    return this.identity?.announcedAs;
-  }
-
-  get label(): string {
-    return this.name || this.mac;
+  turnOutToBe(other: Player): void {
+    if (this.self !== this) return;
+    this.self = other;
+    this.mergeInto(other);
   }
 }
 
@@ -60,6 +64,8 @@ export interface Membership {
   until: Frame | undefined;
   /** Whether the server announced any other member. */
   hadCompany: boolean;
+  /** The others whom the server has announced, also those who have left since. */
+  readonly met: Set<Player>;
 }
 
 export type ClientState = 'unknown' | 'connected' | 'logged in' | 'in a group';

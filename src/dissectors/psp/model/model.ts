@@ -3,19 +3,21 @@ import { type Clock, extended } from '../../../analysis/clock.js';
 import type { Connection, Connections } from '../../../analysis/connections.js';
 import { Emitter } from '../../../analysis/emitter.js';
 import type { AnalysisContext } from '../../../analysis/family.js';
+import type { Vantage } from '../../../analysis/vantage.js';
 import type { BoundedMap } from '../../../core/bounded-map.js';
-import type { Frame } from '../../../core/flow.js';
+import type { Direction, FlowEvent, Frame } from '../../../core/flow.js';
 import type { Message } from '../../../core/message.js';
 import { ENET, type EnetMessage } from '../../common/enet/layouts.js';
 import { ADHOC_SERVER, RELAY_SERVER } from '../services.js';
 import { ADHOCCTL, type AdhocctlMessage, type Request } from '../wire/adhocctl-layouts.js';
 import { ADHOCSTATUS, type StatusMessage } from '../wire/adhocstatus.js';
-import type { Identity } from '../wire/directory.js';
 import { MATCHING, type MatchingMessage } from '../wire/matching-layouts.js';
 import { openedSockets, type RelaySocket, type SessionUpdate, sessionUpdates } from '../wire/published.js';
 import { isPdp, OPEN, RELAY, type RelayMessage } from '../wire/relay-layouts.js';
 import { PDP, type PeerMessage, PTP } from '../wire/route-layouts.js';
-import { Client, Link, type Membership, Player, remember, type Socket } from './entities.js';
+import { Client, Link, type Membership, type Player, remember, type Socket } from './entities.js';
+import { RelayEnds } from './relay-ends.js';
+import { Roster } from './roster.js';
 import { breachOf, loginFault } from './rules.js';
 
 /** A PDP datagram, through the relay or peer to peer. Through the relay, a server's capture has each twice. */
@@ -25,6 +27,7 @@ export interface Datagram {
   readonly isEcho: boolean;
   readonly from: Player;
   readonly to: Player;
+  readonly link: Link;
   readonly route: Partial<PeerMessage>;
   readonly matching: MatchingMessage | undefined;
   readonly socket: Socket | undefined;
@@ -38,7 +41,11 @@ export interface MacReuse {
   readonly older: Client;
 }
 
+type Announcement = AdhocctlMessage & { type: 'CONNECT'; direction: 's2c' };
+
 interface PspEvents {
+  /** The server tells a client of a member, and at which address or relay id. */
+  announced: [Player, string, Client, Frame];
   /** The client is as the message has left it; the update says what changed. */
   adhocctl: [AdhocctlMessage, Client, Frame, SessionUpdate];
   /** A login has the MAC of an earlier one, whose connection is still open. */
@@ -46,9 +53,12 @@ interface PspEvents {
   /** Every message on a connection to the adhoc server or the relay, malformed ones too. */
   framed: [Message, Connection];
   left: [Client, Membership];
-  relay: [RelayMessage, Socket | undefined, Frame];
+  /** The server tells a client that a member has gone. */
+  memberGone: [Player, Client, Frame];
+  flow: [FlowEvent];
+  relay: [RelayMessage, Socket | undefined, Frame, Connection];
   datagram: [Datagram];
-  stream: [PeerMessage, Frame];
+  stream: [PeerMessage, Frame, Message];
   enet: [EnetMessage, Message];
   status: [StatusMessage, Message];
   clientEnded: [Client];
@@ -60,7 +70,9 @@ export class PspModel extends Emitter<PspEvents> {
   readonly clock: Clock;
   readonly tables: Tables;
   readonly connections: Connections;
-  private readonly players: BoundedMap<string, Player>;
+  readonly vantage: Vantage;
+  readonly roster: Roster;
+  private readonly relayEnds: RelayEnds;
   private readonly clients: BoundedMap<number, Client>;
   private readonly sockets: BoundedMap<number, Socket>;
   /** PTP connects by their own MAC and port, which the request to the listener names. */
@@ -70,10 +82,11 @@ export class PspModel extends Emitter<PspEvents> {
   /** Addresses with a relay connection whose opening was not captured. */
   private readonly relayUsers: BoundedMap<string, true>;
 
-  constructor({ clock, tables, connections }: AnalysisContext) {
+  constructor({ clock, tables, connections, vantage }: AnalysisContext) {
     super();
-    [this.clock, this.tables, this.connections] = [clock, tables, connections];
-    this.players = tables.create();
+    [this.clock, this.tables, this.connections, this.vantage] = [clock, tables, connections, vantage];
+    this.roster = new Roster(tables);
+    this.relayEnds = new RelayEnds(this.roster, tables);
     this.clients = tables.create((client) => this.endClient(client, clock.now));
     this.sockets = tables.create((socket) => this.emit('socketEnded', socket));
     this.links = tables.create((link) => this.emit('linkEnded', link));
@@ -83,12 +96,24 @@ export class PspModel extends Emitter<PspEvents> {
     connections.on('closed', (connection, { frame }) => this.closed(connection, frame));
   }
 
-  player(mac: string): Player {
-    return this.players.obtain(mac, () => new Player(mac));
+  /** Of several with one MAC: the one at `address`, or else the latest who is not `other`. */
+  player(mac: string, address?: string, other?: Player): Player {
+    return this.roster.withMac(mac, address, other);
+  }
+
+  /** The sender and the receiver of a peer-to-peer datagram or segment. */
+  endsOf({ src_mac, dst_mac }: Datagram['route'], { src, dst }: Pick<Direction, 'src' | 'dst'>): [Player, Player] {
+    const from = src_mac ? this.player(src_mac, src) : this.roster.withAddress(src, dst_mac);
+    return [from, dst_mac ? this.player(dst_mac, dst, from) : this.roster.withAddress(dst, src_mac)];
+  }
+
+  /** Whose a connection to the relay is, even if its opening was not captured. */
+  ownerOf(connection: Connection): Player {
+    return this.sockets.get(connection.key)?.owner ?? this.relayEnds.ownerOf(connection);
   }
 
   link(from: Player, to: Player): Link | undefined {
-    return this.links.get(`${from.mac} ${to.mac}`);
+    return this.links.get(`${from.key} ${to.key}`);
   }
 
   /** The logged-in connections from an address. */
@@ -97,7 +122,18 @@ export class PspModel extends Emitter<PspEvents> {
   }
 
   hasUsedRelay(player: Player): boolean {
-    return player.hasUsedRelay || this.relayUsers.get(player.address ?? '') === true;
+    return player.hasUsedRelay || this.relayUsers.get(player.ownAddress ?? '') === true;
+  }
+
+  /** The players at the two ends of a packet that has no message, such as a SYN, if both are known. */
+  playersAt({ src, dst }: Pick<Direction, 'src' | 'dst'>): [Player, Player] | undefined {
+    const from = this.roster.seenAt(src);
+    const to = from && this.roster.seenAt(dst, from);
+    return from && to && [from, to];
+  }
+
+  event(event: FlowEvent): void {
+    this.emit('flow', event);
   }
 
   message(message: Message): void {
@@ -119,9 +155,8 @@ export class PspModel extends Emitter<PspEvents> {
       if (adhocctl) this.adhocctl(message, this.clientOn(connection));
       else this.relay(message, connection);
     } else if (pdp) {
-      const { src, dst } = message.direction;
-      this.datagram(message, 'direct', { ...pdp, src_mac: pdp.src_mac ?? src, dst_mac: pdp.dst_mac ?? dst }, undefined);
-    } else if (ptp) this.emit('stream', ptp, message.frame);
+      this.datagram(message, 'direct', pdp, this.endsOf(pdp, message.direction), undefined);
+    } else if (ptp) this.emit('stream', ptp, message.frame, message);
     else if (status) this.emit('status', status, message);
   }
 
@@ -134,19 +169,28 @@ export class PspModel extends Emitter<PspEvents> {
     return client;
   }
 
-  private identified(identity: Identity): Player {
-    const player = this.player(identity.mac);
-    player.identity = identity;
-    return player;
+  private announce({ mac, nickname, ip }: Announcement, client: Client, frame: Frame): void {
+    const member = this.roster.announced(mac, nickname, ip, client.player);
+    if (member !== client.player) {
+      this.roster.announceAt(member, ip);
+      if (client.membership) {
+        client.membership.hadCompany = true;
+        remember(client.membership.met, member);
+      }
+    }
+    this.emit('announced', member, ip, client, frame);
   }
 
   private adhocctl(message: Message, client: Client): void {
     const [m, update] = [message.fieldsOf(ADHOCCTL), sessionUpdates.get(message)];
     if (!m || !update) return;
     client.session = update.session;
-    if (update.named) this.identified(update.named);
     if (m.direction === 'c2s') this.request(m, client, message.frame);
-    else if (m.type === 'CONNECT' && client.membership) client.membership.hadCompany = true;
+    else if (m.type === 'CONNECT') this.announce(m, client, message.frame);
+    else if (m.type === 'DISCONNECT' && update.removed) {
+      const { identity, nickname, ip } = update.removed;
+      this.emit('memberGone', this.roster.announced(identity.mac, nickname, ip, client.player), client, message.frame);
+    }
     this.emit('adhocctl', m, client, message.frame, update);
   }
 
@@ -159,22 +203,26 @@ export class PspModel extends Emitter<PspEvents> {
       this.leave(client, frame);
       client.state = m.type === 'CONNECT' ? 'in a group' : 'logged in';
       if (m.type === 'CONNECT')
-        client.membership = { group: m.group, from: frame, until: undefined, hadCompany: false };
+        client.membership = { group: m.group, from: frame, until: undefined, hadCompany: false, met: new Set() };
       if (client.player && client.membership) client.player.membership = client.membership;
     }
   }
 
   private logIn(login: MacReuse['login'], client: Client, frame: Frame): void {
     const { connection } = client;
-    const player = this.player(login.mac);
-    const older = player.client;
-    if (older && !older.connection.close) this.emit('macReused', { login, frame, client, older });
-    player.address = connection.address;
+    const older = this.roster
+      .holdersOf(login.mac)
+      .findLast(
+        ({ client: held }) => held?.connection.serverAddress === connection.serverAddress && !held.connection.close,
+      )?.client;
+    const player = this.roster.loggingIn(login.mac, login.nickname, connection.address, frame);
+    player.product = login.product_code || undefined;
     player.client = client;
     client.player = player;
     client.login = { frame, fault: loginFault(login) };
     client.state = 'logged in';
     connection.owner = client.label;
+    if (older && older !== client) this.emit('macReused', { login, frame, client, older });
     if (login.nickname) this.connections.names.set(connection.address, login.nickname);
     if (!connection.close)
       remember(
@@ -218,22 +266,26 @@ export class PspModel extends Emitter<PspEvents> {
     if (!socket) this.relayUsers.set(connection.address, true);
     if (m.type === 'PTP_REQUEST')
       Object.assign(this.connects.get(`${m.src_mac} ${m.src_port}`) ?? {}, { requested: frame });
-    this.emit('relay', m, socket, frame);
+    this.emit('relay', m, socket, frame, connection);
     if (m.type !== 'PDP_DATA') return;
-    // Without the opening, the connection's own player is known only by its address.
-    const { src_mac = connection.address, dst_mac = connection.address } = m;
-    this.datagram(message, m.direction === 'c2s' ? 'to relay' : 'from relay', { ...m, src_mac, dst_mac }, socket);
+    const isSent = m.direction === 'c2s';
+    const otherMac = (isSent ? m.dst_mac : m.src_mac) ?? '';
+    if (!isSent) this.relayEnds.delivered(connection, otherMac, m.data);
+    else if (!socket) this.relayEnds.sent(connection, otherMac, m.data);
+    const own = socket?.owner ?? this.relayEnds.ownerOf(connection, otherMac);
+    const other = this.player(otherMac, undefined, own);
+    this.datagram(message, isSent ? 'to relay' : 'from relay', m, isSent ? [own, other] : [other, own], socket);
   }
 
   private open(opening: RelaySocket, connection: Connection, opened: Frame): Socket {
     const { type, identity, port, peerMac } = opening;
-    const owner = this.identified(identity);
+    const owner = this.player(identity.mac, connection.address);
     owner.hasUsedRelay = true;
-    owner.address ??= connection.address;
+    if (!owner.ownAddress) this.roster.settle(owner, connection.address);
     connection.owner = owner.label;
     if (isPdp(type)) remember(owner.relayPorts, port);
     if (type === OPEN.PTP_LISTEN) remember(owner.listeningPorts, port);
-    const peer = peerMac === undefined ? undefined : this.player(peerMac);
+    const peer = peerMac === undefined ? undefined : this.player(peerMac, undefined, owner);
     const wasInGroup =
       owner.client && owner.client.state !== 'unknown' ? owner.client.membership !== undefined : undefined;
     const socket: Socket = { ...opening, connection, owner, peer, opened, requested: undefined, wasInGroup };
@@ -247,11 +299,11 @@ export class PspModel extends Emitter<PspEvents> {
   private datagram(
     message: Message,
     path: Datagram['path'],
-    route: Datagram['route'] & { src_mac: string; dst_mac: string },
+    route: Datagram['route'],
+    [from, to]: readonly [Player, Player],
     socket: Socket | undefined,
   ): void {
-    const [from, to] = [this.player(route.src_mac), this.player(route.dst_mac)];
-    const link = this.links.obtain(`${from.mac} ${to.mac}`, () => new Link(from, to));
+    const link = this.links.obtain(`${from.key} ${to.key}`, () => new Link(from, to));
     const run = path === 'direct' ? 'direct' : path === 'to relay' ? 'toRelay' : 'fromRelay';
     link[run] = extended(link[run], message.frame);
     if (route.dst_port !== undefined) remember(link.ports, route.dst_port);
@@ -261,6 +313,7 @@ export class PspModel extends Emitter<PspEvents> {
       isEcho: path === 'from relay' && link.toRelay !== undefined,
       from,
       to,
+      link,
       route,
       matching: message.fieldsOf(MATCHING),
       socket,

@@ -251,7 +251,7 @@ export const ADHOCCTL_QUESTIONS: readonly Question<PspModel>[] = [
     needs: `${AT_THE_SERVER}, while two players join one group.`,
     watch: (model, evidence) =>
       model.on('adhocctl', (m, _, frame) => {
-        const address = m.type === 'CONNECT' && m.direction === 's2c' ? model.player(m.mac).address : undefined;
+        const address = m.type === 'CONNECT' && m.direction === 's2c' ? model.player(m.mac).ownAddress : undefined;
         if (address && 'ip' in m && (isRelayId(m.ip) || m.ip === address))
           evidence.check(m.ip !== address, frame, 'this server announces real addresses');
       }),

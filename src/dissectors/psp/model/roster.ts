@@ -1,0 +1,108 @@
+import type { Tables } from '../../../analysis/clock.js';
+import { People } from '../../../analysis/people.js';
+import type { BoundedMap } from '../../../core/bounded-map.js';
+import type { Frame } from '../../../core/flow.js';
+import { isRelayId } from '../wire/adhocctl-layouts.js';
+import { type Client, Player } from './entities.js';
+
+const MOST_PLAYERS_PER_KEY = 16;
+/** A client pings every 2 s, so one that has been silent for longer may be gone. */
+const ALIVE_SECONDS = 2.5;
+
+function enlist(table: BoundedMap<string, Player[]>, key: string, player: Player): void {
+  const players = table.obtain(key, () => []);
+  if (!players.includes(player) && players.push(player) > MOST_PLAYERS_PER_KEY) players.shift();
+}
+
+/** Whether a client was still talking to the server at this moment. */
+export function isAlive({ connection }: Client, now: Frame): boolean {
+  return !connection.close && now.time - (connection.lastFromClient?.time ?? Number.NEGATIVE_INFINITY) < ALIVE_SECONDS;
+}
+
+/** Decides who is who. Two people can share a MAC, a name or an address, and one can come back from a new address. */
+export class Roster {
+  private readonly people: People;
+  private readonly byMac: BoundedMap<string, Player[]>;
+  private readonly byAddress: BoundedMap<string, Player[]>;
+  private readonly byAnnouncement: BoundedMap<string, Player[]>;
+  private count = 0;
+
+  constructor(tables: Tables) {
+    this.people = new People(tables);
+    this.byMac = tables.create();
+    this.byAnnouncement = tables.create();
+    this.byAddress = tables.create();
+  }
+
+  add(mac: string): Player {
+    const player = new Player(this.people, ++this.count, mac);
+    enlist(this.byMac, mac, player);
+    return player;
+  }
+
+  holdersOf(mac: string): readonly Player[] {
+    return this.byMac.get(mac) ?? [];
+  }
+
+  /** The players whose own connections come from an address. */
+  at(address: string): readonly Player[] {
+    return this.byAddress.get(address) ?? [];
+  }
+
+  settle(player: Player, address: string): void {
+    player.ownAddress = address;
+    player.address = address;
+    enlist(this.byAddress, address, player);
+  }
+
+  announceAt(player: Player, ip: string): void {
+    player.announcedAs = ip;
+    if (!player.ownAddress && !isRelayId(ip)) player.address = ip;
+    enlist(this.byAnnouncement, ip, player);
+  }
+
+  /** The latest player but `other` who has connected from an address, or has been announced at it. */
+  seenAt(address: string, other?: Player): Player | undefined {
+    const isOther = (each: Player): boolean => each !== other;
+    return this.at(address).findLast(isOther) ?? this.byAnnouncement.get(address)?.findLast(isOther);
+  }
+
+  /** Of several with one MAC: the one at `address`, or else the latest who is not `other`. */
+  withMac(mac: string, address?: string, other?: Player): Player {
+    const holders = this.holdersOf(mac);
+    if (holders.length < 2) return (holders[0] ?? this.add(mac)).self;
+    const there = address === undefined ? [] : holders.filter((each) => each.isAt(address));
+    const candidates = there.length > 0 ? there : holders;
+    return (candidates.findLast((each) => each !== other) ?? candidates[0] ?? this.add(mac)).self;
+  }
+
+  /** Whoever is at an address, where the traffic gives no MAC. `otherMac` is the far end's, so it is not theirs. */
+  withAddress(address: string, otherMac?: string): Player {
+    const known = this.at(address).filter(({ mac }) => mac !== otherMac);
+    if (known.length === 1 && known[0]) return known[0];
+    const stranger = this.withMac(address);
+    return stranger.mac === otherMac ? (this.holdersOf(address)[0] ?? stranger) : stranger;
+  }
+
+  loggingIn(mac: string, nickname: string, address: string, frame: Frame): Player {
+    const isSame = ({ name, client, ownAddress }: Player): boolean => {
+      const hasName = name === undefined || name === nickname;
+      if (!client) return hasName;
+      return ownAddress === address ? hasName || !!client.connection.close : hasName && !isAlive(client, frame);
+    };
+    const same = this.holdersOf(mac).filter(isSame);
+    const player = same.find(({ ownAddress }) => ownAddress === address) ?? same.at(-1) ?? this.add(mac);
+    player.name = nickname;
+    this.settle(player, address);
+    return player;
+  }
+
+  /** Whom the server means by an announcement to `told`. With their own name and MAC, it may be their old login. */
+  announced(mac: string, nickname: string, ip: string, told: Player | undefined): Player {
+    const same = this.holdersOf(mac).filter(({ name }) => name === undefined || name === nickname);
+    const others = same.filter((each) => each !== told);
+    const player = others.find((each) => each.isAt(ip)) ?? others.at(-1) ?? same[0] ?? this.add(mac);
+    player.name = nickname;
+    return player;
+  }
+}
