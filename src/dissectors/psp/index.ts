@@ -2,10 +2,8 @@ import { defineFamily } from '../../analysis/family.js';
 import { enet } from '../common/enet/enet.js';
 import { HTTP } from '../common/http/fields.js';
 import { httpFor } from '../common/http/http.js';
+import { examineSetup } from './findings/examine-setup.js';
 import { PSP_FINDINGS } from './findings/kinds.js';
-import { examineLinks } from './findings/links.js';
-import { examineAdhocServer } from './findings/servers.js';
-import { examineRelaySockets } from './findings/sockets.js';
 import { PspModel } from './model/model.js';
 import { ADHOCCTL_QUESTIONS } from './questions/adhocctl.js';
 import { MATCHING_QUESTIONS } from './questions/matching.js';
@@ -39,7 +37,7 @@ export const PSP = defineFamily({
   ],
   createModel: (context) => new PspModel(context),
   narrate: narratePsp,
-  examine(model, findings, _steps) {
-    for (const examine of [examineAdhocServer, examineRelaySockets, examineLinks]) examine(model, findings);
+  examine(model, findings, steps) {
+    examineSetup(model, findings, steps);
   },
 });

@@ -14,7 +14,7 @@ export const PSP_STEPS = {
   join_group: {
     of: 'player',
     title: 'join a group with another player',
-    done: 'joined a group',
+    done: 'met in a group',
     capture: 'capture at the adhoc server while all players enter the same room',
   },
   open_sockets: {

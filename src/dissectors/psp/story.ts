@@ -23,7 +23,7 @@ export function narratePsp(psp: PspModel, story: Story): void {
     const groups = meet(member);
     if (!membership || groups.size >= MOST_GROUPS) return;
     // A server may take several product codes for one game, so those who meet share the key of the first to come.
-    const known = [...membership.met]
+    const known = [player ?? member, ...membership.met]
       .flatMap((other) => [...meet(other)])
       .findLast(([key, { name }]) => name === membership.group && key.startsWith(`${connection.server} `));
     const key = known?.[0] ?? `${connection.server} ${player?.product} ${membership.group}`;
@@ -47,7 +47,8 @@ export function narratePsp(psp: PspModel, story: Story): void {
       else if (m.type === 'CHAT') story.tell(frame, `${label}: ${m.message}`, ECHO);
       return;
     }
-    if (m.type === 'CHAT') {
+    if (m.type === 'CONNECT_BSSID' && player) enter(player, client);
+    else if (m.type === 'CHAT') {
       story.tell(frame, `${m.nickname || 'the server'}: ${m.message}`, ECHO);
     }
   });
@@ -66,9 +67,9 @@ export function narratePsp(psp: PspModel, story: Story): void {
   psp.on('status', (_, { frame, info }) => story.tell(frame, info));
 
   psp.on('datagram', ({ path, isEcho, from, to, link, route, matching, message: { frame } }) => {
-    if ((link.toRelay?.count ?? 0) + (link.fromRelay?.count ?? 0) + (link.direct?.count ?? 0) === 1)
+    if (from !== to && (link.toRelay?.count ?? 0) + (link.fromRelay?.count ?? 0) + (link.direct?.count ?? 0) === 1)
       for (const player of [from, to]) meet(player);
-    if (isEcho) return;
+    if (isEcho || from === to) return;
     if (!matching)
       story.tell(
         frame,

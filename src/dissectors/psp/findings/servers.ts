@@ -1,128 +1,121 @@
-import type { Frame } from '../../../core/flow.js';
+import { PROVED } from '../../../analysis/findings.js';
 import { duration } from '../../../core/text.js';
-import type { Client, Membership, Player } from '../model/entities.js';
-import type { PspModel } from '../model/model.js';
+import type { Client } from '../model/entities.js';
 import { ADHOC_SERVER } from '../services.js';
-import { isRelayId } from '../wire/adhocctl-layouts.js';
-import type { PspFindings } from './kinds.js';
+import { MAC_SETTING, NICKNAME_SETTING, SERVER_SETTING } from './settings.js';
+import type { Setup } from './setup.js';
 
 const PROMPT_SECONDS = 1;
 const SHORTEST_KEEPALIVE_SECONDS = 14;
-const MOST_LONE_MEMBERS = 1000;
-/** Players who are each alone for less than this may just be passing through. */
-const LONELY_OVERLAP_SECONDS = 0.5;
+const ONE_PER_ADDRESS = "PPSSPP's built-in server and PRO 2012 admit one player from each address.";
 
-function examineClose(client: Client, neighbour: Client | undefined, findings: PspFindings): void {
-  const { connection, login, breach, label } = client;
-  const { close, address } = connection;
-  if (close?.by !== 'server') return;
-  const isRefusal =
-    !connection.lastFromServer &&
-    (connection.closedByServerAfter(login?.frame ?? connection.accepted) ?? PROMPT_SECONDS) < PROMPT_SECONDS;
-  const silence = connection.closedByServerAfter(connection.lastFromClient) ?? 0;
-  if (login?.fault && !connection.lastFromServer && silence < SHORTEST_KEEPALIVE_SECONDS) {
+/** Whether the player logged in again later, and was answered. */
+const gotInLater = (client: Client): boolean =>
+  client.player?.client !== client && client.player?.client?.connection.lastFromServer !== undefined;
+
+function loginCure(fault: string, who: string): string {
+  if (fault.includes('MAC')) return `${who} must press Randomize beside ${MAC_SETTING}.`;
+  return fault.includes('nickname')
+    ? `${who} must set a short ${NICKNAME_SETTING}.`
+    : `The code comes from the game. ${who} needs a copy of it that is not patched, or a server that takes any code.`;
+}
+
+function examineRefusal({ model, findings, steps }: Setup, client: Client, neighbour: Client | undefined): void {
+  const { connection, login, label } = client;
+  const { close, address, serverAddress } = connection;
+  const player = model.playerOf(client);
+  const common = {
+    id: 'adhocctl.ip_already_connected',
+    mustAct: [player],
+    fails: [steps.of(player).at('log_in')],
+    frames: [neighbour?.login?.frame, login?.frame, close?.frame],
+  } as const;
+  const other = neighbour?.player;
+  if (other && other.self !== player.self) {
     findings.raise({
-      id: 'adhocctl.invalid_login',
-      severity: 'error',
-      players: [label],
-      detail: login.fault,
-      message: `The adhoc server refused the login of ${label}: ${login.fault}.`,
+      ...common,
+      // Getting in once the other has left is no cure.
+      severity: gotInLater(client) && player.membership?.hadCompany ? 'note' : 'error',
+      players: [player, other],
+      because: `${other.label} was already connected from the same address`,
+      message: `The adhoc server closed the connection of ${label} at once, while ${other.label} was connected from the same address, ${address}.`,
       advice:
-        "Set a nickname and a real MAC address in the emulator's network settings. A wrong product code comes from a homebrew or patched game.",
-      frames: [login.frame, close.frame],
+        address === serverAddress
+          ? `${ONE_PER_ADDRESS} To play on one machine, set ${SERVER_SETTING} to localhost in both copies of PPSSPP, which gives each an address of its own.`
+          : `${ONE_PER_ADDRESS} Use an aemu_postoffice server, or give each player an address with a VPN.`,
+      toBeSure: PROVED,
     });
-  } else if (breach && (connection.closedByServerAfter(breach.frame) ?? 0) < PROMPT_SECONDS) {
+    return;
+  }
+  const cause = other ? 'it still held their earlier login' : 'someone is already connected from the same address';
+  findings.raise({
+    ...common,
+    severity: gotInLater(client) ? 'note' : 'warning',
+    players: [player],
+    because: `the server hung up at once, probably because ${cause}`,
+    message: `The adhoc server closed the connection of ${label} at once, although the login was valid. Probably ${cause}.`,
+    advice: `${ONE_PER_ADDRESS} Wait half a minute for an old login to time out. For two players in one home, use an aemu_postoffice server or a VPN.`,
+    toBeSure: 'Capture at the server, to see whether another connection has the same address.',
+  });
+}
+
+function examineClose(setup: Setup, client: Client, neighbour: Client | undefined): void {
+  const { model, findings, steps } = setup;
+  const { connection, login, breach, label } = client;
+  const { close, lastFromClient, lastFromServer, hasGap } = connection;
+  if (close?.by !== 'server' || !lastFromClient) return;
+  const player = model.playerOf(client);
+  const common = { players: [player], mustAct: [player], severity: gotInLater(client) ? 'note' : 'error' } as const;
+  const silence = connection.closedByServerAfter(lastFromClient) ?? 0;
+  const isPrompt = (seconds = PROMPT_SECONDS): boolean => seconds < PROMPT_SECONDS;
+  if (login?.fault && !lastFromServer && silence < SHORTEST_KEEPALIVE_SECONDS) {
     findings.raise({
+      ...common,
+      id: 'adhocctl.invalid_login',
+      fails: [steps.of(player).at('log_in')],
+      detail: login.fault,
+      because: login.fault,
+      message: `The adhoc server refused the login of ${label}: ${login.fault}.`,
+      advice: loginCure(login.fault, label),
+      frames: [login.frame, close.frame],
+      toBeSure: PROVED,
+    });
+  } else if (breach && !hasGap && isPrompt(connection.closedByServerAfter(breach.frame))) {
+    findings.raise({
+      ...common,
       id: 'adhocctl.wrong_state',
       severity: 'error',
-      players: [label],
+      fails: [steps.of(player).at(login ? 'join_group' : 'log_in')],
       detail: breach.what,
-      message: `The adhoc server dropped ${label}, who ${breach.what}.`,
-      advice: "PRO and PPSSPP's built-in server allow no such request. Use an aemu_postoffice server, which does.",
+      headline: `The adhoc server dropped ${label}, who ${breach.what}.`,
+      message: `The adhoc server closed the connection at once when ${label} ${breach.what}.`,
+      advice: login
+        ? `PRO and PPSSPP's built-in server allow no such request. Set ${SERVER_SETTING} to an aemu_postoffice server, which does.`
+        : 'No server allows a request before the login. Restart the game; if it happens again, the fault is in the emulator or the plugin.',
       frames: [breach.frame, close.frame],
+      toBeSure: PROVED,
     });
-  } else if (isRefusal && neighbour) {
+  } else if (login && !lastFromServer && !hasGap && isPrompt(connection.closedByServerAfter(login.frame))) {
+    // Without a login it may be PPSSPP's probe for a running server, which is closed in the same way.
+    examineRefusal(setup, client, neighbour);
+  } else if (silence >= SHORTEST_KEEPALIVE_SECONDS && !hasGap && !gotInLater(client)) {
     findings.raise({
-      id: 'adhocctl.ip_already_connected',
-      severity: 'error',
-      players: [label, neighbour.label],
-      message: `The adhoc server closed the connection of ${label} at once, while ${neighbour.label} was connected from the same address, ${address}.`,
-      advice:
-        "PRO 2012 and PPSSPP's built-in server admit one client for each address. Use an aemu_postoffice server, or give each player an address with a VPN.",
-      frames: [neighbour.login?.frame, connection.attempts?.first, close.frame],
-    });
-  } else if (isRefusal && login) {
-    findings.raise({
-      id: 'adhocctl.ip_already_connected',
-      players: [label],
-      message: `The adhoc server closed the connection of ${label} at once, although the login was valid. Most often another player behind the same router is already connected.`,
-      advice:
-        'Wait half a minute for an old connection to time out. For two players in one home, use an aemu_postoffice server or a VPN.',
-      frames: [login.frame, close.frame],
-      toBeSure: 'Capture at the server, to see whether another connection has the same address.',
-    });
-  } else if (silence >= SHORTEST_KEEPALIVE_SECONDS && !connection.hasGap) {
-    findings.raise({
+      ...common,
       id: 'adhocctl.keepalive_timeout',
-      players: [label],
-      message: `The adhoc server dropped ${label} after ${duration(silence)} without a ping.`,
-      advice: 'A client pings every 2 s. Do not pause the emulator or let the device sleep while online.',
-      frames: [connection.lastFromClient, close.frame],
+      severity: 'warning',
+      fails: [steps.of(player).at('keep_playing')],
+      headline: `The adhoc server dropped ${label} after ${duration(silence)} of silence.`,
+      message: `The adhoc server dropped ${label} after ${duration(silence)} without a ping. A client pings every 2 s.`,
+      advice: `${label} must not pause the emulator or let the device sleep while online. If they did neither, their network connection broke.`,
+      frames: [lastFromClient, close.frame],
+      toBeSure: PROVED,
     });
   }
 }
 
-interface LonelyMembership extends Membership {
-  readonly player: Player;
-  readonly product: string | undefined;
-  readonly server: string;
-}
-
-function examineLoneMembers(model: PspModel, findings: PspFindings): void {
-  const lonely: LonelyMembership[] = [];
-  const met = model.tables.create<string, true>();
-  model.on(
-    'adhocctl',
-    (m, { player }) => m.type === 'CONNECT' && m.direction === 's2c' && met.set(`${player?.mac} ${m.mac}`, true),
-  );
-  model.on('left', ({ player, connection, breach }, membership) => {
-    if (player && !membership.hadCompany && !connection.hasGap && !breach && lonely.length < MOST_LONE_MEMBERS)
-      lonely.push({ ...membership, player, product: player.product, server: connection.server });
-  });
-  const end = ({ until }: Membership): Frame => until ?? model.clock.now;
-  model.clock.atEnd(() => {
-    for (const [index, a] of lonely.entries()) {
-      for (const b of lonely.slice(index + 1)) {
-        const overlap = Math.min(end(a).time, end(b).time) - Math.max(a.from.time, b.from.time);
-        if (
-          a.player === b.player ||
-          a.server !== b.server ||
-          overlap < LONELY_OVERLAP_SECONDS ||
-          met.get(`${a.player.mac} ${b.player.mac}`)
-        )
-          continue;
-        const common = { players: [a.player.label, b.player.label], frames: [a.from, b.from] };
-        if (a.group === b.group && a.product !== b.product) {
-          findings.raise({
-            ...common,
-            id: 'adhocctl.product_code_mismatch',
-            message: `${a.player.label} and ${b.player.label} both joined group "${a.group}" and never saw each other: their games have different product codes, ${a.product} and ${b.product}.`,
-            advice: "Use the same regional release, or ask the server's operator to crosslink the two codes.",
-          });
-        } else if (a.group !== b.group && a.product === b.product) {
-          findings.raise({
-            ...common,
-            id: 'adhocctl.group_mismatch',
-            message: `${a.player.label} and ${b.player.label} play ${a.product} at the same time, each alone in a different group: "${a.group}" and "${b.group}".`,
-            advice: 'Choose the same room, lobby or mode in the game.',
-          });
-        }
-      }
-    }
-  });
-}
-
-export function examineAdhocServer(model: PspModel, findings: PspFindings): void {
+/** Finds why the adhoc server closed a connection. */
+export function examineAdhocServer(setup: Setup): void {
+  const { model } = setup;
   const neighbours = new WeakMap<object, Client>();
   const replaced = new WeakSet<Client>();
   model.connections.on('closed', (connection, { by }) => {
@@ -130,54 +123,9 @@ export function examineAdhocServer(model: PspModel, findings: PspFindings): void
       connection.service === ADHOC_SERVER && by === 'server' ? model.clientsAt(connection.address) : [];
     if (neighbour) neighbours.set(connection, neighbour);
   });
+  model.on('macReused', ({ older }) => replaced.add(older));
   model.on(
     'clientEnded',
-    (client) => replaced.has(client) || examineClose(client, neighbours.get(client.connection), findings),
+    (client) => replaced.has(client) || examineClose(setup, client, neighbours.get(client.connection)),
   );
-  examineLoneMembers(model, findings);
-
-  model.on('macReused', ({ login: { mac, nickname }, frame, client, older }) => {
-    const olderLabel = older.session?.nickname || mac;
-    // The same name from the same address is one player who has reconnected.
-    if (older.connection.address === client.connection.address && olderLabel === nickname) return;
-    replaced.add(older);
-    findings.raise({
-      id: 'adhocctl.duplicate_mac',
-      severity: 'error',
-      players: [olderLabel, nickname],
-      message: `${nickname} at ${client.connection.address} logged in with the MAC ${mac}, which ${olderLabel} at ${older.connection.address} was using. The server takes them for one player.`,
-      advice:
-        "One of them must choose a new MAC address in the emulator's network settings. Copying a settings file copies the MAC.",
-      frames: [older.login?.frame, frame],
-    });
-  });
-
-  model.on('adhocctl', (m, client, frame, { session, removed }) => {
-    if (m.type !== 'CONNECT' || m.direction !== 's2c') return;
-    // The same MAC under another name and at another address is another player.
-    const twin = removed && removed.nickname !== m.nickname && removed.ip !== m.ip ? removed : undefined;
-    if (twin || m.mac === client.player?.mac) {
-      const other = (twin ?? session).nickname || m.mac;
-      findings.raise({
-        id: 'adhocctl.duplicate_mac',
-        severity: 'error',
-        players: [other, m.nickname],
-        message: `${m.nickname} and ${other} are in one group with the same MAC, ${m.mac}, so the game takes them for one player.`,
-        advice: "One of them must choose a new MAC address in the emulator's network settings.",
-        frames: [twin?.frame ?? client.login?.frame, frame],
-      });
-    }
-    const housemate = isRelayId(m.ip)
-      ? undefined
-      : client.members.find(({ identity, ip }) => ip === m.ip && identity.mac !== m.mac);
-    if (!housemate) return;
-    const { label } = model.player(housemate.identity.mac);
-    findings.raise({
-      id: 'adhocctl.shared_ip',
-      players: [label, m.nickname],
-      message: `${label} and ${m.nickname} are both at ${m.ip}. Peer to peer, the others cannot tell them apart, and when one leaves both are reported gone.`,
-      advice: 'Play through the relay, or give each player an address with a VPN.',
-      frames: [housemate.frame, frame],
-    });
-  });
 }

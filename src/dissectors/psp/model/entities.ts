@@ -1,4 +1,3 @@
-import type { Run } from '../../../analysis/clock.js';
 import type { Connection } from '../../../analysis/connections.js';
 import { type People, Person } from '../../../analysis/people.js';
 import type { Frame } from '../../../core/flow.js';
@@ -64,6 +63,8 @@ export interface Membership {
   until: Frame | undefined;
   /** Whether the server announced any other member. */
   hadCompany: boolean;
+  /** Whether the server answered the join. */
+  isConfirmed: boolean;
   /** The others whom the server has announced, also those who have left since. */
   readonly met: Set<Player>;
 }
@@ -111,19 +112,4 @@ export interface Socket extends RelaySocket {
   requested: Frame | undefined;
   /** Whether its owner was in a group while it was open; undefined if the adhoc server's traffic is not in view. */
   wasInGroup: boolean | undefined;
-}
-
-/** The datagrams from one player to another. */
-export class Link {
-  toRelay: Run | undefined = undefined;
-  fromRelay: Run | undefined = undefined;
-  direct: Run | undefined = undefined;
-  readonly ports = new Set<number>();
-  /** Whether each datagram went to the port that it came from. */
-  isPortSymmetric = true;
-
-  constructor(
-    readonly from: Player,
-    readonly to: Player,
-  ) {}
 }

@@ -5,7 +5,7 @@ import { Emitter } from '../../../analysis/emitter.js';
 import type { AnalysisContext } from '../../../analysis/family.js';
 import type { Vantage } from '../../../analysis/vantage.js';
 import type { BoundedMap } from '../../../core/bounded-map.js';
-import type { Direction, FlowEvent, Frame } from '../../../core/flow.js';
+import type { Direction, FlowEvent, Frame, IcmpError } from '../../../core/flow.js';
 import type { Message } from '../../../core/message.js';
 import { ENET, type EnetMessage } from '../../common/enet/layouts.js';
 import { ADHOC_SERVER, RELAY_SERVER } from '../services.js';
@@ -15,14 +15,17 @@ import { MATCHING, type MatchingMessage } from '../wire/matching-layouts.js';
 import { openedSockets, type RelaySocket, type SessionUpdate, sessionUpdates } from '../wire/published.js';
 import { isPdp, OPEN, RELAY, type RelayMessage } from '../wire/relay-layouts.js';
 import { PDP, type PeerMessage, PTP } from '../wire/route-layouts.js';
-import { Client, Link, type Membership, type Player, remember, type Socket } from './entities.js';
+import { Client, type Membership, type Player, remember, type Socket } from './entities.js';
+import { Link, type Path } from './link.js';
+import { Meetings } from './meetings.js';
 import { RelayEnds } from './relay-ends.js';
 import { Roster } from './roster.js';
 import { breachOf, loginFault } from './rules.js';
+import { StrayUdp } from './stray-udp.js';
 
 /** A PDP datagram, through the relay or peer to peer. Through the relay, a server's capture has each twice. */
 export interface Datagram {
-  readonly path: 'to relay' | 'from relay' | 'direct';
+  readonly path: Path;
   /** The relay's copy of a datagram that the capture also shows on its way in. */
   readonly isEcho: boolean;
   readonly from: Player;
@@ -72,27 +75,38 @@ export class PspModel extends Emitter<PspEvents> {
   readonly connections: Connections;
   readonly vantage: Vantage;
   readonly roster: Roster;
+  readonly meetings: Meetings;
+  readonly strays: StrayUdp;
   private readonly relayEnds: RelayEnds;
   private readonly clients: BoundedMap<number, Client>;
   private readonly sockets: BoundedMap<number, Socket>;
   /** PTP connects by their own MAC and port, which the request to the listener names. */
   private readonly connects: BoundedMap<string, Socket>;
-  private readonly links: BoundedMap<string, Link>;
+  private readonly linksByPair: BoundedMap<string, Link>;
   private readonly liveByAddress: BoundedMap<string, Set<Client>>;
   /** Addresses with a relay connection whose opening was not captured. */
   private readonly relayUsers: BoundedMap<string, true>;
+  /** Addresses with an attempt to connect to a relay that brought no message. */
+  private readonly relayCallers: BoundedMap<string, true>;
 
   constructor({ clock, tables, connections, vantage }: AnalysisContext) {
     super();
     [this.clock, this.tables, this.connections, this.vantage] = [clock, tables, connections, vantage];
     this.roster = new Roster(tables);
+    this.meetings = new Meetings(tables, clock);
+    this.strays = new StrayUdp(tables);
+    clock.atEnd(() => this.roster.mergeReconnections());
     this.relayEnds = new RelayEnds(this.roster, tables);
     this.clients = tables.create((client) => this.endClient(client, clock.now));
     this.sockets = tables.create((socket) => this.emit('socketEnded', socket));
-    this.links = tables.create((link) => this.emit('linkEnded', link));
+    this.linksByPair = tables.create((link) => this.emit('linkEnded', link));
     this.connects = tables.create();
     this.liveByAddress = tables.create();
     this.relayUsers = tables.create();
+    this.relayCallers = tables.create();
+    connections.on('ended', ({ service, messages, address }) => {
+      if (service === RELAY_SERVER && messages === 0) this.relayCallers.set(address, true);
+    });
     connections.on('closed', (connection, { frame }) => this.closed(connection, frame));
   }
 
@@ -112,8 +126,17 @@ export class PspModel extends Emitter<PspEvents> {
     return this.sockets.get(connection.key)?.owner ?? this.relayEnds.ownerOf(connection);
   }
 
+  /** Whose a connection to the adhoc server is, even if its login was not captured. `otherMac` is not theirs. */
+  playerOf({ player, connection }: Client, otherMac?: string): Player {
+    return player ?? this.roster.withAddress(connection.address, otherMac);
+  }
+
+  get links(): Link[] {
+    return this.linksByPair.values();
+  }
+
   link(from: Player, to: Player): Link | undefined {
-    return this.links.get(`${from.key} ${to.key}`);
+    return this.linksByPair.get(`${from.key} ${to.key}`);
   }
 
   /** The logged-in connections from an address. */
@@ -125,6 +148,15 @@ export class PspModel extends Emitter<PspEvents> {
     return player.hasUsedRelay || this.relayUsers.get(player.ownAddress ?? '') === true;
   }
 
+  /** Refused attempts count too. */
+  hasTriedRelay(player: Player): boolean {
+    return this.hasUsedRelay(player) || this.relayCallers.get(player.ownAddress ?? '') === true;
+  }
+
+  isToServer({ dstport }: Direction): boolean {
+    return dstport === ADHOC_SERVER.port || dstport === RELAY_SERVER.port;
+  }
+
   /** The players at the two ends of a packet that has no message, such as a SYN, if both are known. */
   playersAt({ src, dst }: Pick<Direction, 'src' | 'dst'>): [Player, Player] | undefined {
     const from = this.roster.seenAt(src);
@@ -133,7 +165,21 @@ export class PspModel extends Emitter<PspEvents> {
   }
 
   event(event: FlowEvent): void {
+    if (event.error && event.direction.flow.transport === 'udp') this.refused(event, event.error);
     this.emit('flow', event);
+  }
+
+  packet(direction: Direction, frame: Frame): void {
+    this.strays.packet(direction, frame);
+  }
+
+  private refused({ direction, frame }: FlowEvent, error: IcmpError): void {
+    const [from, to] = this.playersAt(direction) ?? [];
+    const channel = from && to && this.link(from, to)?.channel(direction.srcport, direction.dstport);
+    if (!channel || error.reason === 'too_big' || error.reason === 'fragments_lost') return;
+    channel.refusals = extended(channel.refusals, frame);
+    channel.refusal = error;
+    if (this.link(to, from)?.sourcePorts.includes(direction.dstport)) channel.refusedWhileOpen ??= frame;
   }
 
   message(message: Message): void {
@@ -155,6 +201,9 @@ export class PspModel extends Emitter<PspEvents> {
       if (adhocctl) this.adhocctl(message, this.clientOn(connection));
       else this.relay(message, connection);
     } else if (pdp) {
+      // PPSSPP sends this only to have the system pick a local address.
+      if (pdp.dst_port === 0 && pdp.length === 0) return;
+      this.strays.watch(pdp.src_port);
       this.datagram(message, 'direct', pdp, this.endsOf(pdp, message.direction), undefined);
     } else if (ptp) this.emit('stream', ptp, message.frame, message);
     else if (status) this.emit('status', status, message);
@@ -172,7 +221,8 @@ export class PspModel extends Emitter<PspEvents> {
   private announce({ mac, nickname, ip }: Announcement, client: Client, frame: Frame): void {
     const member = this.roster.announced(mac, nickname, ip, client.player);
     if (member !== client.player) {
-      this.roster.announceAt(member, ip);
+      this.roster.announceAt(member, ip, client.connection.address);
+      this.meetings.begin(this.playerOf(client, mac), member, ip, client, frame);
       if (client.membership) {
         client.membership.hadCompany = true;
         remember(client.membership.met, member);
@@ -187,9 +237,12 @@ export class PspModel extends Emitter<PspEvents> {
     client.session = update.session;
     if (m.direction === 'c2s') this.request(m, client, message.frame);
     else if (m.type === 'CONNECT') this.announce(m, client, message.frame);
+    else if (m.type === 'CONNECT_BSSID' && client.membership) client.membership.isConfirmed = true;
     else if (m.type === 'DISCONNECT' && update.removed) {
       const { identity, nickname, ip } = update.removed;
-      this.emit('memberGone', this.roster.announced(identity.mac, nickname, ip, client.player), client, message.frame);
+      const gone = this.roster.announced(identity.mac, nickname, ip, client.player);
+      this.meetings.end(this.playerOf(client, gone.mac), gone, message.frame);
+      this.emit('memberGone', gone, client, message.frame);
     }
     this.emit('adhocctl', m, client, message.frame, update);
   }
@@ -203,7 +256,14 @@ export class PspModel extends Emitter<PspEvents> {
       this.leave(client, frame);
       client.state = m.type === 'CONNECT' ? 'in a group' : 'logged in';
       if (m.type === 'CONNECT')
-        client.membership = { group: m.group, from: frame, until: undefined, hadCompany: false, met: new Set() };
+        client.membership = {
+          group: m.group,
+          from: frame,
+          until: undefined,
+          hadCompany: false,
+          isConfirmed: false,
+          met: new Set(),
+        };
       if (client.player && client.membership) client.player.membership = client.membership;
     }
   }
@@ -274,6 +334,7 @@ export class PspModel extends Emitter<PspEvents> {
     else if (!socket) this.relayEnds.sent(connection, otherMac, m.data);
     const own = socket?.owner ?? this.relayEnds.ownerOf(connection, otherMac);
     const other = this.player(otherMac, undefined, own);
+    if (!isSent) other.hasUsedRelay = true;
     this.datagram(message, isSent ? 'to relay' : 'from relay', m, isSent ? [own, other] : [other, own], socket);
   }
 
@@ -303,11 +364,10 @@ export class PspModel extends Emitter<PspEvents> {
     [from, to]: readonly [Player, Player],
     socket: Socket | undefined,
   ): void {
-    const link = this.links.obtain(`${from.key} ${to.key}`, () => new Link(from, to));
-    const run = path === 'direct' ? 'direct' : path === 'to relay' ? 'toRelay' : 'fromRelay';
-    link[run] = extended(link[run], message.frame);
-    if (route.dst_port !== undefined) remember(link.ports, route.dst_port);
-    link.isPortSymmetric &&= route.src_port === route.dst_port;
+    const link = this.linksByPair.obtain(`${from.key} ${to.key}`, () => new Link(from, to));
+    const matching = message.fieldsOf(MATCHING);
+    link.add(path, route, matching, message.frame);
+    if (path === 'direct') link.addresses = { src: message.direction.src, dst: message.direction.dst };
     this.emit('datagram', {
       path,
       isEcho: path === 'from relay' && link.toRelay !== undefined,
@@ -315,7 +375,7 @@ export class PspModel extends Emitter<PspEvents> {
       to,
       link,
       route,
-      matching: message.fieldsOf(MATCHING),
+      matching,
       socket,
       message,
     });

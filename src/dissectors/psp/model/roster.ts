@@ -8,6 +8,8 @@ import { type Client, Player } from './entities.js';
 const MOST_PLAYERS_PER_KEY = 16;
 /** A client pings every 2 s, so one that has been silent for longer may be gone. */
 const ALIVE_SECONDS = 2.5;
+/** Within this, a second login is a copy of the first, and a packet is one that was already on its way. */
+const SAME_LOGIN_SECONDS = 0.5;
 
 function enlist(table: BoundedMap<string, Player[]>, key: string, player: Player): void {
   const players = table.obtain(key, () => []);
@@ -15,7 +17,7 @@ function enlist(table: BoundedMap<string, Player[]>, key: string, player: Player
 }
 
 /** Whether a client was still talking to the server at this moment. */
-export function isAlive({ connection }: Client, now: Frame): boolean {
+function isAlive({ connection }: Client, now: Frame): boolean {
   return !connection.close && now.time - (connection.lastFromClient?.time ?? Number.NEGATIVE_INFINITY) < ALIVE_SECONDS;
 }
 
@@ -55,7 +57,9 @@ export class Roster {
     enlist(this.byAddress, address, player);
   }
 
-  announceAt(player: Player, ip: string): void {
+  /** `toldAt` is the address of the client that is told, which may be a housemate's. */
+  announceAt(player: Player, ip: string, toldAt: string): void {
+    if (ip !== toldAt) this.holdersOf(ip)[0]?.turnOutToBe(player);
     player.announcedAs = ip;
     if (!player.ownAddress && !isRelayId(ip)) player.address = ip;
     enlist(this.byAnnouncement, ip, player);
@@ -78,7 +82,10 @@ export class Roster {
 
   /** Whoever is at an address, where the traffic gives no MAC. `otherMac` is the far end's, so it is not theirs. */
   withAddress(address: string, otherMac?: string): Player {
-    const known = this.at(address).filter(({ mac }) => mac !== otherMac);
+    const own = this.at(address);
+    const known = (own.length > 0 ? own : (this.byAnnouncement.get(address) ?? [])).filter(
+      ({ mac }) => mac !== otherMac,
+    );
     if (known.length === 1 && known[0]) return known[0];
     const stranger = this.withMac(address);
     return stranger.mac === otherMac ? (this.holdersOf(address)[0] ?? stranger) : stranger;
@@ -88,13 +95,27 @@ export class Roster {
     const isSame = ({ name, client, ownAddress }: Player): boolean => {
       const hasName = name === undefined || name === nickname;
       if (!client) return hasName;
-      return ownAddress === address ? hasName || !!client.connection.close : hasName && !isAlive(client, frame);
+      if (!hasName) return ownAddress === address && client.connection.close !== undefined;
+      return !isAlive(client, frame) || frame.time - (client.login?.frame.time ?? 0) < SAME_LOGIN_SECONDS;
     };
     const same = this.holdersOf(mac).filter(isSame);
     const player = same.find(({ ownAddress }) => ownAddress === address) ?? same.at(-1) ?? this.add(mac);
     player.name = nickname;
     this.settle(player, address);
     return player;
+  }
+
+  /** A login with the name and MAC of a live one is another person's only if the older one goes on talking. */
+  mergeReconnections(): void {
+    for (const holders of this.byMac.values()) {
+      for (const [index, later] of holders.entries()) {
+        const since = later.client?.login?.frame.time;
+        const hasStopped = ({ name, client }: Player): boolean =>
+          name === later.name &&
+          (client?.connection.lastFromClient?.time ?? Number.NaN) - (since ?? Number.NaN) < SAME_LOGIN_SECONDS;
+        holders.slice(0, index).findLast(hasStopped)?.turnOutToBe(later);
+      }
+    }
   }
 
   /** Whom the server means by an announcement to `told`. With their own name and MAC, it may be their old login. */

@@ -4,6 +4,8 @@ import { derived, record } from '../../../schema/layout.js';
 import { payload } from '../../../schema/scalars.js';
 
 export const BROADCAST_MAC = 'ff:ff:ff:ff:ff:ff';
+/** Game mode's port, with no offset and with the default one. */
+export const GAME_MODE_PORTS = [31000, 41000];
 
 /** The two game sockets that a datagram or stream runs between, whether or not through a relay. */
 export const routeFields = record({

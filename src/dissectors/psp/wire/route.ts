@@ -6,10 +6,7 @@ import { preview } from '../../common/preview.js';
 import { Directory } from './directory.js';
 import { MatchingPorts } from './matching.js';
 import { MATCHING } from './matching-layouts.js';
-import { gameData, type Route } from './route-layouts.js';
-
-/** Game mode's port, with no offset and with the default one. */
-const GAME_MODE_PORTS = [31000, 41000];
+import { GAME_MODE_PORTS, gameData, type Route } from './route-layouts.js';
 
 /** Names the ends of a route and decodes the payloads on it. */
 export class Routes {
