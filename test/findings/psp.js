@@ -138,13 +138,13 @@ export default {
     nearMiss: 'cases/diagnosis/empty-datagram-to-port-zero',
   },
   'pdp.peer_silent': {
-    raises: () => session((wire) => direct(wire, ANN, 10001, BOB, 10001)),
+    raises: () => session((wire) => direct(wire, ANN, 10001, BOB, 10001), { inView: [ANN] }),
     as: ['warning', 'suggested', 'Ann', 'Bob'],
     says: /10 datagrams to Bob/,
     nearMiss: () => session((wire) => direct(direct(wire, ANN, 10001, BOB, 10001), BOB, 10001, ANN, 10001)),
   },
   'matching.port_rewritten': {
-    raises: () => session((wire) => direct(wire, BOB, 1024, ANN, 14099, aemu(1, 'lobby'))),
+    raises: () => session((wire) => direct(wire, BOB, 1024, ANN, 14099, aemu(1, 'lobby')), { inView: [ANN] }),
     as: ['warning', 'suggested', 'Bob', 'Ann'],
     says: /from port 1024 in place of 14099/,
     nearMiss: 'recordings/ppsspp/port-rewritten',

@@ -50,6 +50,8 @@ pdp-fragments-lost:
   truth: Only the first fragment of a peer's large datagrams arrives.
 peer-from-other-address:
   truth: The guest's datagrams come from an address that was not announced.
+  outcome: failed
+  firstFault: { id: pdp.unannounced_address, says: '192\.0\.2\.222' }
 port-zero-advice:
   truth: The guest's game data goes to port 0.
   firstFault: { says: port 0, names: [Tobiah] }

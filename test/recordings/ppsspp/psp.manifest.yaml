@@ -88,6 +88,7 @@ p2p-host:
   faults: []
   players: [Alice, Bob, Carol]
   scrubKeepsFaults: true
+  outcome: played
 port-rewritten:
   truth: "Bob's lobby port is rewritten, and the session works."
   outcome: played

@@ -43,7 +43,7 @@ function examineSharedAddress(setup: Setup, meetings: readonly Meeting[]): void 
   const together = meetings.filter((a) =>
     meetings.some((b) => a.member.mac !== b.member.mac && a.from.time < endOf(b) && b.from.time < endOf(a)),
   );
-  const players = [...new Set(together.map(({ member }) => member))];
+  const players = [...new Set(together.map(({ member }) => member))].sort((a, b) => a.key - b.key);
   const [first] = together;
   if (!first) return;
   const links = model.links.filter(({ from, to, direct }) => direct && from !== to && players.includes(to));

@@ -11,6 +11,8 @@ import type { Setup } from './setup.js';
 const USUAL_GAME_PORTS = [3658, 31_000];
 /** Games like low numbers for their lobbies. */
 const LOW_GAME_PORTS = 1024;
+/** How long a member's game may take to open its sockets. */
+const PATIENCE_SECONDS = 4;
 
 /** A few datagrams go astray while players open and close their sockets. */
 const isPersistent = (run: Run | undefined): run is Run => run !== undefined && run.count >= 3 && run.seconds >= 1;
@@ -51,7 +53,7 @@ function examineOffsets(setup: Setup, link: Link, back: Link | undefined): void 
   const areLobbies = [link, back].every((each) => each?.channels.some(({ isLobby }) => isLobby));
   const isProved = shifts.length > 1 || areLobbies || shift % 1000 === 0;
   // One port each may be two sockets of one game, unless all that the two ever sent is in view.
-  if (!isProved && (sent.seconds < 4 || !setup.model.meetings.between(from, to))) return;
+  if (!isProved && (sent.seconds < PATIENCE_SECONDS || !setup.model.meetings.between(from, to))) return;
   const [low, high] = shift < 0 ? [mine, theirs] : [theirs, mine];
   const { players: mustAct, isSure } = offDefault(low, high, Math.abs(shift));
   const names = listed(mustAct.map(({ label }) => label));
@@ -94,11 +96,14 @@ function examinePortZero(setup: Setup, { from, to, channels, direct }: Link): vo
 }
 
 /** PPSSPP answers to a changed port, so it explains only lobby packets that go unanswered. */
-function examineRewrittenPort(setup: Setup, { from, to, channels, direct }: Link, back: Link | undefined): void {
+function examineRewrittenPort(
+  setup: Setup,
+  { from, to, channels, direct, addresses }: Link,
+  back: Link | undefined,
+): void {
   const channel = direct && channels.find(({ isLobby, sourcePort, port }) => isLobby && sourcePort !== port);
-  if (!channel || !isPersistent(channel.run) || back?.hasAnswered || back?.hasAskedToJoin) return;
+  if (!channel || channel.run.seconds < PATIENCE_SECONDS || back?.hasAnswered || back?.hasAskedToJoin) return;
   const { sourcePort = 0, port = 0, run } = channel;
-  const { addresses } = setup.model.link(from, to) ?? {};
   // An answer to a rewritten port has unequal ports too, and "UPnP use original port" drops the offset on purpose.
   if (
     back?.ports.includes(sourcePort) ||
