@@ -216,7 +216,10 @@ export class Vantage extends Emitter<VantageEvents> {
 
   /** Whether a game's TCP connection was already open when the capture began. */
   get startsLate(): boolean {
-    return this.games.values().some(({ flow, attempt }) => flow.transport === 'tcp' && !flow.opener && !attempt);
+    const isLate = ({ flow, attempt }: Watch): boolean => flow.transport === 'tcp' && !flow.opener && !attempt;
+    const isFlooded = ({ flow }: Watch): boolean =>
+      this.place.own.size > 0 && !flow.directions.some(({ src }) => this.isAt(src));
+    return this.games.values().some((watch) => isLate(watch) && !isFlooded(watch));
   }
 
   describe(names: Pick<Viewed, 'nameAt' | 'isServer'>): string {
