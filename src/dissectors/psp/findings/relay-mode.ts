@@ -50,13 +50,11 @@ function examineDirect(setup: Setup, { from, to, direct, addresses }: Link): voi
 function examineAbsence(setup: Setup, meeting: Meeting): void {
   const { model, findings } = setup;
   const { told, member, ip, client, from } = meeting;
-  const { address, lastFromClient, serverAddress, transport } = client.connection;
-  if (!client.login || !lastFromClient || model.hasTriedRelay(told) || model.link(told, member)) return;
+  if (!client.login || !client.connection.lastFromClient || model.hasTriedRelay(told) || model.link(told, member))
+    return;
   const isOnRelay = model.hasUsedRelay(member);
   // Where neither opens a socket, and both are in view, the game is likelier not to have asked for one.
   if (!isOnRelay && (!isRelayId(ip) || member.client)) return;
-  if (!isOnRelay && !model.vantage.couldHear(address, serverAddress, transport === 'udp' ? 'udp' : 'tcp', RELAY_PORT))
-    return;
   const sent = model.link(member, told)?.toRelay;
   const seconds = model.meetings.secondsOf(meeting);
   if (seconds < GRACE_SECONDS[sent ? 'addressed' : 'unaddressed']) return;
@@ -74,7 +72,7 @@ function examineAbsence(setup: Setup, meeting: Meeting): void {
     message: `${told.label} was in the group for ${duration(seconds)} and never opened a socket on the relay${meanwhile}.${isRelayId(ip) ? ` ${NO_ADDRESSES}` : ''}`,
     advice: `${turnOn(told)} If it is on already, their game had not yet left its menus.`,
     frames: [from, ...(sent?.frames ?? [])],
-    toBeSure: `Capture all interfaces at ${told.label}, loopback too, until their game looks for other players.`,
+    toBeSure: `Capture at ${told.label} on all interfaces and with no filter, until their game looks for other players. A filter that leaves out port ${RELAY_PORT} gives this same picture.`,
   });
 }
 

@@ -95,7 +95,10 @@ export class PspModel extends Emitter<PspEvents> {
     this.roster = new Roster(tables);
     this.meetings = new Meetings(tables, clock);
     this.strays = new StrayUdp(tables);
-    clock.atEnd(() => this.roster.mergeReconnections());
+    clock.atEnd(() => {
+      this.roster.mergeReconnections();
+      this.relayEnds.eliminate(this.links);
+    });
     this.relayEnds = new RelayEnds(this.roster, tables);
     this.clients = tables.create((client) => this.endClient(client, clock.now));
     this.sockets = tables.create((socket) => this.emit('socketEnded', socket));
@@ -342,7 +345,7 @@ export class PspModel extends Emitter<PspEvents> {
     const { type, identity, port, peerMac } = opening;
     const owner = this.player(identity.mac, connection.address);
     owner.hasUsedRelay = true;
-    if (!owner.ownAddress) this.roster.settle(owner, connection.address);
+    if (!owner.ownAddress) this.roster.recognise(owner, connection.address);
     connection.owner = owner.label;
     if (isPdp(type)) remember(owner.relayPorts, port);
     if (type === OPEN.PTP_LISTEN) remember(owner.listeningPorts, port);

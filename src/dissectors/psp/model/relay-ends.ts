@@ -2,9 +2,11 @@ import type { Tables } from '../../../analysis/clock.js';
 import type { Connection } from '../../../analysis/connections.js';
 import type { BoundedMap } from '../../../core/bounded-map.js';
 import type { Player } from './entities.js';
+import type { Link } from './link.js';
 import type { Roster } from './roster.js';
 
 const MOST_IN_FLIGHT = 64;
+const MOST_IN_A_GROUP = 16;
 /** Shorter payloads are the same for many players. */
 const LEAST_TELLING_DIGITS = 8;
 
@@ -40,7 +42,19 @@ export class RelayEnds {
     const { key, address } = first.connection;
     const owner = this.roster.withMac(from, address);
     this.owners.set(key, owner);
-    this.roster.holdersOf(address)[0]?.turnOutToBe(owner);
-    this.roster.settle(owner, address);
+    if (!owner.ownAddress) this.roster.recognise(owner, address);
+  }
+
+  /** Nobody sends to their own MAC. So if a machine deals with every MAC that has no address but one, that is its own. */
+  eliminate(links: readonly Link[]): void {
+    const relayed = links.filter(({ direct }) => !direct);
+    const players = [...new Set(relayed.flatMap(({ from, to }) => [from.self, to.self]))];
+    const homeless = players.filter(({ isMacKnown, ownAddress }) => isMacKnown && !ownAddress);
+    if (homeless.length > MOST_IN_A_GROUP) return;
+    for (const machine of players.filter(({ isMacKnown }) => !isMacKnown).slice(0, MOST_IN_A_GROUP)) {
+      const own = relayed.filter(({ from, to }) => from === machine || to === machine);
+      const [only, second] = homeless.filter((each) => !own.some(({ from, to }) => from === each || to === each));
+      if (only && !second && !only.ownAddress) this.roster.recognise(only, machine.mac);
+    }
   }
 }

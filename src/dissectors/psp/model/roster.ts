@@ -53,8 +53,15 @@ export class Roster {
 
   settle(player: Player, address: string): void {
     player.ownAddress = address;
-    player.address = address;
+    // The address is the label of a player with no name, so it must not be a housemate's too.
+    if (player.name !== undefined || this.at(address).length === 0) player.address = address;
     enlist(this.byAddress, address, player);
+  }
+
+  /** Settles a player whose login was not captured, and who may so far have been known by the address alone. */
+  recognise(player: Player, address: string): void {
+    if (this.at(address).length === 0) this.holdersOf(address)[0]?.turnOutToBe(player);
+    this.settle(player, address);
   }
 
   /** `toldAt` is the address of the client that is told, which may be a housemate's. */
