@@ -3,7 +3,7 @@ import { PROVED } from '../../../analysis/findings.js';
 import type { Frame } from '../../../core/flow.js';
 import { counted, duration, listed } from '../../../core/text.js';
 import { type Player, remember } from '../model/entities.js';
-import type { MacReuse } from '../model/model.js';
+import type { MacReuse } from '../model/events.js';
 import { isPdp } from '../wire/relay-layouts.js';
 import { MAC_SETTING } from './settings.js';
 import type { Setup } from './setup.js';

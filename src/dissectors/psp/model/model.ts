@@ -7,67 +7,24 @@ import type { Vantage } from '../../../analysis/vantage.js';
 import type { BoundedMap } from '../../../core/bounded-map.js';
 import type { Direction, FlowEvent, Frame, IcmpError } from '../../../core/flow.js';
 import type { Message } from '../../../core/message.js';
-import { ENET, type EnetMessage } from '../../common/enet/layouts.js';
+import { ENET } from '../../common/enet/layouts.js';
 import { ADHOC_SERVER, RELAY_SERVER } from '../services.js';
-import { ADHOCCTL, type AdhocctlMessage, type Request } from '../wire/adhocctl-layouts.js';
-import { ADHOCSTATUS, type StatusMessage } from '../wire/adhocstatus.js';
-import { MATCHING, type MatchingMessage } from '../wire/matching-layouts.js';
-import { openedSockets, type RelaySocket, type SessionUpdate, sessionUpdates } from '../wire/published.js';
-import { isPdp, OPEN, RELAY, type RelayMessage } from '../wire/relay-layouts.js';
-import { PDP, type PeerMessage, PTP } from '../wire/route-layouts.js';
-import { Client, type Membership, type Player, remember, type Socket } from './entities.js';
-import { Link, type Path } from './link.js';
+import { ADHOCCTL } from '../wire/adhocctl-layouts.js';
+import { ADHOCSTATUS } from '../wire/adhocstatus.js';
+import { MATCHING } from '../wire/matching-layouts.js';
+import { openedSockets, type RelaySocket } from '../wire/published.js';
+import { isPdp, OPEN, RELAY } from '../wire/relay-layouts.js';
+import { PDP, PTP } from '../wire/route-layouts.js';
+import { Clients } from './clients.js';
+import { type Client, type Player, remember, type Socket } from './entities.js';
+import type { Datagram, PspEvents } from './events.js';
+import { Link } from './link.js';
 import { Meetings } from './meetings.js';
 import { RelayEnds } from './relay-ends.js';
 import { Roster } from './roster.js';
-import { breachOf, loginFault } from './rules.js';
 import { StrayUdp } from './stray-udp.js';
 
-/** A PDP datagram, through the relay or peer to peer. Through the relay, a server's capture has each twice. */
-export interface Datagram {
-  readonly path: Path;
-  /** The relay's copy of a datagram that the capture also shows on its way in. */
-  readonly isEcho: boolean;
-  readonly from: Player;
-  readonly to: Player;
-  readonly link: Link;
-  readonly route: Partial<PeerMessage>;
-  readonly matching: MatchingMessage | undefined;
-  readonly socket: Socket | undefined;
-  readonly message: Message;
-}
-
-export interface MacReuse {
-  readonly login: Request & { type: 'LOGIN' };
-  readonly frame: Frame;
-  readonly client: Client;
-  readonly older: Client;
-}
-
-type Announcement = AdhocctlMessage & { type: 'CONNECT'; direction: 's2c' };
-
-interface PspEvents {
-  /** The server tells a client of a member, and at which address or relay id. */
-  announced: [Player, string, Client, Frame];
-  /** The client is as the message has left it; the update says what changed. */
-  adhocctl: [AdhocctlMessage, Client, Frame, SessionUpdate];
-  /** A login has the MAC of an earlier one, whose connection is still open. */
-  macReused: [MacReuse];
-  /** Every message on a connection to the adhoc server or the relay, malformed ones too. */
-  framed: [Message, Connection];
-  left: [Client, Membership];
-  /** The server tells a client that a member has gone. */
-  memberGone: [Player, Client, Frame];
-  flow: [FlowEvent];
-  relay: [RelayMessage, Socket | undefined, Frame, Connection];
-  datagram: [Datagram];
-  stream: [PeerMessage, Frame, Message];
-  enet: [EnetMessage, Message];
-  status: [StatusMessage, Message];
-  clientEnded: [Client];
-  socketEnded: [Socket];
-  linkEnded: [Link];
-}
+export type { Datagram };
 
 export class PspModel extends Emitter<PspEvents> {
   readonly clock: Clock;
@@ -78,19 +35,19 @@ export class PspModel extends Emitter<PspEvents> {
   readonly meetings: Meetings;
   readonly strays: StrayUdp;
   private readonly relayEnds: RelayEnds;
-  private readonly clients: BoundedMap<number, Client>;
+  private readonly clients: Clients;
   private readonly sockets: BoundedMap<number, Socket>;
   /** PTP connects by their own MAC and port, which the request to the listener names. */
   private readonly connects: BoundedMap<string, Socket>;
   private readonly linksByPair: BoundedMap<string, Link>;
-  private readonly liveByAddress: BoundedMap<string, Set<Client>>;
   /** Addresses with a relay connection whose opening was not captured. */
   private readonly relayUsers: BoundedMap<string, true>;
   /** Addresses with an attempt to connect to a relay that brought no message. */
   private readonly relayCallers: BoundedMap<string, true>;
 
-  constructor({ clock, tables, connections, vantage }: AnalysisContext) {
+  constructor(context: AnalysisContext) {
     super();
+    const { clock, tables, connections, vantage } = context;
     [this.clock, this.tables, this.connections, this.vantage] = [clock, tables, connections, vantage];
     this.roster = new Roster(tables);
     this.meetings = new Meetings(tables, clock);
@@ -100,11 +57,10 @@ export class PspModel extends Emitter<PspEvents> {
       this.relayEnds.eliminate(this.links);
     });
     this.relayEnds = new RelayEnds(this.roster, tables);
-    this.clients = tables.create((client) => this.endClient(client, clock.now));
+    this.clients = new Clients(context, this.roster, this.meetings, (name, ...details) => this.emit(name, ...details));
     this.sockets = tables.create((socket) => this.emit('socketEnded', socket));
     this.linksByPair = tables.create((link) => this.emit('linkEnded', link));
     this.connects = tables.create();
-    this.liveByAddress = tables.create();
     this.relayUsers = tables.create();
     this.relayCallers = tables.create();
     connections.on('ended', ({ service, messages, address }) => {
@@ -130,8 +86,8 @@ export class PspModel extends Emitter<PspEvents> {
   }
 
   /** Whose a connection to the adhoc server is, even if its login was not captured. `otherMac` is not theirs. */
-  playerOf({ player, connection }: Client, otherMac?: string): Player {
-    return player ?? this.roster.withAddress(connection.address, otherMac);
+  playerOf(client: Client, otherMac?: string): Player {
+    return this.clients.playerOf(client, otherMac);
   }
 
   get links(): Link[] {
@@ -144,7 +100,7 @@ export class PspModel extends Emitter<PspEvents> {
 
   /** The logged-in connections from an address. */
   clientsAt(address: string): readonly Client[] {
-    return [...(this.liveByAddress.get(address) ?? [])];
+    return this.clients.at(address);
   }
 
   hasUsedRelay(player: Player): boolean {
@@ -201,7 +157,7 @@ export class PspModel extends Emitter<PspEvents> {
         (adhocctl ?? relay)?.direction === 'c2s',
       );
       this.emit('framed', message, connection);
-      if (adhocctl) this.adhocctl(message, this.clientOn(connection));
+      if (adhocctl) this.clients.message(message, connection);
       else this.relay(message, connection);
     } else if (pdp) {
       // PPSSPP sends this only to have the system pick a local address.
@@ -212,112 +168,11 @@ export class PspModel extends Emitter<PspEvents> {
     else if (status) this.emit('status', status, message);
   }
 
-  private clientOn(connection: Connection): Client {
-    const known = this.clients.get(connection.key);
-    if (known?.connection === connection) return known;
-    if (known) this.endClient(known, connection.attempts?.first ?? known.connection.close?.frame);
-    const client = new Client(connection);
-    this.clients.set(connection.key, client);
-    return client;
-  }
-
-  private announce({ mac, nickname, ip }: Announcement, client: Client, frame: Frame): void {
-    const member = this.roster.announced(mac, nickname, ip, client.player);
-    if (member !== client.player) {
-      this.roster.announceAt(member, ip, client.connection.address);
-      this.meetings.begin(this.playerOf(client, mac), member, ip, client, frame);
-      if (client.membership) {
-        client.membership.hadCompany = true;
-        remember(client.membership.met, member);
-      }
-    }
-    this.emit('announced', member, ip, client, frame);
-  }
-
-  private adhocctl(message: Message, client: Client): void {
-    const [m, update] = [message.fieldsOf(ADHOCCTL), sessionUpdates.get(message)];
-    if (!m || !update) return;
-    client.session = update.session;
-    if (m.direction === 'c2s') this.request(m, client, message.frame);
-    else if (m.type === 'CONNECT') this.announce(m, client, message.frame);
-    else if (m.type === 'CONNECT_BSSID' && client.membership) client.membership.isConfirmed = true;
-    else if (m.type === 'DISCONNECT' && update.removed) {
-      const { identity, nickname, ip } = update.removed;
-      const gone = this.roster.announced(identity.mac, nickname, ip, client.player);
-      this.meetings.end(this.playerOf(client, gone.mac), gone, message.frame);
-      this.emit('memberGone', gone, client, message.frame);
-    }
-    this.emit('adhocctl', m, client, message.frame, update);
-  }
-
-  private request(m: Request, client: Client, frame: Frame): void {
-    if (client.connection.hasGap && client.state !== 'in a group') client.state = 'unknown';
-    const what = breachOf(m, client.state);
-    if (m.type !== 'PING') client.breach = what ? { what, frame } : undefined;
-    if (m.type === 'LOGIN') this.logIn(m, client, frame);
-    else if (m.type === 'CONNECT' || m.type === 'DISCONNECT') {
-      this.leave(client, frame);
-      client.state = m.type === 'CONNECT' ? 'in a group' : 'logged in';
-      if (m.type === 'CONNECT')
-        client.membership = {
-          group: m.group,
-          from: frame,
-          until: undefined,
-          hadCompany: false,
-          isConfirmed: false,
-          met: new Set(),
-        };
-      if (client.player && client.membership) client.player.membership = client.membership;
-    }
-  }
-
-  private logIn(login: MacReuse['login'], client: Client, frame: Frame): void {
-    const { connection } = client;
-    const older = this.roster
-      .holdersOf(login.mac)
-      .findLast(
-        ({ client: held }) => held?.connection.serverAddress === connection.serverAddress && !held.connection.close,
-      )?.client;
-    const player = this.roster.loggingIn(login.mac, login.nickname, connection.address, frame);
-    player.product = login.product_code || undefined;
-    player.client = client;
-    client.player = player;
-    client.login = { frame, fault: loginFault(login) };
-    client.state = 'logged in';
-    connection.owner = client.label;
-    if (older && older !== client) this.emit('macReused', { login, frame, client, older });
-    if (login.nickname) this.connections.names.set(connection.address, login.nickname);
-    if (!connection.close)
-      remember(
-        this.liveByAddress.obtain(connection.address, () => new Set()),
-        client,
-      );
-  }
-
-  private leave(client: Client, frame: Frame | undefined): void {
-    const { membership } = client;
-    if (membership) {
-      membership.until = frame;
-      this.emit('left', client, membership);
-    }
-    client.membership = undefined;
-  }
-
-  private endClient(client: Client, frame: Frame | undefined): void {
-    this.leave(client, frame);
-    client.session = undefined;
-    this.liveByAddress.get(client.connection.address)?.delete(client);
-    this.emit('clientEnded', client);
-  }
-
   private closed(connection: Connection, frame: Frame): void {
     const socket = this.sockets.get(connection.key);
     if (socket?.wasInGroup === false)
       socket.wasInGroup = (socket.owner.membership?.from.number ?? 0) > socket.opened.number;
-    if (connection.service !== ADHOC_SERVER) return;
-    const client = this.clientOn(connection);
-    this.leave(client, frame);
-    this.liveByAddress.get(connection.address)?.delete(client);
+    if (connection.service === ADHOC_SERVER) this.clients.closed(connection, frame);
   }
 
   private relay(message: Message, connection: Connection): void {
