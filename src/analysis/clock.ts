@@ -33,6 +33,8 @@ export class Clock {
 
 /** Makes the bounded tables of an analysis. */
 export class Tables {
+  private readonly caps = new Map<string, NoticeKind>();
+
   constructor(
     private readonly clock: Clock,
     private readonly notices: Notices,
@@ -46,6 +48,17 @@ export class Tables {
     }, limit);
     if (conclude) this.clock.atEnd(() => table.values().forEach(conclude));
     return table;
+  }
+
+  /** Gives the note that something was left out, since no more than `most` of `what` are kept. */
+  capped(what: string, most: number): void {
+    const kind = this.caps.get(what) ?? {
+      id: 'limit.analysis',
+      severity: 'note',
+      describe: () => `the analysis keeps at most ${grouped(most)} ${what}, and this capture has more`,
+    };
+    this.caps.set(what, kind);
+    this.notices.add(kind, this.clock.now);
   }
 }
 

@@ -3,6 +3,7 @@ import type { Connection } from './connections.js';
 import type { AnalysisContext } from './family.js';
 import type { FindingKinds } from './finding-kinds.js';
 import type { Findings } from './findings.js';
+import { labelOf } from './people.js';
 import type { Timeline } from './story.js';
 
 export const CONNECTION_FINDINGS = {
@@ -21,7 +22,8 @@ export function narrateConnections(
   story: Timeline,
 ): void {
   model.connections.on('closed', (connection, { by, isReset, frame }) => {
-    const { owner = connection.address, service, messages, accepted } = connection;
+    const { service, messages, accepted } = connection;
+    const owner = labelOf(connection.owner ?? connection.address);
     const [verb, what] = [isReset ? 'resets' : 'closes', service.use === 'socket' ? 'a socket' : 'the connection'];
     if (!model.connections.isGames(connection)) return;
     if (messages === 0 && !accepted && by === 'server')
@@ -52,7 +54,7 @@ export function examineConnections(
 
   model.connections.on('ended', (connection) => {
     const { address, server, serverPort, attempts, accepted, close, messages, resends, transport } = connection;
-    const who = connection.owner ?? model.connections.names.get(address) ?? address;
+    const who = labelOf(connection.owner ?? model.connections.names.get(address) ?? address);
     const [service, port] = [connection.service.title, `${transport.toUpperCase()} port ${serverPort}`];
     const isGames = model.connections.isGames(connection);
     if (messages > 0 && resends && resends.count >= LOSS.fewestResends && resends.count >= LOSS.leastShare * messages) {

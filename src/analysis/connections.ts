@@ -6,12 +6,15 @@ import {
   type FlowEvent,
   type Frame,
   flowKey,
+  type IcmpError,
   reverse,
 } from '../core/flow.js';
 import { LIMITS } from '../core/limits.js';
 import type { Message } from '../core/message.js';
 import { extended, type Run, type Tables } from './clock.js';
 import { Emitter } from './emitter.js';
+import type { Who } from './people.js';
+import type { Step } from './steps.js';
 
 export interface Close {
   readonly by: 'client' | 'server';
@@ -27,6 +30,10 @@ export interface Service {
   readonly port?: number;
   /** A connection lasts as long as a `login`, a game's `socket` or a few `request`s; or it goes to a `peer`'s machine. */
   readonly use: 'login' | 'socket' | 'request' | 'peer';
+  /** The step of its family that connecting to it is. Without one, a failed attempt fails no step. */
+  readonly step?: string;
+  /** The setting that holds its address, as it stands on the screen. */
+  readonly setting?: string;
 }
 
 interface ServiceOwner {
@@ -47,9 +54,11 @@ export class Connection {
   readonly serverPort: number;
   readonly transport: string;
   /** Who the client is, once a model knows. */
-  owner: string | undefined = undefined;
+  owner: Who | undefined = undefined;
   attempts: Run | undefined = undefined;
   accepted: Frame | undefined = undefined;
+  /** An ICMP error about its attempts. */
+  undelivered: { readonly error: IcmpError; readonly frame: Frame } | undefined = undefined;
   /** The first close, by either end. */
   close: Close | undefined = undefined;
   lastFromClient: Frame | undefined = undefined;
@@ -63,7 +72,7 @@ export class Connection {
 
   constructor(
     readonly key: number,
-    client: Direction,
+    readonly client: Direction,
     public service: Service,
     /** Whether its first bytes were captured. */
     readonly isFromStart: boolean,
@@ -82,12 +91,33 @@ export class Connection {
   }
 }
 
+/** All the attempts from one address to one server that failed in one way. Its family may change how they are told. */
+export interface FailedAttempts {
+  /** The first of them. */
+  readonly connection: Connection;
+  readonly kind: 'refused' | 'unanswered';
+  /** Refused connections, or unanswered SYNs. */
+  readonly tries: Run;
+  /** The first refusal or ICMP error. */
+  readonly answer: Frame | undefined;
+  /** Where the same address reached the same service after the last try. */
+  readonly gotThrough: Frame | undefined;
+  who: Who;
+  /** Steps that it fails, in place of the service's own. */
+  readonly fails: Step[];
+  /** Set by a family that raises a finding of its own, or knows that it is no fault. */
+  isExplained: boolean;
+  advice?: string;
+}
+
 interface ConnectionEvents {
   /** Its first message. */
   talked: [Connection];
   closed: [Connection, Close];
   /** Nothing more will be learnt of it. */
   ended: [Connection];
+  /** Once its connections have ended, and before the finding is raised. */
+  failed: [FailedAttempts];
 }
 
 export class Connections extends Emitter<ConnectionEvents> {
@@ -101,7 +131,7 @@ export class Connections extends Emitter<ConnectionEvents> {
   /** Who last logged in from each address. */
   readonly names: BoundedMap<string, string>;
   private readonly byPort = new Map<number | undefined, Service>();
-  private readonly familyOf = new Map<Service, string>();
+  readonly familyOf = new Map<Service, string>();
 
   constructor(tables: Tables, families: readonly ServiceOwner[]) {
     super();
@@ -115,6 +145,10 @@ export class Connections extends Emitter<ConnectionEvents> {
     this.byFlow = tables.create((connection) => this.emit('ended', connection), LIMITS.flows);
     this.services = tables.create();
     this.machines = tables.create();
+  }
+
+  fail(attempts: FailedAttempts): void {
+    this.emit('failed', attempts);
   }
 
   meet({ direction: { flow, src, dst } }: Message, family: string | undefined): void {
@@ -155,11 +189,13 @@ export class Connections extends Emitter<ConnectionEvents> {
     return connection;
   }
 
-  event({ kind, direction, frame }: FlowEvent): void {
+  event({ kind, direction, frame, error }: FlowEvent): void {
     const connection = kind === 'connect' ? this.attempt(direction, frame) : this.byFlow.get(flowKey(direction.flow));
     if (!connection) return;
     if (kind === 'accept') connection.accepted = frame;
     else if (kind === 'resend') connection.resends = extended(connection.resends, frame);
+    else if (error && error.reason !== 'too_big' && direction.index === connection.clientIndex)
+      connection.undelivered ??= { error, frame };
     else if (kind === 'gap') connection.hasGap = true;
     else if ((kind === 'close' || kind === 'reset') && !connection.close) {
       connection.close = {
