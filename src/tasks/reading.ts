@@ -109,7 +109,8 @@ export class Reading {
         }
       } catch (error) {
         if (!(error instanceof CaptureError)) throw error;
-        if (this.packets < packetLimit) damage = error;
+        // A new one, since the error's stack would keep this pass's tables alive through the next.
+        if (this.packets < packetLimit) damage = new CaptureError(error.message);
       }
       totals = engine.finish();
     } finally {
