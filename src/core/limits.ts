@@ -15,6 +15,7 @@ export const LIMITS = {
   rememberedPackets: 32_768,
   tableEntries: 10_000,
   analysisEntries: 5000,
+  summonSigns: 4000,
   pendingRequests: 1024,
   nesting: 64,
   fieldsPerMessage: 100_000,

@@ -39,6 +39,7 @@ export class Context implements DissectionContext {
   readonly tunnels: TunnelWatch;
   messageCount = 0;
   private readonly states = new Map<unknown, unknown>();
+  private readonly carried = new BoundedMap<string, readonly Protocol[]>();
   private inner: (() => void)[] = [];
 
   constructor(
@@ -68,7 +69,9 @@ export class Context implements DissectionContext {
   }
 
   carriedBy(key: string): readonly Protocol[] {
-    return this.catalog.protocols.filter(({ carriers = {} }) => Object.values(carriers).includes(key));
+    return this.carried.obtain(key, () =>
+      this.catalog.protocols.filter(({ carriers = {} }) => Object.values(carriers).includes(key)),
+    );
   }
 
   decodedAs(flow: Flow): string | undefined {

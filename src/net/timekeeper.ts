@@ -40,6 +40,6 @@ export class Timekeeper {
     }
     const time = stampedTime + this.shift;
     if (time > this.latest) this.latest = time;
-    return { number, seconds, nanoseconds, time, stampedTime };
+    return { number, seconds, nanoseconds, time, stampedTime: this.shift === 0 ? undefined : stampedTime };
   }
 }

@@ -56,7 +56,9 @@ class HttpDecoder implements StreamDecoder {
   private response: MessageParser | undefined = undefined;
   /** A request is queued as soon as its head is read, since a 100 Continue answers the head. */
   private unanswered: Exchange[] = [];
+  /** The request whose body is still to come. */
   private latest: Exchange | undefined = undefined;
+  private requestCount = 0;
   private hasLostResponses = false;
 
   constructor(
@@ -136,7 +138,7 @@ class HttpDecoder implements StreamDecoder {
   private expectResponse(parser: MessageParser): Exchange {
     const path = parser.head.url?.split('?', 1)[0] ?? '';
     const target = this.rules.router.targetOf(path, this.client.dstport, this.context.decodedAs(this.client.flow));
-    this.latest = { number: (this.latest?.number ?? 0) + 1, method: parser.method ?? '', path, target };
+    this.latest = { number: ++this.requestCount, method: parser.method ?? '', path, target };
     if (this.unanswered.push(this.latest) > LIMITS.pendingRequests) {
       this.unanswered.shift();
       this.context.reportForgotten(1);
@@ -146,6 +148,7 @@ class HttpDecoder implements StreamDecoder {
 
   private completeRequest(parser: MessageParser, { frame, requiredPackets }: Message): Exchange {
     const exchange = parser.headLength === undefined ? this.expectResponse(parser) : (this.latest as Exchange);
+    this.latest = undefined;
     Object.assign(exchange, { frame, requiredPackets });
     return exchange;
   }

@@ -1,4 +1,5 @@
 import type { BoundedMap } from '../../../core/bounded-map.js';
+import { LIMITS } from '../../../core/limits.js';
 import type { DissectionContext } from '../../../core/protocol.js';
 import { failedSearchTests } from './published.js';
 import { type Criteria, failedTests } from './search-tests.js';
@@ -42,7 +43,7 @@ export class Broker {
   private readonly newest: Sign[] = [];
 
   constructor(context: DissectionContext) {
-    this.byOwner = context.table();
+    this.byOwner = context.table(LIMITS.summonSigns);
     this.seamlessServers = context.table();
   }
 
