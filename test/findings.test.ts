@@ -2,10 +2,11 @@ import { describe, expect, test } from 'vitest';
 import connections from './findings/connections.js';
 import directplay from './findings/directplay.js';
 import psp from './findings/psp.js';
+import pspPlay from './findings/psp-play.js';
 import shadnet from './findings/shadnet.js';
 import { analyse, FINDING_IDS } from './support/run.js';
 
-const TABLE = [connections, directplay, psp, shadnet].flatMap(Object.entries);
+const TABLE = [connections, directplay, psp, pspPlay, shadnet].flatMap(Object.entries);
 
 const read = (capture) => analyse(typeof capture === 'function' ? capture() : capture);
 

@@ -4,7 +4,10 @@ import { HTTP } from '../common/http/fields.js';
 import { httpFor } from '../common/http/http.js';
 import { examineSetup } from './findings/examine-setup.js';
 import { PSP_FINDINGS } from './findings/kinds.js';
+import { examinePlay } from './findings/play.js';
+import { PLAY_FINDINGS } from './findings/play-kinds.js';
 import { PspModel } from './model/model.js';
+import { narratePlay } from './play-story.js';
 import { ADHOCCTL_QUESTIONS } from './questions/adhocctl.js';
 import { MATCHING_QUESTIONS } from './questions/matching.js';
 import { RELAY_QUESTIONS } from './questions/relay.js';
@@ -26,7 +29,7 @@ export const PSP = defineFamily({
   protocols: [httpFor(HTTP, STATUS_PAGES), adhocstatus, adhocctl, relay, enet, pdp, ptp, matching],
   services: [ADHOC_SERVER, RELAY_SERVER],
   steps: PSP_STEPS,
-  findings: PSP_FINDINGS,
+  findings: { ...PSP_FINDINGS, ...PLAY_FINDINGS },
   questions: [
     ...SONY_QUESTIONS,
     ...MATCHING_QUESTIONS,
@@ -36,8 +39,12 @@ export const PSP = defineFamily({
     ...UNSETTLEABLE,
   ],
   createModel: (context) => new PspModel(context),
-  narrate: narratePsp,
+  narrate(model, story) {
+    narratePsp(model, story);
+    narratePlay(model, story);
+  },
   examine(model, findings, steps) {
     examineSetup(model, findings, steps);
+    examinePlay(model, findings, steps);
   },
 });

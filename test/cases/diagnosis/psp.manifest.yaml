@@ -15,6 +15,8 @@ group-then-nothing:
   outcome: [failed, unknown]
 kicked-player-view:
   truth: The server and the relay close on a player in mid-game.
+  outcome: failed
+  faults: [adhocctl.dropped_by_server]
 loopback-announced-any:
   truth: "The same, with the datagrams that the guest sends to itself."
   outcome: failed
@@ -46,8 +48,13 @@ own-old-login:
   faults: []
 p2p-path-dies:
   truth: "The peer answers twice, then never for 59 s."
+  outcome: failed
+  firstFault: { id: pdp.contact_lost, names: [Bob] }
+  never: forward
 pdp-fragments-lost:
   truth: Only the first fragment of a peer's large datagrams arrives.
+  mentions: from Marisol to Tobiah.*fragment
+  never: contact_lost
 peer-from-other-address:
   truth: The guest's datagrams come from an address that was not announced.
   outcome: failed
@@ -70,12 +77,20 @@ psp-upnp-original-port:
   faults: []
 ptp-connect-refused:
   truth: They are refused.
+  outcome: failed
+  firstFault: { id: ptp.connect_refused, who_must_act: [Marisol] }
 ptp-connect-unanswered:
   truth: SYNs to the host's game port are unanswered.
+  outcome: failed
+  firstFault: { id: ptp.connect_unanswered, who_must_act: [Marisol] }
 ptp-inbound-blocked:
   truth: "At the host: the SYNs arrive, and are not answered."
+  outcome: failed
+  firstFault: { id: ptp.connect_unanswered, says: firewall, who_must_act: [Marisol] }
+  never: forward
 ptp-never-connects:
   truth: "The host listens on the relay, and nobody connects."
+  mentions: Marisol listened
 relay-guest-in-menu:
   truth: A member opens no socket for 6 s.
   proved: []

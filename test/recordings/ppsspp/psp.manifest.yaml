@@ -6,12 +6,26 @@ crosslink:
 fault-firewall:
   truth: Alice's firewall drops all but TCP 27312.
   firstFault: { says: firewall, names: [Alice] }
+  outcome: failed
+  faults: [matching.join_unanswered]
+  never: forward
 fault-guest-killed:
   truth: Bob's emulator is killed; the others play on.
+  outcome: failed
+  firstFault: { id: adhocctl.player_vanished, says: "(Alice and Carol|Carol and Alice) played on", names: [Bob] }
+  scrubKeepsFaults: true
 fault-guest-unplugged:
   truth: "Bob's link is cut. He had been playing, so no port needs forwarding."
+  outcome: failed
+  faults: [pdp.contact_lost]
+  firstFault: { who_must_act: [Bob] }
+  never: forward
 fault-host-killed:
   truth: "Alice's emulator, and so the server, is killed."
+  outcome: failed
+  faults: [adhocctl.player_vanished]
+  firstFault: { says: server, names: [Alice] }
+  never: Bob leaves
 fault-localhost-any:
   truth: "The same, with the datagrams that Bob sends to himself."
   outcome: failed
@@ -37,6 +51,8 @@ fault-one-address:
   outcome: failed
 fault-rejoin-ignored:
   truth: "Alice refuses Bob, and ignores his second JOIN."
+  outcome: failed
+  firstFault: { id: matching.join_ignored, names: [Bob], who_must_act: [Alice] }
 fault-relay-off:
   truth: "Bob has the relay off, on a server that gives out ids."
   outcome: failed
@@ -57,6 +73,9 @@ fault-same-mac:
   never: '\b(\w{3,}) and \1\b'
 fault-tcp-blocked:
   truth: Alice's firewall drops TCP 14000.
+  outcome: failed
+  firstFault: { says: TCP port 14000, who_must_act: [Alice] }
+  scrubKeepsFaults: true
 gamemode-midstream:
   truth: "147 game datagrams on UDP 41000, and no login."
   faults: []
@@ -70,9 +89,14 @@ gamemode:
   outcome: played
 host-quits:
   truth: "Alice quits during play, and her server says that it shuts down."
+  outcome: played
+  faults: []
+  mentions: shutting down
 kick:
   truth: "Alice removes Bob on purpose, and stays."
   faults: []
+  mentions: Alice removed Bob
+  never: Alice (leaves|closes) the lobby
 one-machine:
   truth: Two instances on one machine play.
   faults: []
