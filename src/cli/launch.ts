@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import type { Script } from 'node:vm';
 
-// The command is one script, which scripts/compile.js joins and compiles ahead: loading and parsing its modules would
+// The command is one script, which scripts/command.js joins and compiles ahead: loading and parsing its modules would
 // take longer than most captures.
 
 const SCRIPT = new URL('../command/main.js', import.meta.url);

@@ -1,8 +1,8 @@
-import { randomBytes } from 'node:crypto';
 import { accessSync, constants, fchmodSync, fchownSync, realpathSync, renameSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { devNull } from 'node:os';
 import { dirname } from 'node:path';
+import { randomBytes } from '#platform';
 import { OutputError, systemReason, UsageError } from '../core/errors.js';
 import { isSameFile, isStandardOutput, isWindowsPipe, refuseOverwriting, statOf } from './paths.js';
 import { heedSignals, mayWait } from './signals.js';

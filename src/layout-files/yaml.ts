@@ -1,6 +1,9 @@
-import { type Document, isMap, isNode, isScalar, isSeq, Lexer, parseAllDocuments, visit } from 'yaml';
+import type { Document } from 'yaml';
+import { lazyLibrary } from '#platform';
 import { UsageError } from '../core/errors.js';
 import { grouped, printable, shortened } from '../core/text.js';
+
+const yaml = lazyLibrary('yaml');
 
 export type Step = string | number;
 
@@ -18,6 +21,7 @@ const lineAt = (text: string, offset: number): number => text.slice(0, offset).s
 
 /** The parser's own check compares each key with every other, which takes minutes for a long enumeration. */
 function repeatedKey(document: Document): { pos: [number]; message: string } | undefined {
+  const { isScalar, visit } = yaml();
   let offset: number | undefined;
   visit(document, {
     Map(_, { items }) {
@@ -43,7 +47,7 @@ export class YamlFile {
   ) {
     this.text = /\n./.test(text) ? text : text.replace(/\r\n?/g, '\n');
     let tokens = 0;
-    for (const _ of new Lexer().lex(this.text))
+    for (const _ of new (yaml().Lexer)().lex(this.text))
       if (++tokens > MOST_TOKENS) this.fail(1, `a layout file has at most ${grouped(MOST_TOKENS)} YAML tokens`);
     this.documents = this.parse().map((document) => {
       const problem = document.errors[0] ?? document.warnings[0] ?? repeatedKey(document);
@@ -63,6 +67,7 @@ export class YamlFile {
   /** Where the deepest part of `path` that exists is written. Only a mistake needs it, so the text is parsed again. */
   lineOf(document: number, path: readonly Step[]): number {
     let node: unknown = this.parse()[document]?.contents;
+    const { isMap, isNode, isScalar, isSeq } = yaml();
     let offset = isNode(node) ? (node.range?.[0] ?? 0) : 0;
     for (const step of path) {
       const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && String(key.value) === step) : undefined;
@@ -81,7 +86,7 @@ export class YamlFile {
   }
 
   private parse(): Document.Parsed[] {
-    return parseAllDocuments(this.text, { prettyErrors: false, logLevel: 'error', uniqueKeys: false });
+    return yaml().parseAllDocuments(this.text, { prettyErrors: false, logLevel: 'error', uniqueKeys: false });
   }
 }
 

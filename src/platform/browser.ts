@@ -12,6 +12,7 @@ import pcapParser from 'pcap-parser';
 import protobufjs from 'protobufjs';
 import * as re2js from 're2js';
 import statusCodes from 'statuses/codes.json' with { type: 'json' };
+import * as yaml from 'yaml';
 import type { Libraries, Platform } from './contract.js';
 
 export { EventEmitter } from 'events';
@@ -28,6 +29,7 @@ const LIBRARIES: Libraries = {
   'pcap-parser': pcapParser,
   protobufjs,
   re2js,
+  yaml,
 };
 
 export const lazyLibrary: Platform['lazyLibrary'] = (name) => () => LIBRARIES[name];

@@ -9,6 +9,7 @@ export interface Libraries {
   'pcap-parser': unknown;
   protobufjs: typeof import('protobufjs');
   re2js: typeof import('re2js');
+  yaml: typeof import('yaml');
 }
 
 /** Bytes that a task puts aside between passes. They may hold the capture's secrets. */

@@ -1,4 +1,4 @@
-import { Document, isMap, visit } from 'yaml';
+import { lazyLibrary } from '#platform';
 import type { Group } from '../../analysis/infer/infer.js';
 import type { Proposal } from '../../analysis/infer/proposal.js';
 import type { Series } from '../../analysis/infer/study.js';
@@ -83,6 +83,7 @@ export function layoutDraft(
   const documents = series.flatMap((each) =>
     layoutsOf(each.groups).map((layout) => {
       const appliesTo = !filter?.trim() || filter === each.filter ? each.filter : `(${filter}) && ${each.filter}`;
+      const { Document, isMap, visit } = lazyLibrary('yaml')();
       const document = new Document(
         { playshark_layout: LAYOUT_FORMAT, name: freeName(), title: each.label, applies_to: appliesTo, ...layout },
         { aliasDuplicateObjects: false },

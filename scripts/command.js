@@ -1,0 +1,78 @@
+// Makes the script and the bytecode that src/cli/launch.ts runs, from the modules in dist/.
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { setFlagsFromString } from 'node:v8';
+import { build } from 'esbuild';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+
+/**
+ * esbuild makes variables of all that an `import()` can reach, and V8 then checks each function and constant at every
+ * use. With every module of ours loaded at once, they are constants, and long captures take 5% less.
+ */
+const importsAtOnce = {
+  name: 'imports at once',
+  setup({ onLoad }) {
+    onLoad({ filter: /\.js$/, namespace: 'file' }, ({ path }) => {
+      if (!path.startsWith(`${root}dist`)) return undefined;
+      const imports = [];
+      const source = readFileSync(path, 'utf8').replace(/\bimport\(('\.[^']+')\)/g, (_, specifier) => {
+        const name = `imported$${imports.length}`;
+        imports.push(`import * as ${name} from ${specifier};`);
+        return `Promise.resolve(${name})`;
+      });
+      return { contents: [source, ...imports].join('\n') };
+    });
+  },
+};
+
+/** It is slow to load, and being an ES module it cannot be a `lazyLibrary`. */
+const wrapAnsiOnFirstUse = {
+  name: 'wrap-ansi on first use',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^wrap-ansi$/ }, ({ path, kind }) =>
+      kind === 'import-statement' ? { path, namespace: 'lazy' } : undefined,
+    );
+    onLoad({ filter: /^/, namespace: 'lazy' }, () => ({
+      contents: "export default (...args) => require('wrap-ansi').default(...args);",
+      resolveDir: root,
+    }));
+  },
+};
+
+/** esbuild leaves wide characters in regular expressions, and one of them would double the script's memory. */
+const asAscii = (source) =>
+  source.replace(/[\x80-\uffff]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+
+export async function buildCommand() {
+  const { outputFiles } = await build({
+    absWorkingDir: root,
+    entryPoints: ['dist/cli/main.js'],
+    // As deep as dist/cli, so that paths relative to a module stay right.
+    outfile: 'dist/command/main.js',
+    write: false,
+    bundle: true,
+    platform: 'node',
+    plugins: [importsAtOnce, wrapAnsiOnFirstUse],
+    // The script's value is a function that returns the exports.
+    format: 'iife',
+    globalName: 'command',
+    banner: { js: '(function (require, scriptUrl) {' },
+    footer: { js: 'return command; })' },
+    define: { 'import.meta.url': 'scriptUrl' },
+    supported: { 'dynamic-import': false },
+    minifyWhitespace: true,
+    lineLimit: 200,
+  });
+  const [{ path, text }] = outputFiles;
+  mkdirSync(dirname(path));
+  writeFileSync(path, asAscii(text));
+
+  const { BYTECODE, commandScript } = await import('../dist/cli/launch.js');
+  // V8 would leave each function until its first call. It takes bytecode only under the flags that saved it.
+  setFlagsFromString('--no-lazy');
+  const script = commandScript();
+  setFlagsFromString('--lazy');
+  writeFileSync(BYTECODE, script.createCachedData());
+}
