@@ -75,6 +75,21 @@ describe('what its silence proves', () => {
     expect(vantage.couldHear(ANN.ip, '127.0.0.1', 'udp')).toBe(false);
   });
 
+  test('between two machines, it hears no third unless it can be placed', async () => {
+    const loggingInFrom = async (ip) => {
+      const wire = new Wire();
+      wire.connect(`${ip}:40000`, `${SERVER}:27312`).client.send(login(ANN));
+      const { vantage } = await vantageOf(wire);
+      return [
+        vantage.couldHear(SERVER, ip, 'tcp'),
+        vantage.couldHear(BOB.ip, ip, 'tcp'),
+        vantage.couldHear(BOB.ip, SERVER, 'tcp'),
+      ];
+    };
+    expect(await loggingInFrom(ANN.ip)).toEqual([true, false, false]);
+    expect(await loggingInFrom('192.168.1.5')).toEqual([true, true, false]);
+  });
+
   test('what a switch floods is not heard reliably', async () => {
     const { vantage } = await vantageOf('recordings/ppsspp/fault-guest-unplugged');
     expect(vantage.heard(ALICE_AT, BOB_AT, 'udp')).toBeDefined();

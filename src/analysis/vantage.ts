@@ -45,7 +45,7 @@ export interface Undelivered {
 class Path {
   readonly heard: Partial<Record<Transport, Run>> = {};
   incomplete: Run | undefined = undefined;
-  readonly undelivered: Undelivered[] = [];
+  undelivered: Undelivered[] | undefined = undefined;
 
   constructor(readonly sender: { last: Frame | undefined }) {}
 }
@@ -84,9 +84,9 @@ export class Vantage extends Emitter<VantageEvents> {
   ) {
     super();
     this.games = tables.create(undefined, LIMITS.flows);
-    this.gameAddresses = tables.create(undefined, 2 * LIMITS.flows);
-    this.paths = tables.create(undefined, 2 * LIMITS.flows);
-    this.senders = tables.create(undefined, 2 * LIMITS.flows);
+    this.gameAddresses = tables.create(undefined, LIMITS.flows);
+    this.paths = tables.create(undefined, LIMITS.flows);
+    this.senders = tables.create(undefined, LIMITS.flows);
     this.openDatagrams = tables.create(({ path, frame }) => {
       path.incomplete = extended(path.incomplete, frame);
     });
@@ -133,7 +133,9 @@ export class Vantage extends Emitter<VantageEvents> {
     if (!error) return;
     const { attempt } = this.watch(direction.flow);
     if (attempt && !attempt.wentOn) attempt.error ??= error;
-    const { undelivered } = this.path(direction.src, direction.dst);
+    const path = this.path(direction.src, direction.dst);
+    path.undelivered ??= [];
+    const { undelivered } = path;
     const same = undelivered.find(
       (each) =>
         each.error.reason === error.reason &&
@@ -204,6 +206,9 @@ export class Vantage extends Emitter<VantageEvents> {
     if (!place.lets(transport, port) || place.isBlindTo(src, dst)) return false;
     if (src === dst || isLoopback(dst)) return place.hasLoopback && place.isAt(src) && place.sends(src);
     if (isLoopback(src)) return false;
+    // Either of two machines may be the far end, whose traffic with a third would not show.
+    if (place.candidates.length > 1 && !(place.candidates.includes(src) && place.candidates.includes(dst)))
+      return place.holds(src, dst);
     if (this.seesSentBy(src, transport, port) || this.seesSentTo(dst, transport, port)) return true;
     // One direction between two other machines may be what a switch floods, which comes and goes.
     return place.holdsBothWays(src, dst) || (place.own.size === 0 && place.holds(src, dst));

@@ -33,13 +33,16 @@ export interface Attempt {
   error: IcmpError | undefined;
 }
 
+const NO_STRETCHES: readonly Stretch[] = [];
+
 const ahead = (one: number, other: number): number => (one - other) | 0;
 
 /** When the list is full its last stretch grows, so that no loss is forgotten. */
-function addStretch(stretches: Stretch[], after: Frame, before: Frame): void {
+function withStretch(stretches: readonly Stretch[], after: Frame, before: Frame): readonly Stretch[] {
   const last = stretches.at(-1);
-  if (last && stretches.length >= MOST_STRETCHES) last.before = before;
-  else stretches.push({ after, before });
+  if (!last || stretches.length < MOST_STRETCHES) return stretches.concat({ after, before });
+  last.before = before;
+  return stretches;
 }
 
 const overlaps = (stretches: readonly Stretch[], from: Frame, to: Frame): boolean =>
@@ -52,7 +55,7 @@ export class Side {
   /** Its sender shows that it heard the other end: it completed a handshake, or its ACK numbers advanced. */
   hasHeard = false;
   /** Bytes that the other end acknowledged, and that the capture lacks. */
-  readonly losses: Stretch[] = [];
+  losses = NO_STRETCHES;
   /** Resends since the other end last acknowledged anything new. */
   unacknowledged: Run | undefined = undefined;
   /** The shortest time that its sender took to acknowledge something. */
@@ -69,7 +72,7 @@ export class Side {
   private hole: { from: number; to: number; readonly after: Frame; lostAt: Frame | undefined } | undefined = undefined;
   private id = 0;
   private idSteps = 0;
-  private readonly idGaps: Stretch[] = [];
+  private idGaps = NO_STRETCHES;
   private idGapCount = 0;
 
   count(frame: Frame, id: number, hopLimit: number): void {
@@ -77,7 +80,7 @@ export class Side {
       this.idSteps++;
       if (((id - this.id) & 0xffff) !== 1) {
         this.idGapCount++;
-        addStretch(this.idGaps, this.packets.last, frame);
+        this.idGaps = withStretch(this.idGaps, this.packets.last, frame);
       }
     }
     this.id = id;
@@ -114,7 +117,7 @@ export class Side {
     const { hole } = this;
     if (!hole || hole.lostAt || ahead(ack, hole.from) <= 0) return;
     hole.lostAt = frame;
-    addStretch(this.losses, hole.after, frame);
+    this.losses = withStretch(this.losses, hole.after, frame);
   }
 
   /** Whether the capture lacks something that was sent between two frames; undefined if nothing shows. */
@@ -145,7 +148,7 @@ export class Side {
     hole.from = end;
     if (ahead(end, hole.to) < 0) return;
     const isReordered = hole.lostAt && Math.abs(frame.time - hole.lostAt.time) < REORDER_SECONDS;
-    if (isReordered && this.losses.at(-1)?.after === hole.after) this.losses.pop();
+    if (isReordered && this.losses.at(-1)?.after === hole.after) this.losses = this.losses.slice(0, -1);
     this.hole = undefined;
   }
 }
@@ -185,6 +188,7 @@ export class FlowWatch {
     }
     attempt.wentOn = frame;
     side.hasHeard = true;
-    if (!attempt.answer) addStretch(this.sides[1 - attempt.direction.index]?.losses ?? [], attempt.syns.last, frame);
+    const answering = this.sides[attempt.direction.index === 0 ? 1 : 0];
+    if (!attempt.answer) answering.losses = withStretch(answering.losses, attempt.syns.last, frame);
   }
 }

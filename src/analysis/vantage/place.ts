@@ -1,3 +1,4 @@
+import { classOf } from '../../core/address-classes.js';
 import type { Direction, Transport } from '../../core/flow.js';
 import type { FlowWatch, Side } from './flow-watch.js';
 
@@ -166,14 +167,16 @@ export class Place {
   /** Which of two machines that talk to each other the capture was made on, if anything shows. */
   private nearer(pair: readonly string[], oneWay: readonly Pair[]): string | undefined {
     const withOthers = oneWay.filter(([src, dst]) => !this.isBlindTo(dst, src));
-    const signs: ((address: string, other: Machine) => boolean)[] = [
+    const signs: ((address: string, other: string) => boolean)[] = [
       (address) => this.own.has(address),
-      (address, other) => other.isRouted && this.sends(address) && !this.machine(address).isFar,
-      (address, other) => other.isFar && this.machine(address).isNear,
+      (address, other) => this.machine(other).isRouted && this.sends(address) && !this.machine(address).isFar,
+      (address, other) => this.machine(other).isFar && this.machine(address).isNear,
+      // No private address is seen on the Internet.
+      (address, other) => classOf(address) === 'private' && classOf(other) === 'public',
       (address) => withOthers.length > 0 && withOthers.every((each) => each.includes(address)),
     ];
     for (const sign of signs) {
-      const [only, second] = pair.filter((address, at) => sign(address, this.machine(pair[1 - at] as string)));
+      const [only, second] = pair.filter((address, at) => sign(address, pair[1 - at] as string));
       if (only && !second) return only;
     }
     return undefined;
