@@ -136,6 +136,13 @@ describe('what it lost itself', () => {
     expect(await talk((client) => client.lose(chat('three')))).toEqual([true, false, true]);
   });
 
+  test("a silent sender missed nothing once the other end's ACK says so", async () => {
+    const { wire, server } = atAnn();
+    server.send(3, zeros(4));
+    const { vantage, messages } = await vantageOf(wire);
+    expect(vantage.missedBetween(messages[0].direction, messages[0].frame, messages.at(-1).frame)).toBe(false);
+  });
+
   test('not bytes that were recorded just after their ACK', async () => {
     const reordered = (client, server) => {
       const offset = client.seq - client.start;

@@ -68,6 +68,8 @@ export class Side {
   private endsWithSyn = false;
   /** The highest number that the other end has acknowledged. */
   private acknowledged: number | undefined = undefined;
+  /** The number of the latest frame in which it acknowledged all that was seen, and no more. */
+  private settledAt = 0;
   /** Bytes that were skipped, and may yet be resent. */
   private hole: { from: number; to: number; readonly after: Frame; lostAt: Frame | undefined } | undefined = undefined;
   private id = 0;
@@ -104,6 +106,7 @@ export class Side {
 
   /** `by` is the other side. */
   acknowledge(ack: number, by: Side, frame: Frame): void {
+    if (ack === this.next) this.settledAt = frame.number;
     if (this.acknowledged !== undefined && ahead(ack, this.acknowledged) <= 0) return;
     by.hasHeard ||= this.acknowledged !== undefined;
     this.acknowledged = ack;
@@ -127,7 +130,7 @@ export class Side {
     if (!packets || packets.first.number > from.number) return undefined;
     if (isTcp) {
       const isOpen = hole !== undefined && !hole.lostAt && hole.after.number < to.number;
-      return !isOpen && packets.last.number >= to.number ? false : undefined;
+      return !isOpen && Math.max(packets.last.number, this.settledAt) >= to.number ? false : undefined;
     }
     const idsCount = idSteps >= COUNTING.steps && idSteps - this.idGapCount >= COUNTING.share * idSteps;
     // A gap may also be a packet of the sender's to someone else, so it proves no loss.
