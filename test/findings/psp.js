@@ -93,6 +93,12 @@ export default {
     says: /Ann sends through the relay, while Bob sends straight/,
     nearMiss: () => session(relayedBothWays, {}, bothOnRelay),
   },
+  'relay.unavailable': {
+    raises: 'recordings/ppsspp/fault-no-relay',
+    as: ['error', 'proved', 'Bob'],
+    says: /refused at 192\.168\.77\.11:27313, 1,317 times/,
+    nearMiss: 'recordings/ppsspp/relay-guest',
+  },
   'relay.unknown_open_type': {
     raises: 'recordings/psp/fault-unknown-open-type',
     as: ['error', 'proved', 'Marlowe'],

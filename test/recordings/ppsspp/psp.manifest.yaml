@@ -40,6 +40,9 @@ fault-mixed:
   outcome: failed
 fault-no-relay:
   truth: "Bob has the relay on, and the built-in server has none: he must turn it off."
+  outcome: failed
+  firstFault: { id: relay.unavailable, says: to No, names: [Bob], once: true }
+  never: forward
 fault-offset:
   truth: Bob's port offset is 5000.
   firstFault: { says: offset, names: [Alice, Bob], once: true }
@@ -113,6 +116,7 @@ p2p-host:
   players: [Alice, Bob, Carol]
   scrubKeepsFaults: true
   outcome: played
+  never: refus
 port-rewritten:
   truth: "Bob's lobby port is rewritten, and the session works."
   outcome: played

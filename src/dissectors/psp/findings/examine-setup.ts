@@ -8,6 +8,7 @@ import type { PspFindings } from './kinds.js';
 import { examineMacs } from './macs.js';
 import { examinePorts } from './ports.js';
 import { followProgress } from './progress.js';
+import { examineReach } from './reach.js';
 import { examineRelayMode } from './relay-mode.js';
 import { examineAdhocServer } from './servers.js';
 import { Setup } from './setup.js';
@@ -35,6 +36,7 @@ export function examineSetup(model: PspModel, findings: PspFindings, steps: PspS
   const hasStream = followStreams(model);
   for (const follow of [
     followProgress,
+    examineReach,
     judgeExchanges,
     examineAdhocServer,
     examineRelaySockets,

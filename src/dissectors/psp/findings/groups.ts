@@ -29,8 +29,10 @@ export function examineLoneMembers({ model, findings, steps }: Setup): void {
   });
   model.on('left', ({ player, connection, breach }, membership) => {
     const isAlone = membership.isConfirmed && !membership.hadCompany && !connection.hasGap && !breach;
-    if (player && isAlone && lonely.length < MOST_LONE_MEMBERS)
-      lonely.push({ ...membership, player, product: player.product, server: connection.server });
+    if (!player || !isAlone) return;
+    if (lonely.length >= MOST_LONE_MEMBERS)
+      model.tables.capped('times that a player is alone in a group', MOST_LONE_MEMBERS);
+    else lonely.push({ ...membership, player, product: player.product, server: connection.server });
   });
 
   const endOf = ({ until = model.clock.now }: Membership): number => until.time;

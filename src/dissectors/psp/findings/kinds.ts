@@ -20,6 +20,7 @@ export const PSP_FINDINGS = {
     meaning: 'A player has the relay off, on a server that gives out no addresses',
   },
   'relay.mixed_with_p2p': { rank: 'meeting', meaning: 'One player uses the relay, and the other does not' },
+  'relay.unavailable': { rank: 'meeting', meaning: 'A player has the relay on, and the server has none that answers' },
   'relay.unknown_open_type': { rank: 'meeting', meaning: 'The relay does not know the type of a socket' },
   'relay.port_offset_mismatch': { rank: 'meeting', meaning: 'The port offsets differ, through the relay' },
   'pdp.port_offset_mismatch': { rank: 'meeting', meaning: 'The port offsets differ, peer to peer' },

@@ -99,6 +99,7 @@ export function examineMacs(setup: Setup): void {
     const { client, older } = reuse;
     if (client.player && client.player.self === older.player?.self) hasOldLogin.add(client.player);
     else if (reuses.length < MOST_REUSES) reuses.push(reuse);
+    else model.tables.capped('logins with a MAC that is in use', MOST_REUSES);
   });
   model.on('adhocctl', (m, { player: told, login }, frame, { removed }) => {
     if (m.type !== 'CONNECT' || m.direction !== 's2c') return;

@@ -12,8 +12,7 @@ export function followProgress({ model, steps }: Setup): void {
   };
 
   model.on('adhocctl', (m, client, frame) => {
-    const { accepted } = client.connection;
-    if (m.type === 'LOGIN' && accepted) steps.of(model.playerOf(client)).at('reach_server').worked(accepted);
+    if (m.type === 'LOGIN') steps.of(model.playerOf(client)).at('reach_server').worked(frame);
     // The server says nothing to a client that has not logged in.
     else if (m.direction === 's2c' && m.type !== 'CONNECT') loggedIn(model.playerOf(client), frame);
   });

@@ -1,6 +1,6 @@
 import type { Run } from '../../../analysis/clock.js';
 import type { Observation } from '../../../analysis/findings.js';
-import { classOf } from '../../../core/address-classes.js';
+import { classOf, isAnnouncedPrivately, isBehindCarrierNat } from '../../../core/address-classes.js';
 import { counted, duration, listed } from '../../../core/text.js';
 import type { Player } from '../model/entities.js';
 import type { Link } from '../model/link.js';
@@ -43,8 +43,8 @@ function unannouncedAddress({ model }: Setup, { to, addresses, sourcePorts }: Li
 
 function unreachableAddress({ from, to, addresses }: Link, meeting: Meeting | undefined): Cause | undefined {
   const server = meeting?.client.connection.serverAddress;
-  if (!addresses || !server || classOf(server) !== 'public') return undefined;
-  if (classOf(addresses.dst) === 'private') {
+  if (!addresses || !server) return undefined;
+  if (isAnnouncedPrivately(addresses.dst, server)) {
     return {
       id: 'adhocctl.private_announced',
       mustAct: [to],
@@ -54,7 +54,7 @@ function unreachableAddress({ from, to, addresses }: Link, meeting: Meeting | un
       toBeSure: `Ask whether ${from.label} and ${to.label} are on one network. If they are, a firewall is likelier.`,
     };
   }
-  if (classOf(addresses.src) !== 'shared' || classOf(addresses.dst) !== 'public') return undefined;
+  if (!isBehindCarrierNat(addresses.src, server) || classOf(addresses.dst) !== 'public') return undefined;
   return {
     id: 'pdp.carrier_nat',
     mustAct: [from, to],

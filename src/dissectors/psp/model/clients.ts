@@ -117,7 +117,7 @@ export class Clients {
     client.player = player;
     client.login = { frame, fault: loginFault(login) };
     client.state = 'logged in';
-    connection.owner = client.label;
+    connection.owner = player;
     if (older && older !== client) this.emit('macReused', { login, frame, client, older });
     if (login.nickname) this.connections.names.set(connection.address, login.nickname);
     if (!connection.close)

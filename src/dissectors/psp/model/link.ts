@@ -4,7 +4,7 @@ import type { MatchingMessage } from '../wire/matching-layouts.js';
 import type { PeerMessage } from '../wire/route-layouts.js';
 import type { Player } from './entities.js';
 
-const MOST_CHANNELS = 32;
+export const MOST_CHANNELS = 32;
 
 export type Path = 'to relay' | 'from relay' | 'direct';
 
@@ -51,19 +51,21 @@ export class Link {
     return [...new Set(this.channels.flatMap(({ sourcePort }) => sourcePort ?? []))];
   }
 
-  add(path: Path, route: Partial<PeerMessage>, matching: MatchingMessage | undefined, frame: Frame): void {
+  /** Returns whether there was room for its ports. */
+  add(path: Path, route: Partial<PeerMessage>, matching: MatchingMessage | undefined, frame: Frame): boolean {
     const run = path === 'direct' ? 'direct' : path === 'to relay' ? 'toRelay' : 'fromRelay';
     this[run] = extended(this[run], frame);
     const type = matching?.type;
     this.hasAskedToJoin ||= type === 'JOIN';
     this.hasAnswered ||= type === 'ACCEPT' || type === 'CANCEL' || type === 'BULK' || type === 'DATA';
     const channel = this.channelOf(route.src_port, route.dst_port, frame);
-    if (!channel) return;
+    if (!channel) return false;
     channel.isDelivered ||= path === 'from relay';
     channel.isLobby ||= matching !== undefined || route.resembles_matching === true;
     // A lone byte is a lobby's ping, even before its port is known to be a lobby's.
     if (matching ? type === 'BULK' || type === 'DATA' : !route.resembles_matching && (route.length ?? 0) > 1)
       channel.gameData ??= frame;
+    return true;
   }
 
   channel(sourcePort: number | undefined, port: number | undefined): Channel | undefined {

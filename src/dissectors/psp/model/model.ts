@@ -18,7 +18,7 @@ import { PDP, PTP } from '../wire/route-layouts.js';
 import { Clients } from './clients.js';
 import { type Client, type Player, remember, type Socket } from './entities.js';
 import type { Datagram, PspEvents } from './events.js';
-import { Link } from './link.js';
+import { Link, MOST_CHANNELS } from './link.js';
 import { Meetings } from './meetings.js';
 import { RelayEnds } from './relay-ends.js';
 import { Roster } from './roster.js';
@@ -201,7 +201,7 @@ export class PspModel extends Emitter<PspEvents> {
     const owner = this.player(identity.mac, connection.address);
     owner.hasUsedRelay = true;
     if (!owner.ownAddress) this.roster.recognise(owner, connection.address);
-    connection.owner = owner.label;
+    connection.owner = owner;
     if (isPdp(type)) remember(owner.relayPorts, port);
     if (type === OPEN.PTP_LISTEN) remember(owner.listeningPorts, port);
     const peer = peerMac === undefined ? undefined : this.player(peerMac, undefined, owner);
@@ -224,7 +224,8 @@ export class PspModel extends Emitter<PspEvents> {
   ): void {
     const link = this.linksByPair.obtain(`${from.key} ${to.key}`, () => new Link(from, to));
     const matching = message.fieldsOf(MATCHING);
-    link.add(path, route, matching, message.frame);
+    if (!link.add(path, route, matching, message.frame))
+      this.tables.capped('pairs of ports between two players', MOST_CHANNELS);
     if (path === 'direct') link.addresses = { src: message.direction.src, dst: message.direction.dst };
     this.emit('datagram', {
       path,
