@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { ANN, BOB, gather, relayIds, SERVER } from './support/psp.js';
 import { analyse } from './support/run.js';
-import { Wire } from './support/wire.js';
+import { ACK, RST, SYN, Wire } from './support/wire.js';
 
 const CY = { name: 'Cy', mac: '0a:01:02:03:04:0c', ip: BOB.ip };
 
@@ -41,7 +41,10 @@ test.each([
   ['gives out addresses', {}, /Ann must set "Try to use server-provided packet relay".* to No/],
   ['gives out only ids', { announce: relayIds }, /Tell its operator/],
 ])('a refused relay on a server that %s', async (_, options, advice) => {
-  let port = 50_000;
-  const { faults } = await atAnn((wire) => wire.refused(`${ANN.ip}:${port++}`, `${SERVER}:27313`), [ANN, BOB], options);
+  const refuse = (wire) => {
+    const [client, relay] = [`${ANN.ip}:${50_000 + wire.packets.length}`, `${SERVER}:27313`];
+    wire.segment(client, relay, 999, 0, SYN).segment(relay, client, 0, 1000, RST | ACK);
+  };
+  const { faults } = await atAnn(refuse, [ANN, BOB], options);
   expect(faults).toMatchObject([{ id: 'relay.unavailable', advice: expect.stringMatching(advice) }]);
 });

@@ -1,4 +1,3 @@
-import type { Player } from '../model/entities.js';
 import type { PspModel } from '../model/model.js';
 import type { PspSteps } from '../steps.js';
 import { examineAddresses } from './addresses.js';
@@ -15,25 +14,9 @@ import { Setup } from './setup.js';
 import { examineSilences } from './silence.js';
 import { examineRelaySockets } from './sockets.js';
 
-/** Tells whether two players have had a stream. A game may answer a datagram that way. */
-function followStreams(model: PspModel): (one: Player, other: Player) => boolean {
-  const pairs = model.tables.create<string, true>();
-  const keyOf = (one: Player, other: Player): string =>
-    `${Math.min(one.key, other.key)} ${Math.max(one.key, other.key)}`;
-  model.on('flow', ({ kind, direction }) => {
-    const players = kind === 'connect' && !model.isToServer(direction) ? model.playersAt(direction) : undefined;
-    if (players && model.link(players[1], players[0])) pairs.set(keyOf(...players), true);
-  });
-  model.on('relay', (m, socket) => {
-    if (m.type === 'PTP_ESTABLISHED' && socket?.peer) pairs.set(keyOf(socket.owner, socket.peer), true);
-  });
-  return (one, other) => pairs.get(keyOf(one, other)) === true;
-}
-
 /** The steps and faults from the login to the first game data, apart from the lobby and streams. */
 export function examineSetup(model: PspModel, findings: PspFindings, steps: PspSteps): void {
   const setup = new Setup(model, findings, steps);
-  const hasStream = followStreams(model);
   for (const follow of [
     followProgress,
     examineReach,
@@ -45,7 +28,7 @@ export function examineSetup(model: PspModel, findings: PspFindings, steps: PspS
   ])
     follow(setup);
   model.clock.atEnd(() => {
-    for (const examine of [examineAddresses, examineRelayMode, examinePorts, noteIdlePairs]) examine(setup);
-    examineSilences(setup, hasStream);
+    for (const examine of [examineAddresses, examineRelayMode, examinePorts, noteIdlePairs, examineSilences])
+      examine(setup);
   });
 }

@@ -2,9 +2,9 @@ import type { Run } from '../../../analysis/clock.js';
 import type { Observation } from '../../../analysis/findings.js';
 import { classOf, isAnnouncedPrivately, isBehindCarrierNat } from '../../../core/address-classes.js';
 import { counted, duration, listed } from '../../../core/text.js';
-import type { Player } from '../model/entities.js';
 import type { Link } from '../model/link.js';
 import type { Meeting } from '../model/meetings.js';
+import { playOf } from '../model/play.js';
 import { isRefused } from './exchange.js';
 import type { PspFindingId } from './kinds.js';
 import { DEFAULT_OFFSET, OFFSET_SETTING, RELAY_SETTING, SERVER_SETTING, USE_A_RELAY } from './settings.js';
@@ -147,6 +147,14 @@ function raiseSilence(setup: Setup, link: Link, sent: Run, cause: Cause, isFault
   });
 }
 
+/** A game may answer a datagram by opening a stream, but a member of a lobby must ping too. */
+function isAnsweredByStream({ model }: Setup, { from, to, channels }: Link): boolean {
+  const { streams, paths } = playOf(model);
+  const path = paths.between(from, to);
+  const hasStream = (streams.lastWorking(path) ?? streams.lastWorking(path.back)) !== undefined;
+  return hasStream && !channels.some(({ isLobby }) => isLobby);
+}
+
 /** Whether the capture would hold an answer. */
 function couldHearAnswer({ model }: Setup, { from, addresses, sourcePorts }: Link): boolean {
   if (addresses) return model.vantage.couldHear(addresses.dst, addresses.src, 'udp', sourcePorts[0]);
@@ -155,7 +163,7 @@ function couldHearAnswer({ model }: Setup, { from, addresses, sourcePorts }: Lin
 }
 
 /** Finds datagrams that never get an answer. Every other fault looks like that too, so it comes last. */
-export function examineSilences(setup: Setup, hasStream: (one: Player, other: Player) => boolean): void {
+export function examineSilences(setup: Setup): void {
   const { model, findings } = setup;
   for (const link of model.links) {
     const { from, to, toRelay, direct, fromRelay } = link;
@@ -164,7 +172,7 @@ export function examineSilences(setup: Setup, hasStream: (one: Player, other: Pl
     if (setup.exchangeOf(from, to).state === 'worked' || link.hasAnswered) continue;
     if (findings.isExplained('pdp.unannounced_address', [from, to])) continue;
     const refused = refusal(link, back);
-    if (!refused && (back || fromRelay || hasStream(from, to) || !couldHearAnswer(setup, link))) continue;
+    if (!refused && (back || fromRelay || isAnsweredByStream(setup, link) || !couldHearAnswer(setup, link))) continue;
     // A capture that starts late may have missed the answers, and in some games guests talk only to the host.
     const meeting = model.meetings.between(from, to);
     const areGuests =

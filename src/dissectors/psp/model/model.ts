@@ -112,10 +112,6 @@ export class PspModel extends Emitter<PspEvents> {
     return this.hasUsedRelay(player) || this.relayCallers.get(player.ownAddress ?? '') === true;
   }
 
-  isToServer({ dstport }: Direction): boolean {
-    return dstport === ADHOC_SERVER.port || dstport === RELAY_SERVER.port;
-  }
-
   /** The players at the two ends of a packet that has no message, such as a SYN, if both are known. */
   playersAt({ src, dst }: Pick<Direction, 'src' | 'dst'>): [Player, Player] | undefined {
     const from = this.roster.seenAt(src);

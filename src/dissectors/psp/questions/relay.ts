@@ -222,7 +222,7 @@ export const RELAY_QUESTIONS: readonly Question<PspModel>[] = [
       model.on('socketEnded', (socket) => {
         // At a client, a listener that never accepts looks the same.
         const hasNoListener =
-          socket.peer?.address !== undefined && !socket.peer.listeningPorts.has(socket.peerPort ?? 0);
+          socket.peer?.ownAddress !== undefined && !socket.peer.listeningPorts.has(socket.peerPort ?? 0);
         if (socket.type === OPEN.PTP_CONNECT && hasNoListener && !socket.requested)
           checkTimeout(evidence, waited(socket, socket.opened), [5], socket.opened);
       }),
