@@ -54,6 +54,8 @@ export class Input implements ByteSource {
   }
 
   private async *source(): Chunks {
+    // Ctrl-C can come before the first read, with no wait to end yet.
+    if (this.wasInterrupted) return;
     try {
       if (this.path === '-') {
         this.stopWaiting = () => process.stdin.destroy();
