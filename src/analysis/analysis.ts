@@ -1,17 +1,27 @@
 import type { BoundedMap } from '../core/bounded-map.js';
 import type { FlowEvent } from '../core/flow.js';
+import type { LookupReport } from '../core/lookup.js';
 import type { Message } from '../core/message.js';
 import type { Notice } from '../core/notice.js';
-import { CONNECTION_FINDINGS, examineConnections, narrateConnections } from './connection-findings.js';
+import type { Packet } from '../core/packet.js';
+import { CONNECTION_FINDINGS, examineLoss, narrateConnections } from './connection-findings.js';
 import { conclude, type Diagnosis, STEP_FINDINGS } from './diagnosis.js';
+import { Attempts } from './failed-attempts.js';
+import { FailedLookups } from './failed-lookups.js';
 import type { Family } from './family.js';
 import type { FindingKinds } from './finding-kinds.js';
 import { Findings } from './findings.js';
+import { examineLookups, LOOKUP_FINDINGS } from './lookup-findings.js';
 import { type Ending, Model } from './model.js';
+import { PortCounts } from './port-census.js';
 import { type Conversation, Statistics, type TypeCount } from './statistics.js';
 import { Steps } from './steps.js';
 import { Chronicle, type StoryEvent, type StoryPlayer, type StorySession } from './story.js';
 import type { SeenPacket } from './vantage.js';
+
+interface Sighting extends SeenPacket {
+  lookupIn(bytes: Buffer): LookupReport | undefined;
+}
 
 /** What the engine counted. */
 interface Totals extends Ending {
@@ -42,7 +52,7 @@ export interface Summary {
 }
 
 export const findingKindsOf = (families: readonly Family[]): FindingKinds =>
-  Object.assign({}, STEP_FINDINGS, CONNECTION_FINDINGS, ...families.map(({ findings }) => findings));
+  Object.assign({}, STEP_FINDINGS, CONNECTION_FINDINGS, LOOKUP_FINDINGS, ...families.map(({ findings }) => findings));
 
 /** The summary and the diagnosis of one capture, from one model. */
 export class Analysis {
@@ -52,6 +62,11 @@ export class Analysis {
   private readonly findings: Findings;
   private readonly steps: ReadonlyMap<Family, Steps>;
   private readonly statistics = new Statistics();
+  /** What the capture holds, for as long as it has no game message. */
+  private instead: { lookups: FailedLookups; ports: PortCounts } | undefined = {
+    lookups: new FailedLookups(),
+    ports: new PortCounts(),
+  };
   private readonly servers: BoundedMap<string, true>;
 
   constructor(families: readonly Family[]) {
@@ -62,7 +77,13 @@ export class Analysis {
     this.findings = new Findings(findingKindsOf(families));
     for (const family of families) family.narrate(model.of(family), this.story.storyOf(family.key));
     narrateConnections(model, this.story);
-    examineConnections(model, this.findings);
+    examineLoss(model, this.findings);
+    const stepsByKey = new Map<string | undefined, Steps>([...this.steps].map(([{ key }, steps]) => [key, steps]));
+    const attempts = new Attempts(model, (family) => stepsByKey.get(family));
+    model.clock.atEnd(() => {
+      attempts.conclude(this.findings, this.story);
+      if (this.instead && !attempts.hasAny) examineLookups(this.instead.lookups, model.vantage, this.findings);
+    });
     for (const [family, steps] of this.steps) family.examine(model.of(family), this.findings, steps);
     this.servers = model.tables.create();
     model.connections.on(
@@ -73,9 +94,15 @@ export class Analysis {
 
   readonly event = (event: FlowEvent): void => this.model.event(event);
 
-  readonly sighted = (packet: SeenPacket): void => this.model.sighted(packet);
+  readonly sighted = (sighting: Sighting, { bytes }: Packet): void => {
+    this.model.sighted(sighting);
+    if (!this.instead) return;
+    this.instead.lookups.learn(sighting.lookupIn(bytes), sighting.frame);
+    if (sighting.isIp && sighting.direction && sighting.length) this.instead.ports.add(sighting.direction);
+  };
 
   readonly message = (message: Message): void => {
+    this.instead = undefined;
     this.statistics.message(message);
     this.model.message(message);
   };
@@ -117,7 +144,7 @@ export class Analysis {
         steps: this.steps,
         findings: this.findings,
         notices,
-        hasMessages: messages > 0,
+        instead: this.instead && { packets, ports: this.instead.ports.busiest },
         view: this.view,
       }),
     };

@@ -16,6 +16,9 @@ import { Emitter } from './emitter.js';
 import type { Who } from './people.js';
 import type { Step } from './steps.js';
 
+/** No sender resends this soon after a message: the capture has doubled a packet, or swapped two. */
+const ECHO_SECONDS = 0.001;
+
 export interface Close {
   readonly by: 'client' | 'server';
   readonly isReset: boolean;
@@ -83,6 +86,12 @@ export class Connection {
     this.serverAddress = client.dst;
     this.serverPort = client.dstport;
     this.transport = client.flow.transport;
+  }
+
+  resend({ index }: Direction, frame: Frame): void {
+    const last = index === this.clientIndex ? this.lastFromClient : this.lastFromServer;
+    const isEcho = last !== undefined && last.number < frame.number && frame.time - last.time < ECHO_SECONDS;
+    if (!isEcho) this.resends = extended(this.resends, frame);
   }
 
   /** Seconds from `frame` until the server closed, if it was the server that did. */
@@ -159,9 +168,18 @@ export class Connections extends Emitter<ConnectionEvents> {
 
   /** Whether more than its port shows a connection to be a game's: its own messages, or others of one of its machines. */
   isGames({ messages, service, address, serverAddress, transport }: Connection): boolean {
-    const isKnown = (machine: string): boolean =>
-      this.machines.get(`${this.familyOf.get(service)} ${machine}`) === true;
-    return messages > 0 || transport === 'udp' || isKnown(address) || isKnown(serverAddress);
+    return (
+      messages > 0 || transport === 'udp' || this.isKnown(address, service) || this.isKnown(serverAddress, service)
+    );
+  }
+
+  /** Whether a message of the service's family came from this address or went to it. */
+  isKnown(address: string, service: Service): boolean {
+    return this.machines.get(`${this.familyOf.get(service)} ${address}`) === true;
+  }
+
+  get hasMessages(): boolean {
+    return this.machines.size > 0;
   }
 
   /** The connection that carried a message, which is counted on it. */
@@ -193,7 +211,7 @@ export class Connections extends Emitter<ConnectionEvents> {
     const connection = kind === 'connect' ? this.attempt(direction, frame) : this.byFlow.get(flowKey(direction.flow));
     if (!connection) return;
     if (kind === 'accept') connection.accepted = frame;
-    else if (kind === 'resend') connection.resends = extended(connection.resends, frame);
+    else if (kind === 'resend') connection.resend(direction, frame);
     else if (error && error.reason !== 'too_big' && direction.index === connection.clientIndex)
       connection.undelivered ??= { error, frame };
     else if (kind === 'gap') connection.hasGap = true;

@@ -1,6 +1,8 @@
 import { groupBy } from '../core/group-by.js';
 import type { Notice } from '../core/notice.js';
-import { counted, listed } from '../core/text.js';
+import { listed } from '../core/text.js';
+import { boundRows, capNotices } from './caps.js';
+import { type Contents, headlineOfContents } from './contents.js';
 import type { Family } from './family.js';
 import type { FindingKinds } from './finding-kinds.js';
 import { type Fault, type Finding, type Findings, isFault, MOST_OF_ONE_KIND } from './findings.js';
@@ -97,16 +99,6 @@ const noticeAsFinding = ({ id, severity, message, advice, frames }: Notice, hasM
   count: 1,
 });
 
-function capNotices(omitted: ReadonlyMap<string, number>): Notice[] {
-  return [...omitted].map(([id, count]) => ({
-    id: 'limit.findings',
-    severity: 'note',
-    message: `a diagnosis lists at most ${MOST_OF_ONE_KIND} findings of one kind: ${counted(count, 'more', 'more')} of ${id} left out`,
-    advice: '',
-    frames: [],
-  }));
-}
-
 function workingOf(steps: readonly JudgedStep[], titleOf: (family: string) => string): Diagnosis['working'] {
   const worked = steps.filter(({ row }) => row.state === 'worked');
   return [...groupBy(worked, ({ row }) => `${titleOf(row.family)}: ${row.title}`)].map(([step, same]) => ({
@@ -120,18 +112,21 @@ export interface Examination {
   readonly steps: ReadonlyMap<Family, Steps>;
   readonly findings: Findings;
   readonly notices: readonly Notice[];
-  readonly hasMessages: boolean;
+  /** Present if the capture has no game message. */
+  readonly instead: Contents | undefined;
   readonly view: string;
 }
 
 /** Puts the steps and the findings of a capture together, once it has been read. */
-export function conclude({ steps: byFamily, findings, notices, hasMessages, view }: Examination): Diagnosis {
+export function conclude({ steps: byFamily, findings, notices, instead, view }: Examination): Diagnosis {
   for (const steps of byFamily.values()) raiseUnexplained(steps, findings);
   const { all } = findings;
   const failedBy = new Map(all.toReversed().flatMap(({ fails, frames }) => [...fails].map((step) => [step, frames])));
   const steps = [...byFamily].flatMap(([{ key }, each]) => judgeSteps(key, each, failedBy));
   const causes = fold([...all.filter(isFault), ...all.filter((fault) => !isFault(fault))], findings.kinds);
-  const ofTheCapture = [...notices, ...capNotices(findings.omitted)].map((each) => noticeAsFinding(each, hasMessages));
+  const rows = boundRows(steps.map(({ row }) => row));
+  const caps = capNotices(findings, steps.length - rows.length);
+  const ofTheCapture = [...notices, ...caps].map((each) => noticeAsFinding(each, !instead));
   const listedFindings = [
     ...[...causes].map(([fault, consequences]) => toFinding(fault, consequences)),
     ...ofTheCapture,
@@ -139,8 +134,11 @@ export function conclude({ steps: byFamily, findings, notices, hasMessages, view
   const outcome = outcomeOf(steps);
   return {
     outcome,
-    headline: headlineOf(outcome, steps, [...causes.keys()]),
-    steps: steps.map(({ row }) => row),
+    headline:
+      instead && outcome === 'unknown'
+        ? headlineOfContents(instead, notices, all)
+        : headlineOf(outcome, steps, [...causes.keys()]),
+    steps: rows,
     findings: listedFindings.sort((a, b) => Number(isFault(b)) - Number(isFault(a))),
     omitted: Object.fromEntries(findings.omitted),
     working: workingOf(steps, (key) => [...byFamily.keys()].find((family) => family.key === key)?.title ?? key),

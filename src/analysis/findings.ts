@@ -1,4 +1,5 @@
 import type { Frame } from '../core/flow.js';
+import { LIMITS } from '../core/limits.js';
 import type { Severity } from '../core/message.js';
 import { type FindingKinds, likeliestFirst } from './finding-kinds.js';
 import { labelsOf, type Who } from './people.js';
@@ -62,13 +63,14 @@ export interface Fault {
 
 export const MOST_OF_ONE_KIND = 25;
 const MOST_FRAMES = 12;
-const MOST_PLAYERS = 32;
-const MOST_STEPS = 256;
+export const MOST_PLAYERS = 32;
 
 /** Collects the findings of one capture. */
 export class Findings<Id extends string = string> {
   /** By id, how many more there were than are kept. */
   readonly omitted = new Map<string, number>();
+  /** The ids of findings that affect more players than are kept. */
+  readonly crowded = new Set<string>();
   private readonly byId = new Map<string, Map<string, Fault>>();
   private readonly order: readonly string[];
 
@@ -98,12 +100,15 @@ export class Findings<Id extends string = string> {
       ofThisKind.set(key, fault);
     }
     fault.count += count;
-    fault.players = [...new Set([...fault.players, ...players])].slice(0, MOST_PLAYERS);
+    const affected = [...new Set([...fault.players, ...players])];
+    if (affected.length > MOST_PLAYERS) this.crowded.add(id);
+    fault.players = affected.slice(0, MOST_PLAYERS);
     if (fault.frames.length < MOST_FRAMES) {
       const numbers = observation.frames.flatMap((frame) => frame?.number ?? []);
       fault.frames = [...new Set([...fault.frames, ...numbers])].sort((a, b) => a - b);
     }
-    if (severity !== 'note' && fault.fails.size < MOST_STEPS) for (const step of fails) fault.fails.add(step);
+    if (severity !== 'note' && fault.fails.size < LIMITS.analysisEntries)
+      for (const step of fails) fault.fails.add(step);
   }
 
   /** Makes a finding a note, since the player got past it later. */

@@ -43,10 +43,6 @@ const MOST_EVENTS = 5000;
 const MOST_NAMES = 32;
 const FOLDED_WITHIN_EVENTS = 3;
 
-function addName(names: string[], name: string): void {
-  if (names.length < MOST_NAMES && !names.includes(name)) names.push(name);
-}
-
 export type Timeline = Pick<Chronicle, 'tell' | 'worked'>;
 
 /** One family's part in the summary. Its keys need to be unique only within the family. */
@@ -64,7 +60,7 @@ export class Chronicle {
   private readonly byKey: BoundedMap<string, StorySession>;
   private readonly latest = new Map<string, { event: StoryEvent; index: number }>();
 
-  constructor(tables: Tables) {
+  constructor(private readonly tables: Tables) {
     this.byId = tables.create();
     this.byKey = tables.create();
   }
@@ -102,8 +98,14 @@ export class Chronicle {
       ...session,
       members: [],
     }));
-    addName(entered.members, player.name);
-    addName(player.sessions, entered.name);
+    this.addName(entered.members, player.name, "names of one session's members");
+    this.addName(player.sessions, entered.name, "names of one player's sessions");
+  }
+
+  private addName(names: string[], name: string, what: string): void {
+    if (names.includes(name)) return;
+    if (names.length < MOST_NAMES) names.push(name);
+    else this.tables.capped(what, MOST_NAMES);
   }
 
   tell(

@@ -1,6 +1,8 @@
 import type { Direction, FlowOffset, Frame } from '../core/flow.js';
+import type { LookupReport } from '../core/lookup.js';
 import type { IpHeader } from './ip.js';
 import type { LinkHeader } from './link.js';
+import { arpIn, nameLookupIn } from './lookups.js';
 import type { TcpSegment } from './tcp.js';
 
 /** What the network made of one packet, for the analysis and for those who write packets again. One instance is reused for every packet. */
@@ -27,6 +29,23 @@ export class Sighting {
     readonly link: LinkHeader,
     readonly ip: IpHeader,
   ) {}
+
+  /** What it says as DNS or ARP. `bytes` are the packet's. */
+  lookupIn(bytes: Buffer): LookupReport | undefined {
+    if (this.isIp) {
+      const lookup = this.copyOf === undefined ? nameLookupIn(this.ip) : undefined;
+      if (!lookup || lookup.outcome === 'asked') return undefined;
+      const { name, outcome } = lookup;
+      return outcome === 'answered'
+        ? { of: 'names', found: name }
+        : { of: 'names', sought: { subject: name, asker: this.ip.destination } };
+    }
+    const arp = arpIn(this.link, bytes);
+    if (!arp) return undefined;
+    // Any ARP shows that its sender is there. A machine with no address yet hopes for no answer.
+    const seeks = arp.isRequest && arp.sender !== '0.0.0.0';
+    return { of: 'addresses', found: arp.sender, ...(seeks && { sought: { subject: arp.target, asker: arp.sender } }) };
+  }
 
   reset(frame: Frame): void {
     this.frame = frame;

@@ -20,7 +20,7 @@ export const withAnalysis = (analysis: Analysis | Model, listener: Listener): Li
     listener.event?.(event);
   },
   sighted(sighting, packet) {
-    analysis.sighted(sighting);
+    analysis.sighted(sighting, packet);
     listener.sighted?.(sighting, packet);
   },
 });

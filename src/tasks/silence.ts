@@ -1,27 +1,17 @@
-import type { Direction } from '../core/flow.js';
+import { PortCounts } from '../analysis/port-census.js';
 import { counted, listed } from '../core/text.js';
 import type { Totals } from '../engine/engine.js';
 
 const PORTS_SHOWN = 4;
 
-/** Counts payloads by port, to say what a capture with no game traffic holds instead. */
-export class PortCensus {
-  private readonly counts = new Map<number, number>();
-
-  add({ flow, srcport, dstport }: Direction): void {
-    const port = flow.opener?.dstport ?? Math.min(srcport, dstport);
-    const key = flow.transport === 'tcp' ? port : port + 0x10000;
-    this.counts.set(key, (this.counts.get(key) ?? 0) + 1);
-  }
-
+/** Says on standard error what a capture with no game traffic holds instead. */
+export class PortCensus extends PortCounts {
   explain({ packets, ip, tcp, udp, ipx, notices }: Totals): string {
     if (packets === 0) return 'the capture holds no packets';
     const seen = `no game traffic in ${counted(packets, 'packet')}`;
     if (ip === 0 && ipx > 0 && notices.length === 0) return `${seen}: its IPX is NetWare's or Windows' own`;
     if (ip === 0) return notices.length > 0 ? seen : `${seen}: none of them holds IP`;
-    const busiest = [...this.counts]
-      .sort((a, b) => b[1] - a[1])
-      .map(([key, count]) => ({ transport: key < 0x10000 ? 'tcp' : 'udp', port: key & 0xffff, count }));
+    const { busiest } = this;
     const [first] = busiest;
     if (!first) return `${seen}: ${tcp} TCP and ${udp} UDP, none with a payload`;
     const ports = busiest.map(

@@ -15,7 +15,7 @@ import { decodeLink, ETHERTYPE, LinkHeader, UNSUPPORTED_LINK } from '../../net/l
 import { UNDECODABLE } from '../../net/notices.js';
 import type { Sighting } from '../../net/sighting.js';
 import type { ScratchStore } from '../io.js';
-import { FailedLookups } from './failed-lookups.js';
+import { FailedLookupPackets } from './failed-lookups.js';
 import { FlowFlags } from './flow-flags.js';
 import { isIpAddress } from './ip-text.js';
 import { type IndexedPacket, PacketIndex } from './packet-index.js';
@@ -95,7 +95,7 @@ export class GamePackets {
   private readonly undecodableAt = new Map<number | undefined, number>();
   /** By the frame at which the payload was decoded. */
   private readonly tunnelParts = new Map<number, TunnelSample['parts']>();
-  private readonly lookups = new FailedLookups();
+  private readonly lookups = new FailedLookupPackets();
 
   constructor(scratch: ScratchStore) {
     this.index = new PacketIndex(scratch);
@@ -118,10 +118,9 @@ export class GamePackets {
   }
 
   readonly addPacket = (sighting: Sighting, { number, bytes }: Packet): void => {
-    const { link, ip, direction, length } = sighting;
+    const { ip, direction, length } = sighting;
     this.placeholders.addFrame(sighting.frame);
-    if (!this.hasMessages && sighting.isIp) this.lookups.learnName(ip);
-    else if (!this.hasMessages) this.lookups.learnAddress(link, bytes);
+    if (!this.hasMessages) this.lookups.learn(sighting.lookupIn(bytes), sighting.frame);
     this.index.add(sighting, number);
     if (!direction) return;
     const flow = flowKey(direction.flow);
