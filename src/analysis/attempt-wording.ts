@@ -74,11 +74,12 @@ export function wordAttempts(
       toBeSure: PROVED,
     };
   }
+  const unanswered = `${server} never answered ${who}, who tried to reach ${service.title} ${times}.`;
   const isAnswerInView = vantage.couldHear(serverAddress, address, transport);
   if (isAnswerInView && vantage.isAt(serverAddress) && serverAddress !== address) {
     return {
       because: `the attempts reach ${serverAddress}, whose firewall probably drops them`,
-      message: `${tried}. The attempts arrived at that machine, and it never answered.`,
+      message: `${unanswered} The attempts did arrive at that machine.`,
       advice: `Allow incoming ${port} in the firewall of ${serverAddress}, and check that ${running}.`,
       toBeSure: `Capture again with the firewall of ${serverAddress} off for a moment.`,
     };
@@ -87,7 +88,7 @@ export function wordAttempts(
   return {
     because: isAnswerInView ? `${server} never answered` : `repeated attempts at ${server} led to no connection`,
     message: isAnswerInView
-      ? `${server} never answered ${who}, who tried to reach ${service.title} ${times}.`
+      ? unanswered
       : `${tried}, and never went on. This capture holds no answer, so either ${server} never answered, or it refused out of view.`,
     advice: `${check}.${opening}${forwarding}`,
     toBeSure: `Capture at ${serverAddress}: if the attempts arrive there, its own firewall drops them.`,

@@ -1,15 +1,33 @@
+import { askFor, lookUp } from '../support/lookups.js';
 import { ANN, BOB, gather, SERVER } from '../support/psp.js';
 import { ACK, RST, SYN, Wire } from '../support/wire.js';
 
 /** Ann's SYN at each of these pauses. Bob's login shows that the server is a game's. */
 function connecting(...pauses) {
-  const wire = new Wire();
-  gather(wire, [BOB]);
+  const wire = session();
   for (const seconds of pauses) wire.wait(seconds).segment(`${ANN.ip}:40000`, `${SERVER}:27312`, 1, 0, SYN);
   return wire;
 }
 
+function session() {
+  const wire = new Wire();
+  gather(wire, [BOB]);
+  return wire;
+}
+
 export default {
+  'dns.name_unresolved': {
+    raises: () => lookUp(new Wire(), 'adhoc.example'),
+    as: ['note', 'suggested'],
+    says: /adhoc\.example did not resolve/,
+    nearMiss: () => lookUp(session(), 'adhoc.example'),
+  },
+  'arp.address_unanswered': {
+    raises: () => askFor(new Wire(), '192.168.1.16'),
+    as: ['note', 'suggested'],
+    says: /3 ARP requests for 192\.168\.1\.16/,
+    nearMiss: () => askFor(session(), '192.168.1.16'),
+  },
   'tcp.connection_refused': {
     raises: () => connecting(0).segment(`${SERVER}:27312`, `${ANN.ip}:40000`, 0, 2, RST | ACK),
     as: ['error', 'proved', ANN.ip],
@@ -25,11 +43,13 @@ export default {
   'tcp.packet_loss': {
     raises: 'captures/shadnet-coop-lossy',
     as: ['warning', 'proved', 'Eileen_Crow'],
+    nearMiss: 'captures/shadnet-coop-three-players',
     says: /sent again/,
   },
   'enet.packet_loss': {
     raises: 'captures/psp-relay-enet-loss',
     as: ['warning', 'proved', 'Marlowe'],
+    nearMiss: 'recordings/psp/relay-enet',
     says: /sent again/,
   },
 };
