@@ -6,12 +6,13 @@ import type { AdhocSession, Member } from '../wire/session.js';
 
 // The dissector tracks names, members and sockets. These add what it cannot see: connections that end, and history.
 
-const MOST_IN_A_SET = 32;
+export const MOST_IN_A_SET = 32;
 const NO_MEMBERS: readonly Member[] = [];
 
-/** Adds to a set of ports or clients, up to a bound that no game reaches. */
-export function remember<T>(set: Set<T>, value: T): void {
+/** Adds to a set of ports or clients, up to a bound that no game reaches. Returns whether the set has it. */
+export function remember<T>(set: Set<T>, value: T): boolean {
   if (set.size < MOST_IN_A_SET) set.add(value);
+  return set.has(value);
 }
 
 /** One person. The roster decides who is who. */

@@ -16,7 +16,7 @@ import { openedSockets, type RelaySocket } from '../wire/published.js';
 import { isPdp, OPEN, RELAY } from '../wire/relay-layouts.js';
 import { PDP, PTP } from '../wire/route-layouts.js';
 import { Clients } from './clients.js';
-import { type Client, type Player, remember, type Socket } from './entities.js';
+import { type Client, MOST_IN_A_SET, type Player, remember, type Socket } from './entities.js';
 import type { Datagram, PspEvents } from './events.js';
 import { Link, MOST_CHANNELS } from './link.js';
 import { Meetings } from './meetings.js';
@@ -198,8 +198,8 @@ export class PspModel extends Emitter<PspEvents> {
     owner.hasUsedRelay = true;
     if (!owner.ownAddress) this.roster.recognise(owner, connection.address);
     connection.owner = owner;
-    if (isPdp(type)) remember(owner.relayPorts, port);
-    if (type === OPEN.PTP_LISTEN) remember(owner.listeningPorts, port);
+    const ports = isPdp(type) ? owner.relayPorts : type === OPEN.PTP_LISTEN ? owner.listeningPorts : undefined;
+    if (ports && !remember(ports, port)) this.tables.capped('relay ports of one player', MOST_IN_A_SET);
     const peer = peerMac === undefined ? undefined : this.player(peerMac, undefined, owner);
     const wasInGroup =
       owner.client && owner.client.state !== 'unknown' ? owner.client.membership !== undefined : undefined;

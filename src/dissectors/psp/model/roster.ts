@@ -11,11 +11,6 @@ const ALIVE_SECONDS = 2.5;
 /** Within this, a second login is a copy of the first, and a packet is one that was already on its way. */
 const SAME_LOGIN_SECONDS = 0.5;
 
-function enlist(table: BoundedMap<string, Player[]>, key: string, player: Player): void {
-  const players = table.obtain(key, () => []);
-  if (!players.includes(player) && players.push(player) > MOST_PLAYERS_PER_KEY) players.shift();
-}
-
 /** Whether a client was still talking to the server at this moment. */
 function isAlive({ connection }: Client, now: Frame): boolean {
   return !connection.close && now.time - (connection.lastFromClient?.time ?? Number.NEGATIVE_INFINITY) < ALIVE_SECONDS;
@@ -29,16 +24,23 @@ export class Roster {
   private readonly byAnnouncement: BoundedMap<string, Player[]>;
   private count = 0;
 
-  constructor(tables: Tables) {
+  constructor(private readonly tables: Tables) {
     this.people = new People(tables);
     this.byMac = tables.create();
     this.byAnnouncement = tables.create();
     this.byAddress = tables.create();
   }
 
+  private enlist(table: BoundedMap<string, Player[]>, key: string, player: Player): void {
+    const players = table.obtain(key, () => []);
+    if (players.includes(player) || players.push(player) <= MOST_PLAYERS_PER_KEY) return;
+    players.shift();
+    this.tables.capped('PSP players with one address or MAC', MOST_PLAYERS_PER_KEY);
+  }
+
   add(mac: string): Player {
     const player = new Player(this.people, ++this.count, mac);
-    enlist(this.byMac, mac, player);
+    this.enlist(this.byMac, mac, player);
     return player;
   }
 
@@ -55,7 +57,7 @@ export class Roster {
     player.ownAddress = address;
     // The address is the label of a player with no name, so it must not be a housemate's too.
     if (player.name !== undefined || this.at(address).length === 0) player.address = address;
-    enlist(this.byAddress, address, player);
+    this.enlist(this.byAddress, address, player);
   }
 
   /** Settles a player whose login was not captured, and who may so far have been known by the address alone. */
@@ -68,8 +70,9 @@ export class Roster {
   announceAt(player: Player, ip: string, toldAt: string): void {
     if (ip !== toldAt) this.holdersOf(ip)[0]?.turnOutToBe(player);
     player.announcedAs = ip;
-    if (!player.ownAddress && !isRelayId(ip)) player.address = ip;
-    enlist(this.byAnnouncement, ip, player);
+    if (isRelayId(ip)) return;
+    if (!player.ownAddress) player.address = ip;
+    this.enlist(this.byAnnouncement, ip, player);
   }
 
   /** The latest player but `other` who has connected from an address, or has been announced at it. */

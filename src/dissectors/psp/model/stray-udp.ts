@@ -19,7 +19,7 @@ export class StrayUdp {
   private readonly ports = new Set<number>(GAME_MODE_PORTS);
   private readonly byPath: BoundedMap<string, Stray>;
 
-  constructor(tables: Tables) {
+  constructor(private readonly tables: Tables) {
     this.byPath = tables.create();
   }
 
@@ -29,6 +29,7 @@ export class StrayUdp {
 
   watch(port: number): void {
     if (this.ports.size < MOST_PORTS) this.ports.add(port);
+    else if (!this.ports.has(port)) this.tables.capped('UDP ports of PSP games', MOST_PORTS);
   }
 
   packet({ flow, src, dst, srcport, dstport }: Direction, frame: Frame): void {
