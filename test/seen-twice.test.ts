@@ -36,6 +36,7 @@ describe('the same traffic twice is one session', () => {
     ['recordings/ppsspp/gamemode', 0.3],
     ['recordings/ppsspp/p2p-guest', 0.02],
     ['recordings/ppsspp/p2p-host', 7.4],
+    ['recordings/ppsspp/one-machine', 7.4],
     ['recordings/ppsspp/fault-offset', 0.3],
     ['recordings/ppsspp/fault-tcp-blocked', 1],
     ['recordings/ppsspp/relay-server', 3600],
@@ -44,7 +45,7 @@ describe('the same traffic twice is one session', () => {
   ])('%s, merged with itself %d s later', async (name, seconds) => {
     const packets = await read(name);
     const twice = await analyse(pcapngOf(merged(packets, shifted(packets, seconds))));
-    expect(lines(twice)).toEqual(lines(await analyse(name)));
+    expect(story(twice)).toEqual(story(await analyse(name)));
     expect(setAside(twice)).toMatch(/merged recordings/);
   });
 

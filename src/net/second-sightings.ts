@@ -5,6 +5,7 @@ import { counted, duration } from '../core/text.js';
 import { contentFingerprint, mix, tcpTimestamp } from './fingerprint.js';
 import { type IpHeader, TCP, UDP } from './ip.js';
 import { blankRemembered, haveSameEnds, RecentPackets, type Remembered } from './recent-packets.js';
+import { SYN } from './tcp.js';
 import { Translations } from './translations.js';
 import { int32At } from './words.js';
 
@@ -36,6 +37,14 @@ const MERGED: NoticeKind = {
 
 const addressOf = ({ packet, addressSize }: IpHeader, at: number): number =>
   addressSize === 4 ? int32At(packet, at) : mix(0, packet, at, at + addressSize);
+
+/** Not a datagram, a bare ACK or a keep-alive, which a sender may go on repeating until its ids come round. */
+const isOneOfAKind = (ip: IpHeader): boolean =>
+  ip.protocol === TCP &&
+  ip.fragmentOffset === 0 &&
+  (ip.end - ip.start > ip.transportHeaderSize + 1 ||
+    ((ip.bytes[ip.start + 13] ?? 0) & SYN) !== 0 ||
+    tcpTimestamp(ip) !== 0);
 
 /**
  * Spots traffic that a capture holds twice: on both sides of a NAT, or from two recordings that were merged. A sender
@@ -117,7 +126,7 @@ export class SecondSightings {
       if (Math.abs(gap - offset) <= Math.min(slack, offset / 2)) return true;
     }
     if (!this.isMarked) return false;
-    if (gap <= ID_SECONDS || (ip.protocol === TCP && ip.end - ip.start > ip.transportHeaderSize + 1)) return true;
+    if (gap <= ID_SECONDS || isOneOfAKind(ip)) return true;
     // Ids do come round, and games repeat themselves, so this takes two different packets that agree.
     this.doubted = { content, gap, number: packet.number };
     return doubted.content !== content && packet.number - doubted.number <= 4 && Math.abs(gap - doubted.gap) < 0.01;
