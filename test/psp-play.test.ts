@@ -124,3 +124,10 @@ test('a server that drops everyone is one fault', async () => {
   const { faults } = await read(session.wait(1));
   expect(faults).toMatchObject([{ id: 'adhocctl.dropped_by_server', count: 3, players: ['Ann', 'Bob', 'Cat'] }]);
 });
+
+test('a shutdown notice behind a hole in the capture still counts', async () => {
+  const session = new Session([ANN, BOB], { inView: [BOB] }).play();
+  const notice = [chat('ADHOC SERVER HUB IS SHUTTING DOWN!'), zeros(128)];
+  session.server(BOB, ({ server }) => server.lose(zeros(193)).send(notice).close()).connections.clear();
+  expect((await read(session.run(12, { senders: [BOB] }))).ids).toEqual([]);
+});

@@ -227,6 +227,11 @@ export function examineEndings(play: Play, findings: PlayFindings, steps: PspSte
     if (!breakdown) {
       const goodbye = left ?? (gone && [...paths].find((path) => path.parted && !path.isEngaged)?.parted);
       if (goodbye) steps.of(player).at('leave').worked(goodbye);
+      else if (gone && !stay.client && [...paths].some((path) => path.isEngaged)) {
+        // The server's word is the same for a player who leaves and for one who crashes.
+        steps.of(player).at('leave').notVisible(`capture at ${player.label}, to see whether they left on purpose`);
+        return;
+      }
       const partners = [...paths].map(({ to }) => to).filter((to) => !endings.breakdownOf(stays.of(to)));
       if (lastHeard && partners.length > 0) unbroken.set(player, { player, until: lastHeard, partners });
       return;

@@ -3,9 +3,9 @@ import { PROVED } from '../../../analysis/findings.js';
 import { classOf } from '../../../core/address-classes.js';
 import type { Frame } from '../../../core/flow.js';
 import { duration } from '../../../core/text.js';
-import type { Seat } from '../model/lobbies.js';
 import { type Path, secondsBetween } from '../model/paths.js';
 import type { Play } from '../model/play.js';
+import type { Seat } from '../model/seat.js';
 import type { PspSteps } from '../steps.js';
 import type { PlayFindings } from './play-kinds.js';
 

@@ -1,6 +1,6 @@
 import type { Run } from '../../../analysis/clock.js';
 import type { Connection } from '../../../analysis/connections.js';
-import type { Frame } from '../../../core/flow.js';
+import { type Frame, reverse } from '../../../core/flow.js';
 import type { Client, Player } from './entities.js';
 import type { PspModel } from './model.js';
 import { type Path, secondsBetween, type TimeOut } from './paths.js';
@@ -52,13 +52,6 @@ const isWithin = (seconds: number, one: Frame | undefined, other: Frame | undefi
 const isAfter = (seconds: number, earlier: Frame, later: Frame | undefined): boolean =>
   later !== undefined && secondsBetween(earlier, later) > seconds;
 
-/** The close, if the server made it and no rule of the server's explains it. */
-function unexplainedClose({ connection, breach }: Client, stay: Stay): Frame | undefined {
-  const silence = connection.closedByServerAfter(connection.lastFromClient);
-  if (silence === undefined || silence >= SHORTEST_KEEPALIVE_SECONDS || breach || connection.hasGap) return undefined;
-  return stay.left || stay.replaced || !connection.lastFromServer ? undefined : connection.close?.frame;
-}
-
 /** Tells a stay that broke off from one that ended in order. */
 export class Endings {
   constructor(
@@ -86,6 +79,30 @@ export class Endings {
     return [...new Set(pairs.flatMap(({ from, to }) => [from, to]))];
   }
 
+  /** Whether the capture holds all that one end said last, so that a goodbye would show. */
+  private hasLastWords({ connection }: Client, end: 'client' | 'server', close: Frame): boolean {
+    const { hasGap, client, lastFromClient, lastFromServer } = connection;
+    const [direction, last] = end === 'client' ? [client, lastFromClient] : [reverse(client), lastFromServer];
+    return !hasGap || (last !== undefined && this.psp.vantage.missedBetween(direction, last, close) === false);
+  }
+
+  /** The close, if the server made it and no rule of the server's explains it. */
+  private unexplainedClose(client: Client, stay: Stay): Frame | undefined {
+    const { connection, breach, login } = client;
+    const { close, lastFromClient, lastFromServer } = connection;
+    const silence = connection.closedByServerAfter(lastFromClient);
+    if (!close || silence === undefined || silence >= SHORTEST_KEEPALIVE_SECONDS) return undefined;
+    const wasInGroup = stay.paths.size > 0 || (login !== undefined && lastFromServer !== undefined);
+    if (!wasInGroup || breach || stay.left || stay.replaced || stay.shutdown) return undefined;
+    const isWhole = this.hasLastWords(client, 'server', close.frame) && !this.mayLackRequest(client, close.frame);
+    return isWhole ? close.frame : undefined;
+  }
+
+  private mayLackRequest({ connection }: Client, close: Frame): boolean {
+    const { client, lastFromClient = close } = connection;
+    return this.psp.vantage.missedBetween(client, lastFromClient, close) === true;
+  }
+
   /** Whether they were last heard at that moment, in a game with someone who stayed behind. */
   private stoppedInPlay(stay: Stay, at: Frame): boolean {
     const staysBehind = ({ from, last }: Path): boolean => {
@@ -111,9 +128,11 @@ export class Endings {
   }
 
   private hungUp(stay: Stay): Breakdown | undefined {
-    const { close, hasGap } = stay.client?.connection ?? {};
-    if (close?.by !== 'client' || hasGap || stay.left || !this.stoppedInPlay(stay, close.frame)) return undefined;
-    return this.vanished(stay, close.frame, true);
+    const { client, left } = stay;
+    const close = client?.connection.close;
+    if (!client || close?.by !== 'client' || left || !this.hasLastWords(client, 'client', close.frame))
+      return undefined;
+    return this.stoppedInPlay(stay, close.frame) ? this.vanished(stay, close.frame, true) : undefined;
   }
 
   /** The server in their emulator closed on another player, and they fell silent with it. */
@@ -122,7 +141,7 @@ export class Endings {
     for (const { to, back, timeOut } of stay.paths) {
       const other = this.stays.of(to);
       const close =
-        other.client && this.stays.hostOf(other.client) === stay.player && unexplainedClose(other.client, other);
+        other.client && this.stays.hostOf(other.client) === stay.player && this.unexplainedClose(other.client, other);
       const isMissed = timeOut ?? back.portClosed ?? stay.client?.connection.close;
       if (close && isMissed && this.stoppedInPlay(stay, close)) return this.vanished(stay, close, false);
     }
@@ -131,7 +150,7 @@ export class Endings {
 
   private droppedByServer(stay: Stay): Breakdown | undefined {
     const { client } = stay;
-    const at = client && unexplainedClose(client, stay);
+    const at = client && this.unexplainedClose(client, stay);
     if (!client || !at) return undefined;
     const host = this.stays.hostOf(client);
     if (host && (host === stay.player || this.tookServerAlong(this.stays.of(host)))) return undefined;

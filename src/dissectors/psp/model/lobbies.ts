@@ -1,4 +1,4 @@
-import { extended, type Run } from '../../../analysis/clock.js';
+import { extended } from '../../../analysis/clock.js';
 import { Emitter } from '../../../analysis/emitter.js';
 import type { BoundedMap } from '../../../core/bounded-map.js';
 import type { Frame } from '../../../core/flow.js';
@@ -6,6 +6,7 @@ import type { MatchingMessage } from '../wire/matching-layouts.js';
 import type { Player } from './entities.js';
 import type { Datagram, PspModel } from './model.js';
 import { type Path, type Paths, secondsBetween, type TimeOut } from './paths.js';
+import { Seat } from './seat.js';
 
 /** A kick's CANCEL and BYE leave together. */
 const TOGETHER_SECONDS = 0.2;
@@ -15,39 +16,6 @@ const WITHDRAWN_AT_ONCE_SECONDS = 2;
 const GOES_ON_SECONDS = 1;
 const PLUGIN_KEEPALIVE_SECONDS = 0.5;
 const MID_GAME_SECONDS = 0.3;
-
-/** One guest's place in one host's lobby. */
-export class Seat {
-  /** `unknown` until a JOIN or a member's packet: the capture may have begun after the guest got in. */
-  state: 'unknown' | 'asking' | 'refused' | 'member' | 'out' = 'unknown';
-  port: number | undefined = undefined;
-  hello: Frame | undefined = undefined;
-  /** The first sign that the guest has seen the lobby. */
-  seen: Frame | undefined = undefined;
-  /** The first sign that the guest is in it. */
-  joined: Frame | undefined = undefined;
-  /** The JOINs since the host's last answer. */
-  joins: Run | undefined = undefined;
-  /** Where the latest of those was seen. */
-  joinPath: Datagram['path'] | undefined = undefined;
-  answered: Frame | undefined = undefined;
-  refusal: { readonly join: Frame | undefined; readonly frame: Frame; readonly hasData: boolean } | undefined;
-  removal: Frame | undefined = undefined;
-
-  constructor(readonly toGuest: Path) {}
-
-  get host(): Player {
-    return this.toGuest.from;
-  }
-
-  get guest(): Player {
-    return this.toGuest.to;
-  }
-
-  get toHost(): Path {
-    return this.toGuest.back;
-  }
-}
 
 /** A host's BYE, until what follows shows whether it closed the lobby or dropped one guest. */
 interface Bye {
@@ -129,7 +97,7 @@ export class Lobbies extends Emitter<LobbyEvents> {
         this.keepAlive(path.from, frame);
         break;
       case 'JOIN':
-        this.ask(Object.assign(this.seat(path.back), { port, joinPath: datagram.path }), frame);
+        this.ask(Object.assign(this.seat(path.back), { port }), frame);
         break;
       case 'ACCEPT':
         this.accept(this.seat(path), frame);

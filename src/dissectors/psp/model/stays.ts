@@ -21,6 +21,8 @@ export class Stay {
   relay: Connection | undefined = undefined;
   /** A later login with their MAC, after which a server may close theirs. */
   replaced: Frame | undefined = undefined;
+  /** The server's notice that it is shutting down. Behind a hole in the capture, it is read after the close. */
+  shutdown: Frame | undefined = undefined;
   isJudged = false;
 
   constructor(readonly player: Player) {}
@@ -77,11 +79,15 @@ export class Stays extends Emitter<StayEvents> {
       if (m.type === 'PDP_DATA' && socket) this.of(socket.owner).relay = connection;
     });
     psp.on('adhocctl', (m, client, frame) => {
-      const { player } = client;
       if (m.direction === 's2c') {
         if (m.type === 'CHAT' && m.nickname === '' && /SHUTTING DOWN/i.test(m.message)) this.shutDown(client, frame);
-      } else if (player && m.type === 'CONNECT') this.renew(player, frame).client = client;
-      else if (player && m.type === 'DISCONNECT') this.of(player).left ??= frame;
+        return;
+      }
+      const player = psp.playerOf(client);
+      if (m.type === 'CONNECT') this.renew(player, frame).client = client;
+      else if (m.type === 'DISCONNECT') this.of(player).left ??= frame;
+      // The capture began after this client had joined its group.
+      else if (!client.connection.isFromStart) this.of(player).client ??= client;
     });
   }
 
@@ -90,8 +96,10 @@ export class Stays extends Emitter<StayEvents> {
   }
 
   /** The player whose own machine is this client's server, as with PPSSPP's built-in one. */
-  hostOf({ connection }: Client): Player | undefined {
-    return this.psp.roster.seenAt(connection.serverAddress);
+  hostOf(client: Client): Player | undefined {
+    const { serverAddress } = client.connection;
+    const partners = [...this.of(this.psp.playerOf(client)).paths];
+    return this.psp.roster.seenAt(serverAddress) ?? partners.find(({ direct }) => direct?.dst === serverAddress)?.to;
   }
 
   private judge(stay: Stay, returned: Frame | undefined): void {
@@ -112,15 +120,16 @@ export class Stays extends Emitter<StayEvents> {
 
   /** What follows a shutdown is its doing, so the players are judged as they stood before it. */
   private shutDown(client: Client, frame: Frame): void {
-    const players = new Set([client.player ?? this.psp.roster.seenAt(client.connection.address)]);
+    const players = new Set([this.psp.playerOf(client)]);
     for (const member of client.membership?.met ?? []) players.add(member);
-    for (const player of [...players]) for (const { to } of player ? this.of(player).paths : []) players.add(to);
-    const stays = [...players].flatMap((player) => (player ? this.of(player) : []));
+    for (const player of [...players]) for (const { to } of this.of(player).paths) players.add(to);
+    const stays = [...players].map((player) => this.of(player));
     const present = stays.filter(({ end }) => !end);
     const playing = present.filter(({ paths }) => [...paths].some((path) => path.isEngaged));
     const playersOf = (some: readonly Stay[]): Player[] => some.map(({ player }) => player);
     const host = this.hostOf(client);
     this.emit('shutdown', { frame, client, host, members: playersOf(present), playing: playersOf(playing) });
+    for (const stay of stays) stay.shutdown = frame;
     for (const stay of stays) this.judge(stay, undefined);
   }
 }
