@@ -27,7 +27,8 @@ export class TableFlow<T> implements Flow {
   opener: Direction | undefined = undefined;
   protocol: string | undefined = undefined;
   dependencies = NO_PACKETS;
-  state!: T;
+  /** Undefined once it has left the table, since an analysis may keep the flow for longer. */
+  state: T | undefined = undefined;
   lastUsed = 0;
   nextInBucket: TableFlow<T> | undefined = undefined;
   readonly sourceKey: number | string;
@@ -65,7 +66,7 @@ export class FlowTable<T extends Tracked> {
   ) {}
 
   stateOf(direction: Direction): T {
-    return (direction.flow as TableFlow<T>).state;
+    return (direction.flow as TableFlow<T>).state as T;
   }
 
   /** The packet's direction in its flow, if there is one. */
@@ -118,7 +119,8 @@ export class FlowTable<T extends Tracked> {
     } else if (removed.nextInBucket) this.buckets.set(removed.hash, removed.nextInBucket);
     else this.buckets.delete(removed.hash);
     this.size--;
-    removed.state.finish();
+    removed.state?.finish();
+    removed.state = undefined;
   }
 
   finish(): void {
@@ -135,7 +137,7 @@ export class FlowTable<T extends Tracked> {
 
   /** Forgets a quarter of the flows: the idlest of those that are closed or no game's, then the idlest. */
   private makeRoom(): void {
-    const isLive = (flow: TableFlow<T>): boolean => flow.protocol !== undefined && !flow.state.isClosed;
+    const isLive = (flow: TableFlow<T>): boolean => flow.protocol !== undefined && !flow.state?.isClosed;
     // A flow that has only just begun has had no chance to be claimed.
     const isWorthKeeping = (flow: TableFlow<T>): boolean =>
       isLive(flow) || flow.stream > this.opened - LIMITS.flows / 8;
