@@ -17,11 +17,11 @@ test('every row is of a question that has a test', () => {
   expect(TABLE.map(([id]) => id).filter((id) => !QUESTION_IDS.includes(id))).toEqual([]);
 });
 
-describe.each(TABLE)('%s', (id, { holds, refutes }) => {
+describe.each(TABLE)('%s', (id, { holds, refutes, isGuess }) => {
   if (holds)
     test('holds', async () => {
       const { verdict, counterexamples } = await resultOf(id, holds);
-      expect(['confirmed', 'consistent', 'answered']).toContain(verdict);
+      expect(isGuess ? ['inconclusive'] : ['confirmed', 'consistent', 'answered']).toContain(verdict);
       expect(counterexamples).toBe(0);
     });
 

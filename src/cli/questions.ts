@@ -18,8 +18,8 @@ export interface QuestionsOptions extends CaptureOptions, QuestionChoice {
 export async function questions(files: readonly string[], options: QuestionsOptions): Promise<number> {
   const setup = await Setup.from(options);
   const id = options.id?.flatMap((list) => list.split(','));
-  const questioning = await Questioning.from({ ...options, id }, setup);
   const paths = [...new Set([...(options.readFile === undefined ? [] : [options.readFile]), ...files])];
+  const questioning = await Questioning.from({ ...options, id }, setup, paths.length > 1);
   if (paths.length === 0 && options.given !== undefined) throw new UsageError('name a capture to test the claim on');
   const areNamesUnique = new Set(paths.map((path) => basename(path))).size === paths.length;
   let status: number = EXIT.ok;
@@ -35,9 +35,8 @@ export async function questions(files: readonly string[], options: QuestionsOpti
   const output = new Output();
   const palette = await paletteFor(options.color);
   const view: QuestionsView = {
-    results: areNamesUnique
-      ? results.map((result) => ({ ...result, files: result.files.map((file) => basename(file)) }))
-      : results,
+    results,
+    nameOf: areNamesUnique ? basename : String,
     families: questioning.families,
     allFamilies: FAMILIES,
     isPooled: paths.length > 1,

@@ -19,6 +19,8 @@ export interface Filter {
   readonly needsTrace: boolean;
   /** Whether a comparison has met a masked value, which never matches. */
   readonly metSecret: boolean;
+  /** Whether its answer for this message may turn on a masked value. */
+  readonly meetsMask: Test;
 }
 
 const HOLDS: Readonly<Record<Ordering, (order: number) => boolean>> = {
@@ -150,7 +152,17 @@ export function compileFilter(
 ): Filter {
   const scope: Scope = { registry, showSecrets, patterns, protocols: new Set(), needsTrace: false, metSecret: false };
   try {
-    return Object.assign(scope, { matches: text.trim() === '' ? () => true : compile(parseFilter(text), scope) });
+    const matches: Test = text.trim() === '' ? () => true : compile(parseFilter(text), scope);
+    const meetsMask: Test = (message) => {
+      if (showSecrets) return false;
+      const before = scope.metSecret;
+      scope.metSecret = false;
+      matches(message);
+      const met = scope.metSecret;
+      scope.metSecret ||= before;
+      return met || (scope.needsTrace && message.holdsSecrets);
+    };
+    return Object.assign(scope, { matches, meetsMask });
   } catch (error) {
     throw error instanceof FilterMistake ? error.explain(text, label) : error;
   }

@@ -1,13 +1,7 @@
 import type { Analysis } from '../analysis/analysis.js';
 import { Model } from '../analysis/model.js';
-import {
-  type Asked,
-  Inquiry,
-  ownClaim,
-  questionsOf,
-  type Result,
-  testedQuestionsOf,
-} from '../analysis/questions/inquiry.js';
+import { type Asked, Inquiry, questionsOf, type Result, testedQuestionsOf } from '../analysis/questions/inquiry.js';
+import { ownClaim } from '../analysis/questions/own-claim.js';
 import { UsageError } from '../core/errors.js';
 import type { Notice } from '../core/notice.js';
 import { didYouMean } from '../core/suggest.js';
@@ -15,6 +9,7 @@ import { FAMILIES } from '../dissectors/index.js';
 import type { Listener } from '../engine/context.js';
 import { withAnalysis } from './analyse.js';
 import type { ByteSource } from './io.js';
+import { PacketIdentities } from './packet-identities.js';
 import { type Job, type Outcome, Reading } from './reading.js';
 import type { Setup } from './setup.js';
 
@@ -46,7 +41,7 @@ async function choose({ id, all, given, expect }: QuestionChoice, setup: Setup):
   if (given === undefined || expect === undefined)
     throw new UsageError('--given and --expect go together: the messages to test, and what must hold in them');
   const [cases, claim] = [await setup.filter(given, '--given'), await setup.filter(expect, '--expect')];
-  return [ownClaim(`Where ${given}, then ${expect}.`, cases.matches, claim.matches), ...picked];
+  return [ownClaim(`Where ${given}, then ${expect}.`, cases, claim), ...picked];
 }
 
 /** Gives each message to a model, or an analysis, and then to the questions that watch it. */
@@ -58,17 +53,23 @@ export class Questioning {
   /** The keys of the families that the captures hold. */
   readonly families = new Set<string>();
 
-  private constructor(private readonly inquiry: Inquiry) {}
+  private constructor(
+    private readonly inquiry: Inquiry,
+    private readonly isPooled: boolean,
+  ) {}
 
-  static async from(choice: QuestionChoice, setup: Setup): Promise<Questioning> {
-    return new Questioning(new Inquiry(await choose(choice, setup)));
+  /** `isPooled` is false if there will be one capture, which saves looking for cases that are in two. */
+  static async from(choice: QuestionChoice, setup: Setup, isPooled = true): Promise<Questioning> {
+    return new Questioning(new Inquiry(await choose(choice, setup)), isPooled);
   }
 
   /** `name` stands beside this capture's frames in the results. */
   async ask(job: Job, source: ByteSource, name: string): Promise<{ outcome: Outcome; notices: readonly Notice[] }> {
     const model = new Model(FAMILIES);
-    this.inquiry.watch(model, name);
-    const outcome = await new Reading(job, source, {}, withInquiry(model, this.inquiry)).read();
+    const identities = this.isPooled ? new PacketIdentities() : undefined;
+    this.inquiry.watch(model, name, identities?.of);
+    const plan = identities ? { onPacket: identities.add } : {};
+    const outcome = await new Reading(job, source, plan, withInquiry(model, this.inquiry)).read();
     const notices = model.finish(outcome.totals);
     for (const { key } of model.familiesSeen) this.families.add(key);
     return { outcome, notices };

@@ -12,6 +12,7 @@ import { Model } from '../../src/analysis/model.js';
 import { Inquiry, testedQuestionsOf } from '../../src/analysis/questions/inquiry.js';
 import { FAMILIES } from '../../src/dissectors/index.js';
 import { toRecord } from '../../src/output/messages/json.js';
+import { PacketIdentities } from '../../src/tasks/packet-identities.js';
 import { withInquiry } from '../../src/tasks/questions.js';
 import { Reading } from '../../src/tasks/reading.js';
 import { Setup } from '../../src/tasks/setup.js';
@@ -49,7 +50,8 @@ function bytesOf(capture) {
 }
 
 export const FINDING_IDS = Object.keys(findingKindsOf(FAMILIES));
-export const QUESTION_IDS = testedQuestionsOf(FAMILIES).map(({ id }) => id);
+export const QUESTIONS = testedQuestionsOf(FAMILIES);
+export const QUESTION_IDS = QUESTIONS.map(({ id }) => id);
 
 /** Runs the engine in this process. With `filter`, only the messages that pass it are returned. */
 export async function dissect(capture, { chunkSize = 65536, listener = {}, filter, layout, ...options } = {}) {
@@ -81,13 +83,17 @@ export async function analyse(capture, options) {
 }
 
 /** The result of each tested question on these captures together, by id. */
-export async function ask(...captures) {
-  const inquiry = new Inquiry(testedQuestionsOf(FAMILIES));
-  for (const capture of captures) {
+export const ask = (...captures) => askOnly(QUESTIONS, captures);
+
+/** The same for some questions, with the options of `dissect`. The captures are named by their place: "1", "2". */
+export async function askOnly(questions, captures, options) {
+  const inquiry = new Inquiry(questions);
+  for (const [index, capture] of captures.entries()) {
     const model = new Model(FAMILIES);
-    inquiry.watch(model, 'capture');
+    const identities = captures.length > 1 ? new PacketIdentities() : undefined;
+    inquiry.watch(model, `${index + 1}`, identities?.of);
     const listener = withInquiry(model, inquiry);
-    model.finish((await dissect(capture, { listener })).totals);
+    model.finish((await dissect(capture, { ...options, listener, onPacket: identities?.add })).totals);
   }
   return Object.fromEntries(inquiry.results().map((result) => [result.id, result]));
 }

@@ -1,7 +1,7 @@
 export default {
   'bbsc.routes': { holds: 'captures/http-bbsc-signup' },
   'bloodborne.api_plaintext': { holds: 'recordings/shadnet-http/fromsoft-login' },
-  'bloodborne.reliability': { holds: 'captures/shadnet-coop-three-players' },
+  'bloodborne.reliability': { isGuess: true, holds: 'captures/shadnet-coop-three-players' },
   'shadnet.plaintext': { holds: 'captures/shadnet-coop-three-players' },
   'shadp2p.header': { holds: 'captures/shadnet-coop-three-players' },
   'shadp2p.lifetime': { holds: 'captures/shadnet-coop-three-players' },

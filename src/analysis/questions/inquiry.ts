@@ -1,10 +1,13 @@
 import type { Message } from '../../core/message.js';
-import { counted, grouped } from '../../core/text.js';
 import type { Family, FamilyModel } from '../family.js';
 import type { Model } from '../model.js';
-import { Evidence, type Sighting } from './evidence.js';
-import { everyCase } from './measures.js';
-import type { Question, Status, Verdict } from './question.js';
+import type { Vantage } from '../vantage.js';
+import type { Identify } from './counted-cases.js';
+import { Docket, Evidence } from './evidence.js';
+import type { Question } from './question.js';
+import { type Result, resultOf } from './result.js';
+
+export type { Result };
 
 /** A question as it is asked: a family's, or a user's own. */
 export interface Asked extends Question<FamilyModel> {
@@ -26,97 +29,58 @@ export const testedQuestionsOf = (families: readonly Family[]): Asked[] =>
 export const CAVEAT =
   'A verdict holds only for the programs that were recorded: a reimplementation or a constructed capture says nothing of the original.';
 
-export interface Result {
-  readonly id: string;
-  readonly status: Status;
-  readonly family: string | undefined;
-  readonly claim: string;
-  readonly verdict: Verdict;
-  readonly answer: string;
-  readonly cases: number;
-  readonly counterexamples: number;
-  /** The counter-examples if there are any, or else a few of the cases. */
-  readonly frames: readonly number[];
-  /** The file of each frame. */
-  readonly files: readonly string[];
-  readonly needs: string;
-  readonly table?: { readonly head: readonly string[]; readonly rows: readonly (readonly (string | number)[])[] };
+interface Open {
+  readonly question: Asked;
+  /** Of the captures that have ended. */
+  readonly pooled: Evidence;
+  /** Of the one being read. */
+  current: Evidence;
 }
-
-type Test = (message: Message) => boolean;
-
-/** A user's own claim: every message that passes `given` also passes `expected`. */
-export const ownClaim = (claim: string, given: Test, expected: Test): Asked => ({
-  id: 'custom',
-  status: 'needed',
-  claim,
-  needs: 'No message passes --given; record some that do.',
-  see(message, evidence) {
-    // A field that the capture cut off is no counter-example.
-    if (message.missing === 0 && given(message)) evidence.check(expected(message), message.frame);
-  },
-  judge: everyCase(({ cases, counterexamples }) =>
-    counterexamples > 0
-      ? `it fails in ${grouped(counterexamples)} of ${counted(cases, 'message')}`
-      : `it holds in ${counted(cases, 'message')}`,
-  ),
-});
 
 /** Puts questions to one capture after another, pooling the evidence. */
 export class Inquiry {
   private readonly files: string[] = [];
-  private readonly open: readonly { readonly question: Asked; readonly evidence: Evidence }[];
-  private readonly seeing: typeof this.open;
+  private readonly open: readonly Open[];
+  private readonly seeing: readonly Open[];
+  private vantage: Vantage | undefined = undefined;
 
   constructor(questions: readonly Asked[]) {
-    this.open = questions.map((question) => ({ question, evidence: new Evidence() }));
+    this.open = questions.map((question) => {
+      const docket = new Docket(question.about);
+      return { question, pooled: new Evidence(docket), current: new Evidence(docket) };
+    });
     this.seeing = this.open.filter(({ question }) => question.see);
   }
 
-  watch(model: Model, file: string): void {
+  /** The model of the capture before must be finished. `identify` lets a case in several captures count once. */
+  watch(model: Model, file: string, identify?: Identify): void {
+    this.endCapture();
     this.files.push(file);
-    for (const { question, evidence } of this.open) {
-      evidence.file = this.files.length - 1;
-      if (question.family) question.watch?.(model.of(question.family), evidence);
+    this.vantage = model.vantage;
+    for (const { question, pooled, current } of this.open) {
+      pooled.beginCapture(this.files.length - 1, identify);
+      if (question.family) question.watch?.(model.of(question.family), current);
     }
   }
 
   message(message: Message): void {
-    for (const { question, evidence } of this.seeing) question.see?.(message, evidence);
+    for (const { question, current } of this.seeing) question.see?.(message, current);
   }
 
-  /** A frame as the output names it: with its file, if there are several. */
-  private name({ file, frame }: Sighting): string {
-    return this.files.length > 1 ? `${this.files[file]}:${frame}` : `${frame}`;
-  }
-
+  /** Once the last model is finished. */
   results(): Result[] {
-    return this.open.map(({ question: { id, status, claim, needs, columns, judge, family }, evidence }) => {
-      const { verdict = 'inconclusive', answer = '', rows } = judge?.(evidence) ?? {};
-      const { cases, counterexamples } = evidence;
-      const sightings = (counterexamples > 0 ? evidence.against : evidence.examples).toSorted(
-        (a, b) => a.file - b.file || a.frame - b.frame,
-      );
-      const table = rows
-        ? { head: columns ?? [], rows }
-        : {
-            head: [...(columns ?? []), 'cases', 'first frame'],
-            rows: evidence.rows.map(({ cells, count, first }) => [...cells, count, this.name(first)]),
-          };
-      return {
-        id,
-        status,
-        family: family?.key,
-        claim,
-        verdict,
-        answer,
-        cases,
-        counterexamples,
-        frames: sightings.map(({ frame }) => frame),
-        files: sightings.map(({ file }) => this.files[file] ?? ''),
-        needs: verdict === 'inconclusive' ? needs : '',
-        ...(table.rows.length > 0 && { table }),
-      };
-    });
+    this.endCapture();
+    return this.open.map(({ question, pooled }) => resultOf(question, question.family?.key, pooled, this.files));
+  }
+
+  private endCapture(): void {
+    const { vantage } = this;
+    if (!vantage) return;
+    this.vantage = undefined;
+    for (const each of this.open) {
+      each.pooled.endCapture(each.current, vantage);
+      each.current = new Evidence(each.pooled.docket);
+      for (const fact of each.pooled.facts) each.current.facts.add(fact);
+    }
   }
 }

@@ -1,12 +1,22 @@
-import type { BoundedMap } from '../../core/bounded-map.js';
-import type { Frame } from '../../core/flow.js';
-import { counted, duration, listed } from '../../core/text.js';
-import type { Tables } from '../clock.js';
-import { median } from '../median.js';
-import type { Evidence } from './evidence.js';
-import type { Judge, Ruling, Verdict } from './question.js';
+// The shared measures, each with its judge. The tolerances are this project's own.
+//
+//   everyCase, everyCaseOnce, onlyRefutable, answered      Judges for plain cases. For a guess, `guessed` in structure.ts.
+//   checkLimit(evidence, value, limit, frame)              With `limited`.
+//   checkTimeout(evidence, seconds, [claimed], frame, { restsOn: [nothingMissed(…)], rivals })
+//       With `timed`. A lost packet can make a time-out look longer or shorter, so name in `restsOn` each direction
+//       whose packets start, restart or end it. `rivals` are other programs' values, which it must not be nearer to.
+//   new Periods(tables, evidence, claimed).tick(key, frame, { direction, claimed, evidence })
+//       With `periodic`. Dropped packets do no harm, and several timers out of step are told from one. A period that is
+//       a multiple of the claim refutes it only if nothing was missed in `direction`. `evidence` is for `evidence.on`.
 
-// The shared measures. The tolerances are this project's own.
+import type { BoundedMap } from '../../core/bounded-map.js';
+import type { Direction, Frame } from '../../core/flow.js';
+import { counted, duration } from '../../core/text.js';
+import type { Tables } from '../clock.js';
+import type { Evidence } from './evidence.js';
+import { fitsPeriod, isMultiple, rhythmOf } from './period.js';
+import { nothingMissed, type Premise } from './premises.js';
+import type { Judge, Ruling, Verdict } from './question.js';
 
 type Words = (evidence: Evidence) => string;
 
@@ -46,45 +56,50 @@ export const limited = (limit: number, unit: string, canBeConfirmed: boolean): J
   );
 
 export function checkLimit(evidence: Evidence, value: number, limit: number, frame: Frame): void {
-  evidence.measure(value);
-  evidence.check(value <= limit, frame);
+  evidence.check(value <= limit, frame).measure(value);
 }
 
-const fitsPeriod = (measured: number, claimed: number): boolean =>
-  Math.abs(measured - claimed) <= Math.max(0.2 * claimed, 0.05);
-export const latestFor = (timeout: number): number => timeout + Math.max(0.2 * timeout, 1);
-const fitsTimeout = (measured: number, claimed: number): boolean =>
-  measured >= 0.9 * claimed && measured <= latestFor(claimed);
+export const latestFor = (timeout: number): number => timeout + Math.min(Math.max(0.2 * timeout, 1), timeout / 2);
+
+export interface TimeoutTerms {
+  readonly restsOn?: readonly Premise[];
+  readonly rivals?: readonly number[];
+}
 
 export function checkTimeout(
   evidence: Evidence,
   measured: number | undefined,
   claimed: readonly number[],
   frame: Frame,
+  { restsOn = [], rivals = [] }: TimeoutTerms = {},
 ): void {
   if (measured === undefined) return;
-  evidence.measure(measured);
-  evidence.check(
-    claimed.some((value) => fitsTimeout(measured, value)),
-    frame,
-    `measured ${duration(measured)}, not ${listed(claimed.map(duration)).replace(' and ', ' or ')}`,
-  );
+  const fits = (value: number): boolean =>
+    measured >= 0.9 * value &&
+    measured <= latestFor(value) &&
+    rivals.every((rival) => Math.abs(measured - value) < Math.abs(measured - rival));
+  const objection = `measured ${duration(measured)}, not ${claimed.map(duration).join(' or ')}`;
+  evidence.check(claimed.some(fits), frame, objection, ...restsOn).measure(measured);
 }
 
 export const timed: Judge = everyCase((evidence) => `measured ${spread(evidence)}`);
 
-interface Series {
-  last: Frame;
-  readonly first: Frame;
-  readonly gaps: number[];
-  readonly claimed: number | undefined;
+/** The terms of a series, as its first tick gives them. */
+export interface SeriesTerms {
+  readonly claimed?: number | undefined;
+  readonly direction?: Direction | undefined;
+  readonly evidence?: Evidence;
 }
 
-/** The period of each of several series: the median of at least five gaps. Each series is one case. */
+interface Series extends SeriesTerms {
+  readonly ticks: Frame[];
+}
+
+/** The period of each of several series, from at least five gaps. Each series is one case. */
 export class Periods {
   private readonly series: BoundedMap<string | number, Series>;
 
-  /** `claimed` may come with each tick. Without any, the period is only reported. */
+  /** Without a `claimed`, here or with a series, the period is only reported. */
   constructor(
     tables: Tables,
     private readonly evidence: Evidence,
@@ -93,14 +108,11 @@ export class Periods {
     this.series = tables.create((series) => this.conclude(series));
   }
 
-  tick(key: string | number, frame: Frame, claimed?: number): void {
-    const series = this.series.get(key);
-    if (!series) this.series.set(key, { first: frame, last: frame, gaps: [], claimed });
+  tick(key: string | number, frame: Frame, terms?: SeriesTerms): void {
+    const { ticks } = this.series.obtain(key, () => ({ ...terms, ticks: [] }));
+    const last = ticks.at(-1);
     // Two at once are one round: a copy for each peer, or for each of a sender's contexts.
-    else if (frame.time - series.last.time > SAME_ROUND_SECONDS) {
-      if (series.gaps.length < MOST_GAPS) series.gaps.push(frame.time - series.last.time);
-      series.last = frame;
-    }
+    if (ticks.length <= MOST_GAPS && (!last || frame.time - last.time > SAME_ROUND_SECONDS)) ticks.push(frame);
   }
 
   /** Ends a series, so that the pause after it is no gap. */
@@ -110,20 +122,28 @@ export class Periods {
     this.series.delete(key);
   }
 
-  private conclude({ gaps, first, claimed = this.claimed }: Series): void {
-    if (gaps.length < FEWEST_GAPS) return;
-    // Two timers of one period, out of step, give a short gap and a long one in turn.
-    const overTwo = median(gaps.slice(1).map((gap, index) => gap + (gaps[index] as number)));
-    const isPaired = claimed !== undefined && fitsPeriod(overTwo, claimed) && Math.min(...gaps) < claimed / 4;
-    const period = isPaired ? overTwo : median(gaps);
-    if (isPaired) this.evidence.facts.add('paired');
-    this.evidence.measure(period);
-    if (claimed !== undefined) this.evidence.facts.add('compared');
-    this.evidence.check(
-      claimed === undefined || fitsPeriod(period, claimed),
-      first,
-      `the period is ${duration(period)}, not ${duration(claimed ?? 0)}`,
-    );
+  private conclude({ ticks, direction, claimed = this.claimed, evidence = this.evidence }: Series): void {
+    if (ticks.length <= FEWEST_GAPS) return;
+    const times = ticks.map(({ time }) => time);
+    const rhythm = rhythmOf(times, claimed);
+    if (!rhythm) {
+      evidence.setAside(ticks, 'the gaps have no steady period', claimed !== undefined);
+      return;
+    }
+    const { period, timers } = rhythm;
+    const several = timers > 1 ? `, with ${timers} timers out of step` : '';
+    // Loss can make a multiple of the period; and of the gaps of several timers, almost any pattern.
+    const mayBeLoss = claimed !== undefined && period > claimed && (timers > 1 || isMultiple(period, claimed));
+    const { facts } = evidence
+      .check(
+        claimed === undefined || fitsPeriod(period, claimed),
+        ticks,
+        `the period is ${duration(period)}${several}, not ${duration(claimed ?? 0)}`,
+        ...(mayBeLoss ? [nothingMissed(direction, ticks[0] as Frame, ticks.at(-1) as Frame)] : []),
+      )
+      .measure(period);
+    if (timers > 1) facts.add('several timers');
+    if (claimed !== undefined) facts.add('compared');
   }
 }
 
@@ -133,5 +153,5 @@ const SAME_ROUND_SECONDS = 0.005;
 export const periodic: Judge = judged(
   ({ facts }) => (facts.has('compared') ? 'confirmed' : 'consistent'),
   (evidence) =>
-    `the period is ${spread(evidence)}${evidence.facts.has('paired') ? ', with two at a time' : ''}${evidence.facts.has('compared') ? '' : "; the game's own argument is not on the wire"}`,
+    `the period is ${spread(evidence)}${evidence.facts.has('several timers') ? ', with several timers out of step' : ''}${evidence.facts.has('compared') ? '' : "; the game's own argument is not on the wire"}`,
 );

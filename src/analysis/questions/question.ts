@@ -19,6 +19,8 @@ export interface Question<Model> {
   readonly status: Status;
   /** As the notes make it, also where they are known to be wrong. */
   readonly claim: string;
+  /** The programs that it is about, where several speak the protocol. Its cases then go through `evidence.on`. */
+  readonly about?: readonly string[];
   /** What to record, as an instruction that a player can follow. */
   readonly needs: string;
   /** Titles for the cells of the evidence's table. */

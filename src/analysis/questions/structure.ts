@@ -3,7 +3,8 @@ import { counted, listed } from '../../core/text.js';
 import { type Group, inferStructure } from '../infer/infer.js';
 import type { FieldKind, Proposal } from '../infer/proposal.js';
 import { Sampler } from '../infer/samples.js';
-import type { Evidence } from './evidence.js';
+import type { Docket, Evidence } from './evidence.js';
+import type { Judge } from './question.js';
 
 const MOST_SERIES = 128;
 const BLOCK_SIZE = 32;
@@ -17,15 +18,13 @@ class Structure {
   private readonly series = new Map<string, Sampler>();
   private inferred: Group[] | undefined = undefined;
 
-  constructor(private readonly evidence: Evidence) {}
-
-  sample(label: string, bytes: Buffer, frame: Frame, sender: string, receiver: string): void {
+  sample(evidence: Evidence, label: string, bytes: Buffer, frame: Frame, sender: string, receiver: string): void {
+    if (evidence.check(true, frame).isRepeat) return;
     if (!this.series.has(label) && this.series.size < MOST_SERIES) this.series.set(label, new Sampler(BLOCK_SIZE));
-    const { file } = this.evidence;
+    const { file } = evidence;
     this.series
       .get(label)
       ?.add(bytes, frame.time, `${file} ${sender}`, `${file} ${receiver}`, MOST_BYTES_SAMPLED / this.series.size);
-    this.evidence.check(true, frame);
   }
 
   rows(): (string | number)[][] {
@@ -56,10 +55,24 @@ class Structure {
   }
 }
 
-const structures = new WeakMap<Evidence, Structure>();
+const structures = new WeakMap<Docket, Structure>();
 
-export function structureOf(evidence: Evidence): Structure {
-  const structure = structures.get(evidence) ?? new Structure(evidence);
-  structures.set(evidence, structure);
+export function structureOf({ docket }: Evidence): Structure {
+  const structure = structures.get(docket) ?? new Structure();
+  structures.set(docket, structure);
   return structure;
 }
+
+/** Whether a question has drawn on inference. Whatever its judge says, it is then not settled. */
+export const isGuess = ({ docket }: Evidence): boolean => structures.has(docket);
+
+/** What inference proposes is shown, as a guess. `kinds` are the fields that the question is after. */
+export const guessed =
+  (kinds?: readonly FieldKind[]): Judge =>
+  (evidence) => {
+    if (evidence.cases === 0) return { verdict: 'inconclusive', answer: '' };
+    const structure = structureOf(evidence);
+    const found = structure.digest(kinds);
+    const none = `no ${kinds?.join(' or ')} was found, which proves nothing`;
+    return { verdict: 'inconclusive', answer: found ? `a guess: ${found}` : none, rows: structure.rows() };
+  };

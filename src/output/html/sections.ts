@@ -4,6 +4,7 @@ import type { Finding } from '../../analysis/findings.js';
 import { CAVEAT, type Result } from '../../analysis/questions/inquiry.js';
 import { counted, grouped } from '../../core/text.js';
 import { cellText, type Table } from '../table.js';
+import { caseNotes, hasEvidence } from '../text/case-notes.js';
 import { STATE_WORDS, stepLines } from '../text/diagnosis.js';
 import { byVerdict } from '../text/questions.js';
 import { abridge, repeatsOf, summaryTables } from '../text/summary.js';
@@ -11,8 +12,6 @@ import { type Content, frameLinks, html, type Markup } from './markup.js';
 
 const LIMITS = { players: 100, events: 150, counts: 30 };
 const FRAMES_OF_A_VERDICT = 3;
-
-const isSettled = ({ verdict }: Result): boolean => verdict !== 'inconclusive';
 
 /** Every frame that these sections link to. */
 export const linkedFrames = (
@@ -23,7 +22,7 @@ export const linkedFrames = (
   ...findings.flatMap(({ frames }) => frames),
   ...stepLines(steps).flatMap(({ frames }) => frames),
   ...abridge(summary, LIMITS.events).events.flatMap((event) => event?.frame ?? []),
-  ...results.filter(isSettled).flatMap(({ frames }) => frames.slice(0, FRAMES_OF_A_VERDICT)),
+  ...results.flatMap((result) => caseNotes(result, FRAMES_OF_A_VERDICT).flatMap(({ frames }) => frames)),
 ];
 
 const leftOut = (count: number | undefined, noun: string): Content =>
@@ -71,12 +70,14 @@ ${leftOut(hidden, 'event')}<details><summary>Counts by protocol, type and conver
 
 export function verdictsSection(results: readonly Result[]): Markup {
   const rows = results
-    .filter(isSettled)
+    .filter(hasEvidence)
     .sort(byVerdict)
-    .map(
-      ({ id, claim, verdict, answer, cases, frames }) =>
-        html`<tr class="${verdict}"><td><span class="badge">${verdict}</span></td><td><code>${id}</code> ${claim}<p class="faint">${answer}</p></td>
-<td class="number faint">${counted(cases, 'case')}<p>${frameLinks([...new Set(frames.slice(0, FRAMES_OF_A_VERDICT))])}</p></td></tr>`,
-    );
+    .map((result) => {
+      const { id, claim, verdict, answer } = result;
+      const notes = caseNotes(result, FRAMES_OF_A_VERDICT).map(
+        ({ text, frames }) => html`<p class="faint">${text} ${frameLinks([...new Set(frames)])}</p>`,
+      );
+      return html`<tr class="${verdict}"><td><span class="badge">${verdict}</span></td><td><code>${id}</code> ${claim}<p>${answer}</p>${notes}</td></tr>`;
+    });
   return html`<p>This capture bears on ${grouped(rows.length)} of the open protocol questions.</p><table>${rows}</table><p class="faint">${CAVEAT}</p>`;
 }

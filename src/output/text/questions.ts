@@ -1,9 +1,10 @@
 import type { Family } from '../../analysis/family.js';
 import { CAVEAT, type Result } from '../../analysis/questions/inquiry.js';
 import type { Verdict } from '../../analysis/questions/question.js';
-import { counted, grouped, listed, printable } from '../../core/text.js';
+import { listed, printable } from '../../core/text.js';
 import type { Paint, Palette } from '../palette.js';
 import { cellText, tableText, wrapped } from '../table.js';
+import { type CaseNote, caseNotes, hasEvidence } from './case-notes.js';
 
 type Titled = Pick<Family, 'key' | 'title'>;
 const byKey = (families: readonly Titled[]): Titled[] => families.toSorted((a, b) => a.key.localeCompare(b.key));
@@ -14,6 +15,8 @@ export interface QuestionsView {
   readonly families: ReadonlySet<string>;
   readonly allFamilies: readonly Titled[];
   readonly isPooled: boolean;
+  /** A file's name as it is shown. */
+  readonly nameOf: (file: string) => string;
   /** `all` lists every question; `evidence` adds the tables, for questions picked by id. */
   readonly detail: 'short' | 'all' | 'evidence';
 }
@@ -26,27 +29,23 @@ const FRAMES_IN_FULL = 20;
 export const byVerdict = (a: Result, b: Result): number =>
   VERDICT_ORDER.indexOf(a.verdict) - VERDICT_ORDER.indexOf(b.verdict);
 
-/** "88 of 3,463 cases; frames 19, 21 and 43". */
-function casesText(
-  { cases, counterexamples, frames, files }: Result,
-  isPooled: boolean,
-  most = FRAMES_IN_BRIEF,
-): string {
-  if (cases === 0) return '';
-  const named = [...new Set(frames.map((frame, index) => (isPooled ? `${files[index]}:${frame}` : frame)))].slice(
-    0,
-    most,
-  );
-  const count =
-    counterexamples > 0 ? `${grouped(counterexamples)} of ${counted(cases, 'case')} against` : counted(cases, 'case');
-  return `${count}; ${named.length === 1 ? 'frame' : 'frames'} ${named.join(', ')}`;
+/** "for: 88 cases (game.pcap, frames 19, 21, 43)", and so on. */
+function evidenceLines(result: Result, { nameOf, detail }: QuestionsView): string[] {
+  const framesText = ({ frames, files }: CaseNote): string =>
+    [...new Set(files)]
+      .map((file) => {
+        const own = [...new Set(frames.filter((_, index) => files[index] === file))];
+        return `${nameOf(file)}, ${own.length === 1 ? 'frame' : 'frames'} ${own.join(', ')}`;
+      })
+      .join('; ');
+  const notes = caseNotes(result, detail === 'evidence' ? FRAMES_IN_FULL : FRAMES_IN_BRIEF);
+  const lines = notes.map((note) => (note.frames.length > 0 ? `${note.text} (${framesText(note)})` : note.text));
+  return result.captures.length > 1 ? [...lines, `files: ${result.captures.map(nameOf).join(', ')}`] : lines;
 }
 
 interface Section {
   readonly title: string;
   readonly results: readonly Result[];
-  /** Whether each result gets its claim, or just one line. */
-  readonly isSpelledOut: (result: Result) => boolean;
 }
 
 /** What the view shows, whatever its format. */
@@ -61,18 +60,16 @@ function arrange({ results, families, allFamilies, detail }: QuestionsView): {
   ) as [Result[], Result[]];
   const sections: Section[] =
     detail === 'evidence'
-      ? [{ title: '', results: relevant, isSpelledOut: () => true }]
+      ? [{ title: '', results: relevant }]
       : [
-          { title: 'The captures that the notes ask for', results: first, isSpelledOut: () => true },
+          { title: 'The captures that the notes ask for', results: first },
           {
             title: 'Also settled',
             results: rest.filter(({ verdict }) => verdict !== 'inconclusive').sort(byVerdict),
-            isSpelledOut: ({ verdict }) => verdict === 'refuted' || detail === 'all',
           },
           {
             title: 'Not settled',
-            results: detail === 'all' ? rest.filter(({ verdict }) => verdict === 'inconclusive') : [],
-            isSpelledOut: () => true,
+            results: rest.filter((each) => each.verdict === 'inconclusive' && (detail === 'all' || hasEvidence(each))),
           },
         ];
   // Of the documented rules, only a few are worth anyone's evening; --all has the rest.
@@ -100,12 +97,12 @@ export function questionsText(view: QuestionsView, palette: Palette, width: numb
     inconclusive: palette.faint,
   };
 
-  function entry(result: Result, isSpelledOut: boolean): string {
+  function entry(result: Result): string {
     const { id, verdict, claim, answer, table } = result;
     const label = paints[verdict]((verdict === 'refuted' ? 'REFUTED' : verdict).padEnd(VERDICT_WIDTH));
-    const cases = casesText(result, view.isPooled, view.detail === 'evidence' ? FRAMES_IN_FULL : FRAMES_IN_BRIEF);
-    if (!isSpelledOut)
-      return `  ${label}${palette.name(id)}: ${printable(answer)} ${palette.faint(`(${printable(casesText(result, view.isPooled, 1))})`)}\n`;
+    const cases = evidenceLines(result, view).map(
+      (line) => `${palette.faint(wrapped(line, width, indent).trimEnd())}\n`,
+    );
     const lines = [claim, answer && `→ ${answer}`, view.detail === 'short' ? '' : result.needs]
       .filter(Boolean)
       .map((text) => wrapped(text, width, indent));
@@ -113,12 +110,11 @@ export function questionsText(view: QuestionsView, palette: Palette, width: numb
       view.detail === 'evidence' && table
         ? `\n${tableText(table, palette).replace(/^(?=.)/gm, indent.slice(2))}\n`
         : '';
-    return `  ${label}${palette.name(id)}${cases && palette.faint(` (${printable(cases)})`)}\n${lines.join('')}${evidence}`;
+    return `  ${label}${palette.name(id)}\n${lines.join('')}${cases.join('')}${evidence}`;
   }
 
   const parts = sections.map(
-    ({ title, results, isSpelledOut }) =>
-      `${title && `${palette.strong(title)}\n`}${results.map((result) => entry(result, isSpelledOut(result))).join('')}`,
+    ({ title, results }) => `${title && `${palette.strong(title)}\n`}${results.map(entry).join('')}`,
   );
   if (needs.length > 0) {
     const items = needs.map(
@@ -135,7 +131,7 @@ export function questionsText(view: QuestionsView, palette: Palette, width: numb
 }
 
 /** Captured text must not become markup, a link or a new cell. */
-const markdown = (text: string): string => printable(text).replace(/[\\`*_[\]<>|&~$@]|:(?=\/\/)|(?<=www)\./g, '\\$&');
+const markdown = (text: string): string => printable(text).replace(/[\\`*_[\]<>|&~$@#]|:(?=\/\/)|(?<=www)\./g, '\\$&');
 const markdownTable = (head: readonly string[], rows: readonly (readonly string[])[]): string =>
   [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |\n`).join('');
 
@@ -146,8 +142,8 @@ export function questionsMarkdown(view: QuestionsView): string {
       `\`${result.id}\``,
       markdown(result.claim),
       result.verdict === 'refuted' ? '**refuted**' : result.verdict,
-      markdown(result.answer || result.needs),
-      markdown(casesText(result, view.isPooled)),
+      [result.answer, result.needs].filter(Boolean).map(markdown).join('<br>'),
+      evidenceLines(result, view).map(markdown).join('<br>'),
     ]);
     const tables = results.flatMap(({ id, table }) =>
       view.detail === 'evidence' && table

@@ -58,7 +58,7 @@ function watchKeepAlive(model: PspModel, evidence: Evidence): void {
   onMatching(model, 'sony', (m, { key, frame, datagram: { from, to } }) => {
     if (m.type === 'HELLO') intervals.set(from.mac, m.keepalive_interval * MICROSECOND);
     if (m.type !== 'MEMBER_LIST' && m.type !== 'MEMBER_LIST_ACK') return;
-    periods.tick(key, frame, intervals.get(from.mac) ?? intervals.get(to.mac));
+    periods.tick(key, frame, { claimed: intervals.get(from.mac) ?? intervals.get(to.mac) });
     // A player known only by its address cannot be looked for in a list of MACs.
     const absent =
       m.type === 'MEMBER_LIST'
@@ -194,7 +194,7 @@ export const SONY_QUESTIONS: readonly Question<PspModel>[] = [
       onMatching(model, 'sony', (m, { key, frame, datagram: { to } }) => {
         if (m.type !== 'HELLO') return;
         if (to.mac === BROADCAST_MAC || to.mac.endsWith('.255')) evidence.facts.add('broadcast');
-        periods.tick(key, frame, m.hello_interval * MICROSECOND);
+        periods.tick(key, frame, { claimed: m.hello_interval * MICROSECOND });
       });
     },
     judge: everyCaseOnce(

@@ -1,7 +1,7 @@
 import type { Evidence } from '../../../analysis/questions/evidence.js';
 import { answered, judged } from '../../../analysis/questions/measures.js';
 import type { Question } from '../../../analysis/questions/question.js';
-import { structureOf } from '../../../analysis/questions/structure.js';
+import { guessed, structureOf } from '../../../analysis/questions/structure.js';
 import type { Frame } from '../../../core/flow.js';
 import { listed } from '../../../core/text.js';
 import type { ShadnetModel } from '../model/model.js';
@@ -12,8 +12,7 @@ function watchGameTimeouts(model: ShadnetModel, evidence: Evidence): void {
     const seconds = frame.time - (since ?? frame).time;
     // These two are the emulator's and the server's own timers.
     if (seconds < 5 || [10, 130].some((timer) => Math.abs(seconds - timer) < 0.1 * timer)) return;
-    evidence.count(frame, stall, Math.round(seconds), evidence.file + 1);
-    evidence.check(true, frame);
+    evidence.check(true, frame).count(frame, stall, Math.round(seconds), evidence.file + 1);
   };
   model.peers.on(
     'attemptsEnded',
@@ -44,7 +43,14 @@ const watchGamePayloads: Question<ShadnetModel>['watch'] = (model, evidence) =>
   model.peers.on('game', (header, { from, to }, { payload, frame, missing }) => {
     if (!payload || missing > 0) return;
     const bytes = payload.source.bytes.subarray(payload.start, payload.end);
-    structureOf(evidence).sample(`virtual port ${header.dst_vport ?? 'none'}`, bytes, frame, from.address, to.address);
+    structureOf(evidence).sample(
+      evidence,
+      `virtual port ${header.dst_vport ?? 'none'}`,
+      bytes,
+      frame,
+      from.address,
+      to.address,
+    );
   });
 
 export const BLOODBORNE_QUESTIONS: readonly Question<ShadnetModel>[] = [
@@ -55,16 +61,7 @@ export const BLOODBORNE_QUESTIONS: readonly Question<ShadnetModel>[] = [
     needs: PLAY_CO_OP,
     columns: ['payloads', 'samples', 'structure'],
     watch: watchGamePayloads,
-    judge(evidence) {
-      const found = structureOf(evidence).digest(['counter', 'timestamp']);
-      return {
-        ...judged(
-          found ? 'answered' : 'inconclusive',
-          () => found || 'no counter or clock was found, which proves nothing',
-        )(evidence),
-        rows: structureOf(evidence).rows(),
-      };
-    },
+    judge: guessed(['counter', 'timestamp']),
   },
   {
     id: 'bloodborne.message_types',
@@ -74,10 +71,7 @@ export const BLOODBORNE_QUESTIONS: readonly Question<ShadnetModel>[] = [
       'During co-op, do one thing at a time and write down the time of each; a capture alone gives structure, not meaning.',
     columns: ['payloads', 'samples', 'structure'],
     watch: watchGamePayloads,
-    judge: (evidence) => ({
-      ...judged('inconclusive', () => structureOf(evidence).digest())(evidence),
-      rows: structureOf(evidence).rows(),
-    }),
+    judge: guessed(),
   },
   {
     id: 'bloodborne.timeouts',

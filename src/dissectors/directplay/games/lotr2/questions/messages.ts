@@ -3,12 +3,11 @@ import {
   checkLimit,
   everyCase,
   everyCaseOnce,
-  judged,
   limited,
   onlyRefutable,
 } from '../../../../../analysis/questions/measures.js';
 import type { Question, Ruling } from '../../../../../analysis/questions/question.js';
-import { structureOf } from '../../../../../analysis/questions/structure.js';
+import { guessed, structureOf } from '../../../../../analysis/questions/structure.js';
 import { counted, grouped, hexNumber, listed } from '../../../../../core/text.js';
 import type { Lotr2Model } from '../model.js';
 import { COPY_BITS, HEADER_SIZE } from '../wire/header.js';
@@ -188,12 +187,12 @@ export const MESSAGE_QUESTIONS: readonly Question<Lotr2Model>[] = [
     columns: ['opcode', 'length'],
     watch: (model, evidence) =>
       onCopyGroup(model, ({ first: { bytes, frame }, opcode }) => {
+        if (evidence.count(frame, opcode, bytes.length - HEADER_SIZE).isRepeat) return;
         const [seen, seenSo] = [`${opcode}`, `${opcode} ${bytes.length}`];
         const { facts } = evidence;
         if (facts.has(seen))
           evidence.check(facts.has(seenSo), frame, () => `opcode ${opcode} has more than one length`);
         else facts.add(seen).add(seenSo);
-        evidence.count(frame, opcode, bytes.length - HEADER_SIZE);
       }),
     judge: everyCase((evidence) => `one length for each of the ${counted(evidence.column(0).length, 'opcode')} seen`),
   },
@@ -258,12 +257,9 @@ export const MESSAGE_QUESTIONS: readonly Question<Lotr2Model>[] = [
     watch(model, evidence) {
       const structure = structureOf(evidence);
       onCopyGroup(model, ({ first: { bytes, frame, sender }, opcode }) =>
-        structure.sample(`opcode ${opcode}`, bytes.subarray(HEADER_SIZE), frame, sender.address, ''),
+        structure.sample(evidence, `opcode ${opcode}`, bytes.subarray(HEADER_SIZE), frame, sender.address, ''),
       );
     },
-    judge: (evidence) => ({
-      ...judged('inconclusive', () => structureOf(evidence).digest())(evidence),
-      rows: structureOf(evidence).rows(),
-    }),
+    judge: guessed(),
   },
 ];
