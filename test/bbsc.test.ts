@@ -60,7 +60,7 @@ describe('packets', () => {
 
   test('are no sign of play', async () => {
     const wire = overUdp(bb.enveloped(bb.follow())).udp(FINN.udp, EVE.udp, bb.vports(3173), bb.enveloped(bb.follow()));
-    expect((await analyse(wire)).diagnosis.working).toEqual([]);
+    expect((await analyse(wire)).diagnosis).toMatchObject({ outcome: 'unknown', working: [] });
   });
 });
 
@@ -134,8 +134,8 @@ describe('the relay', () => {
     ['at the relay', { vantage: 'the relay' }],
   ])('captured %s', (_, options) => {
     test('is a healthy session of two players, whose datagrams count once', async () => {
-      const { faults, summary, messages, records } = await analyse(session(options));
-      expect([faults, expertIds(records)]).toEqual([[], []]);
+      const { diagnosis, faults, summary, messages, records } = await analyse(session(options));
+      expect([diagnosis.outcome, faults, expertIds(records)]).toEqual(['played', [], []]);
       expect(summary.players.map(({ name, address }) => `${name} ${address}`).sort()).toEqual([
         `Eve ${EVE.ip}`,
         `Finn ${FINN.ip}`,
@@ -171,7 +171,7 @@ describe('the relay', () => {
     const wire = new Wire();
     fillRoom(wire, [EVE, FINN]);
     for (let count = 0; count < 8; count++)
-      for (const leg of [bb.send, direct]) leg(wire.wait(0.2), EVE, FINN, signal(1, EVE, FINN));
+      for (const leg of [bb.send, direct]) leg(wire.wait(0.25), EVE, FINN, signal(1, EVE, FINN));
     const { faults } = await analyse(answer(wire));
     expect(faults).toMatchObject([{ id: 'shadsig.handshake_unanswered', players: ['Eve', 'Finn'] }]);
     expect(faults[0].message).toContain('8 times');

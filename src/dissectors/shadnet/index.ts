@@ -1,15 +1,22 @@
 import { defineFamily } from '../../analysis/family.js';
+import { Casebook } from './findings/casebook.js';
+import { examineClaims } from './findings/claims.js';
+import { examineHandshakes } from './findings/handshake.js';
 import { SHADNET_FINDINGS } from './findings/kinds.js';
-import { examinePeers } from './findings/peers.js';
-import { examineServer } from './findings/server.js';
+import { examineLogins } from './findings/login.js';
+import { examinePlay } from './findings/play.js';
+import { examineRooms } from './findings/rooms.js';
+import { examineSearches } from './findings/searches.js';
+import { examineStun } from './findings/stun.js';
 import { examineSummonProgress } from './findings/summon-progress.js';
-import { examineSummons } from './findings/summons.js';
+import { examineWeb } from './findings/web.js';
 import { ShadnetModel } from './model/model.js';
 import { BLOODBORNE_QUESTIONS } from './questions/bloodborne.js';
 import { SHADNET_QUESTIONS } from './questions/shadnet.js';
 import { SUMMON_QUESTIONS } from './questions/summon.js';
 import { UNSETTLEABLE, UNTESTED } from './questions/untested.js';
 import { ACCOUNT_SERVICE, BBSC_CHANNEL, SHADNET_SERVER, SUMMON_BROKER, WEB_SERVICE } from './services.js';
+import { followSteps, SHADNET_STEPS } from './steps.js';
 import { narrateShadnet } from './story.js';
 import { bbscmod } from './wire/bbsc/channel.js';
 import { bbscrelay } from './wire/bbsc/relay.js';
@@ -21,17 +28,31 @@ import { shadstun } from './wire/shadstun.js';
 import { summon } from './wire/summon.js';
 import { http } from './wire/web/web.js';
 
+const EXAMINERS = [
+  examineLogins,
+  examineRooms,
+  examineStun,
+  examineSearches,
+  examineClaims,
+  examineSummonProgress,
+  examineWeb,
+  examineHandshakes,
+  examinePlay,
+];
+
 export const SHADNET = defineFamily({
   key: 'shadnet',
   title: 'shadNet and shadPS4',
   protocols: [shadnet, shadp2p, shadstun, shadsig, http, summon, bbsc, bbscmod, bbscrelay],
   services: [SHADNET_SERVER, SUMMON_BROKER, ACCOUNT_SERVICE, BBSC_CHANNEL, WEB_SERVICE],
+  steps: SHADNET_STEPS,
   findings: SHADNET_FINDINGS,
   questions: [...SHADNET_QUESTIONS, ...BLOODBORNE_QUESTIONS, ...SUMMON_QUESTIONS, ...UNTESTED, ...UNSETTLEABLE],
   createModel: (context) => new ShadnetModel(context),
   narrate: narrateShadnet,
-  examine(model, findings) {
-    for (const examine of [examineServer, examinePeers, examineSummons, examineSummonProgress])
-      examine(model, findings);
+  examine(model, findings, steps) {
+    const book = new Casebook(model.tables, findings, steps);
+    followSteps(model, steps);
+    for (const examine of EXAMINERS) examine(model, book);
   },
 });

@@ -2,99 +2,92 @@ import type { Story } from '../../analysis/story.js';
 import { destinationOf, sourceOf } from '../../core/flow.js';
 import { counted, duration, spoken } from '../../core/text.js';
 import type { ShadnetModel } from './model/model.js';
-import type { Endpoint } from './model/peers.js';
-import { BBSCRELAY } from './wire/bbsc/relay.js';
+import type { Player } from './model/players.js';
+import type { Room } from './model/server.js';
 import { ROUTINE_ERROR } from './wire/errors.js';
-import { foundGuests, relayedEnds } from './wire/published.js';
+import { foundGuests } from './wire/published.js';
 import { describeSigns } from './wire/summon-describe.js';
 import { SUMMON } from './wire/summon-fields.js';
 
+const MOST_ROOMS = 32;
 const POLLED = { recurring: true, routine: true };
+
+/** Who is who can change until the capture ends, so the players are listed then. */
+function narratePlayers({ tables, server, peers, summons }: ShadnetModel, story: Story): void {
+  const met = tables.create<Player, { readonly player: Player; readonly rooms: Set<Room> }>(({ player, rooms }) => {
+    const { serial, label, name, id, brokerUser, address, mapped, game, isPresent } = player.self;
+    if (!isPresent || (name === undefined && brokerUser === undefined)) return;
+    const known = { name: label, id: id ?? brokerUser?.toString(), address: address ?? mapped?.ip, game };
+    const listed = story.player(`${serial}`, known);
+    for (const room of rooms)
+      story.enter(listed, `${room.server} ${room.id}`, { kind: 'room', name: `room ${room.id}`, game });
+  });
+  const meet = (player: Player): Set<Room> => met.obtain(player, () => ({ player, rooms: new Set() })).rooms;
+  server.on('reply', ({ type, error }, { player }) => type === 'LOGIN' && !error && meet(player));
+  server.on('joined', (room, player) => meet(player).size < MOST_ROOMS && meet(player).add(room));
+  peers.on('endpointEnded', ({ player }) => meet(player));
+  peers.on('stun', (_, { player }) => meet(player));
+  summons.on('summon', (_, hunter) => hunter && meet(hunter.player));
+}
 
 function narrateRooms({ server }: ShadnetModel, story: Story): void {
   server.on('reply', ({ type, error, error_name, body }, account, frame) => {
-    const { label, userId, game, connection, requestedSlots } = account;
+    const { label } = account;
+    const requestedSlots = account.requestedRoom?.max_slots;
     if (error)
       story.tell(frame, `the server refuses ${spoken(type)} to ${label}: ${error_name}`, {
         routine: error_name === ROUTINE_ERROR,
       });
-    else if (type === 'LOGIN') {
-      story.player(label, { id: userId, game, address: connection.address });
-      story.worked('shadNet: logging in', frame);
-      story.tell(frame, `${label} logs in`);
-    } else if (type === 'CREATE') story.tell(frame, `${label} registers an account`);
+    else if (type === 'LOGIN') story.tell(frame, `${label} logs in`);
+    else if (type === 'CREATE') story.tell(frame, `${label} registers an account`);
     else if (type === 'SEARCH_ROOM') story.tell(frame, `${label} searches for rooms`, POLLED);
-    else if (type === 'JOIN_ROOM') story.worked('shadNet: joining a room', frame);
     else if (type === 'CREATE_ROOM') {
-      story.worked('shadNet: creating a room', frame);
       story.tell(frame, `${label} creates room ${body?.room_id}${requestedSlots ? `, for ${requestedSlots}` : ''}`);
     }
   });
-  server.on('joined', (room, name, frame) => {
-    const player = story.player(name, {});
-    story.enter(player, `${room.server} ${room.id}`, { kind: 'room', name: `room ${room.id}`, game: player.game });
-    if (room.members.size > 1 || room.owner !== name) story.tell(frame, `${name} joins room ${room.id}`);
+  server.on('joined', (room, player, frame) => {
+    if (room.members.size > 1 || room.owner !== player) story.tell(frame, `${player.label} joins room ${room.id}`);
   });
-  server.on('departed', ({ id }, name, how, frame) =>
-    story.tell(
-      frame,
-      `${name} ${{ left: 'leaves', kicked: 'is kicked from', dropped: 'drops out of' }[how]} room ${id}`,
-    ),
-  );
+  server.on('departed', ({ id, kicker }, { label }, how, frame) => {
+    const verb = { left: 'leaves', kicked: 'is kicked from', dropped: 'drops out of' }[how];
+    story.tell(frame, `${label} ${verb} room ${id}${how === 'kicked' && kicker ? ` by ${kicker.label}` : ''}`);
+  });
 }
 
 function narratePeers({ peers }: ShadnetModel, story: Story): void {
-  peers.on('stun', (m, { label, name, replies }, { frame, direction }) => {
-    if (m.type === 'PING' && name && !replies) story.player(name, { address: direction.src });
+  peers.on('stun', (m, { label }, { frame }) => {
     if (m.type !== 'REPLY') return;
-    story.worked('shadPS4: learning the public address (STUN)', frame);
     story.tell(frame, `${label} is reachable at ${m.mapped_addr}:${m.mapped_port}`, POLLED);
   });
-  peers.on('signal', ({ type }, { from, to, established, attempts }, message) => {
-    const { frame, direction } = message;
-    if (from.name && !established && !attempts && !relayedEnds.has(message))
-      story.player(from.name, { address: direction.src });
+  peers.on('signal', ({ type }, { from, to, attempts }, { frame }) => {
     if (type === 'OFFER' && (attempts?.count ?? 0) >= 3)
       story.tell(frame, `${from.label} keeps offering a handshake to ${to.label}`, { recurring: true });
   });
   peers.on('established', ({ from, to }, rtt, frame) => {
-    story.worked('shadPS4: the handshake between peers', frame);
     story.tell(
       frame,
       `${from.label} and ${to.label} shake hands${rtt === undefined ? '' : `, round trip ${duration(rtt)}`}`,
     );
   });
-  peers.on('game', (_, { from, back }, { frame }) => {
-    if (back.lastSent) story.worked('shadPS4: game traffic between peers', frame);
+  peers.on('game', (_, { from }, { frame }) => {
     story.tell(frame, `${from.label} sends game data`, POLLED);
   });
 }
 
 function narrateRelay({ peers }: ShadnetModel, story: Story): void {
-  const locate = ({ name }: Endpoint, address: string | undefined): void => {
-    if (name) story.player(name, {}).address ??= address;
-  };
   peers.on('registered', (client, { frame, direction }) => {
-    locate(client, direction.dst);
-    story.worked('BBSC: registering with the relay', frame);
     story.tell(frame, `${client.label} registers with BBSC's relay at ${sourceOf(direction)}`, POLLED);
   });
   peers.on('relayed', ({ from, to, toRelay, fromRelay }, leg, message) => {
     const { frame, direction } = message;
     const isDelivered = leg === 'from relay';
     if ((isDelivered ? fromRelay : toRelay)?.count !== 1) return;
-    const [client, address] = isDelivered ? [to, direction.dst] : [from, direction.src];
-    locate(client, address);
-    // That a datagram is addressed to a player does not show that the player is there.
-    if (!isDelivered) {
-      story.tell(frame, `${from.label} sends to ${to.label} through BBSC's relay at ${destinationOf(direction)}`);
-      return;
-    }
-    const relay = message.fieldsOf(BBSCRELAY);
-    const mapped = relay?.type === 'DELIVER' && relay.mapped_port ? relay.mapped_addr : undefined;
-    locate(from, mapped);
-    story.worked('BBSC: relaying between peers', frame);
-    story.tell(frame, `${from.label} is relayed to ${to.label} by BBSC's relay at ${sourceOf(direction)}`);
+    story.tell(
+      frame,
+      isDelivered
+        ? `${from.label} is relayed to ${to.label} by BBSC's relay at ${sourceOf(direction)}`
+        : `${from.label} sends to ${to.label} through BBSC's relay at ${destinationOf(direction)}`,
+    );
   });
   peers.on('refusedByRelay', ({ from, to }, { frame }) =>
     story.tell(frame, `BBSC's relay tells ${from.label} that ${to.label} is not registered`, { recurring: true }),
@@ -108,7 +101,6 @@ function narrateMod({ peers, channel }: ShadnetModel, story: Story): void {
   peers.on('mod', (_, { from }, { frame }) => story.tell(frame, `${from.label} sends BBSC's packets over UDP`, POLLED));
   channel.on('said', (m, { owner, address }, { frame }) => {
     const who = owner ?? address;
-    if (m.direction === 's2c') story.worked('BBSC: reaching the channel', frame);
     if (m.type === 'PEER_COUNT')
       story.tell(frame, `${who} is on BBSC's channel, with ${counted(m.peer_count, 'other player')}`);
     else if (m.type !== 'EMPTY')
@@ -123,15 +115,6 @@ function narrateMod({ peers, channel }: ShadnetModel, story: Story): void {
 function narrateSummons({ summons }: ShadnetModel, story: Story): void {
   summons.on('http', ({ service, api, status, path, method }, { frame, info, direction, protocol }) => {
     if (status === undefined || status < 200 || protocol === SUMMON.key) return;
-    if (status < 300)
-      story.worked(
-        service === 'bbsc'
-          ? 'account service'
-          : service === 'fromsoft'
-            ? "FromSoftware's online API"
-            : 'shadNet: the WebAPI',
-        frame,
-      );
     if (service === 'bbsc') story.tell(frame, info);
     else
       story.tell(frame, `${direction.dst} calls ${api ?? `${method} ${path}`}: ${status}`, {
@@ -141,18 +124,9 @@ function narrateSummons({ summons }: ShadnetModel, story: Story): void {
   });
   summons.on('summon', (m, hunter, message) => {
     if (!hunter) return;
-    const { frame, info } = message;
-    const { label, user, address } = hunter;
-    if (m.type === 'ADVERTISE' || m.type === 'SEARCH')
-      story.player(hunter.name ?? label, {
-        id: story.has(label) ? undefined : `${user}`,
-        address,
-        game: 'Bloodborne',
-      });
-    if (m.state === 'ADVERTISED') story.worked('summon: putting up a sign', frame);
-    if (m.count) story.worked('summon: finding a sign', frame);
-    if (m.claim === 'ACCEPTED') story.worked('summon: claiming a sign', frame);
-    if (m.delivered) story.worked('summon: delivering the claim to the guest', frame);
+    const [{ frame }, { label }] = [message, hunter];
+    // The dissector knows a host only by its number.
+    const info = message.info.replace(/\buser (\d+)/g, (_, user) => summons.hunter(Number(user)).label);
     if (m.type === 'ADVERTISE' || m.type === 'SEARCH') story.tell(frame, info, { recurring: true });
     else if (m.type === 'SEARCH_REPLY') {
       const names = m.res_kind ? undefined : foundGuests.get(message);
@@ -165,5 +139,6 @@ function narrateSummons({ summons }: ShadnetModel, story: Story): void {
 }
 
 export function narrateShadnet(model: ShadnetModel, story: Story): void {
-  for (const narrate of [narrateRooms, narratePeers, narrateRelay, narrateMod, narrateSummons]) narrate(model, story);
+  for (const narrate of [narratePlayers, narrateRooms, narratePeers, narrateRelay, narrateMod, narrateSummons])
+    narrate(model, story);
 }

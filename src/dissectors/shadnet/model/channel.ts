@@ -1,30 +1,21 @@
 import type { Connection } from '../../../analysis/connections.js';
 import { Emitter } from '../../../analysis/emitter.js';
 import type { AnalysisContext } from '../../../analysis/family.js';
-import type { BoundedMap } from '../../../core/bounded-map.js';
 import type { Message } from '../../../core/message.js';
 import { BBSC_CHANNEL } from '../services.js';
 import { MOD_VPORT } from '../wire/bbsc/mod.js';
 import { BBSCMOD, type ModMessage } from '../wire/bbsc/mod-layouts.js';
 import type { PeerModel } from './peers.js';
-import type { ServerModel } from './server.js';
+import type { Players } from './players.js';
 
 /** BBSC's TCP channel, which has no login of its own. */
 export class ChannelModel extends Emitter<{ said: [ModMessage, Connection, Message] }> {
-  /** Who has logged in to shadNet from each address. It is empty where several have. */
-  private readonly players: BoundedMap<string, string>;
-
   constructor(
     private readonly context: AnalysisContext,
-    server: ServerModel,
+    private readonly players: Players,
     peers: PeerModel,
   ) {
     super();
-    this.players = context.tables.create();
-    server.on('reply', ({ type, error }, { label, connection: { address } }) => {
-      if (type === 'LOGIN' && !error)
-        this.players.set(address, (this.players.get(address) ?? label) === label ? label : '');
-    });
     const usesUdp = context.tables.create<string, true>();
     peers.on('mod', ({ dst_vport }, _, { direction }, leg) => {
       if (dst_vport !== MOD_VPORT) return;
@@ -48,6 +39,6 @@ export class ChannelModel extends Emitter<{ said: [ModMessage, Connection, Messa
   }
 
   private name(connection: Connection): void {
-    connection.owner ??= this.players.get(connection.address) || undefined;
+    connection.owner ??= this.players.soleAt(connection.address);
   }
 }

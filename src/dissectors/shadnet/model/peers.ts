@@ -2,7 +2,7 @@ import { extended, type Run } from '../../../analysis/clock.js';
 import { Emitter } from '../../../analysis/emitter.js';
 import type { AnalysisContext } from '../../../analysis/family.js';
 import type { BoundedMap } from '../../../core/bounded-map.js';
-import { destinationOf, type Frame, sourceOf } from '../../../core/flow.js';
+import { destinationOf, endpoint as endpointText, type Frame, sourceOf } from '../../../core/flow.js';
 import type { Message } from '../../../core/message.js';
 import type { Leg } from '../wire/bbsc/copies.js';
 import { BBSCMOD } from '../wire/bbsc/mod-layouts.js';
@@ -12,63 +12,15 @@ import { directEnds } from '../wire/peers.js';
 import { peerNames, relayedEnds } from '../wire/published.js';
 import { SHADSIG, type SignalingMessage } from '../wire/shadsig.js';
 import { SHADSTUN, type StunMessage } from '../wire/shadstun.js';
+import { Links } from './links.js';
+import { Endpoint, Path, socketOf } from './paths.js';
+import type { Players } from './players.js';
 import type { ServerModel } from './server.js';
 
-/** An emulator's one UDP socket. */
-export class Endpoint {
-  /** As the dissector last gave it. */
-  name: string | undefined = undefined;
-  framing = '';
-  stunServer = '';
-  pings: Run | undefined = undefined;
-  replies: Run | undefined = undefined;
-  /** When its player last left a room. */
-  leftAt: Frame | undefined = undefined;
-  /** When BBSC's relay first answered its registration. */
-  registeredAt: Frame | undefined = undefined;
-  /** The relay has named its player, so it stands for that player at any address. */
-  isRelayed = false;
-  /** Its player has turned out to be a relayed one, whom another endpoint stands for. */
-  isSuperseded = false;
-
-  constructor(readonly address: string) {}
-
-  get label(): string {
-    return this.name ?? this.address;
-  }
-}
-
-/** What one emulator sends to another, directly or through BBSC's relay. A datagram that took both ways counts once. */
-export class Path {
-  back!: Path;
-  lastSent: Frame | undefined = undefined;
-  /** Everything sent since the other end was last heard. */
-  unanswered: Run | undefined = undefined;
-  /** OFFERs and CHECKs since the last CHECK_ACK either way. */
-  attempts: Run | undefined = undefined;
-  established: Frame | undefined = undefined;
-  hasPlayed = false;
-  /** What was seen to go into the relay, and to come out of it. */
-  toRelay: Run | undefined = undefined;
-  fromRelay: Run | undefined = undefined;
-  /** The relay's answers that the receiver is not registered. */
-  refusedByRelay: Run | undefined = undefined;
-
-  constructor(
-    readonly from: Endpoint,
-    readonly to: Endpoint,
-  ) {}
-
-  get isRelayed(): boolean {
-    return this.toRelay !== undefined || this.fromRelay !== undefined;
-  }
-
-  /** When either player last left a room, which ends the link. */
-  get partedAt(): Frame | undefined {
-    const [first, second] = [this.from.leftAt, this.to.leftAt];
-    return (first?.number ?? 0) > (second?.number ?? 0) ? first : second;
-  }
-}
+/** Bloodborne negotiates a summon on this virtual port, before the guest is in the room. */
+const NEGOTIATION_VPORT = 40;
+/** An emulator sends these only once a handshake has completed. */
+const SHOWS_A_LINK = new Set<SignalingMessage['type']>(['CHECK_ACK', 'ESTABLISHED', 'ECHO_PING', 'ECHO_PONG']);
 
 /** Why a run of attempts or a silence ended. */
 export type Outcome = 'answered' | 'parted' | 'capture ended';
@@ -94,17 +46,28 @@ interface PeerEvents {
   endpointEnded: [Endpoint];
 }
 
+/** STUN is on the port after the server's own. */
+function serverBehind(stunServer: string): string {
+  const { ip, port = 1 } = socketOf(stunServer);
+  return endpointText(ip, port - 1);
+}
+
 export class PeerModel extends Emitter<PeerEvents> {
+  readonly links: Links;
   private readonly endpoints: BoundedMap<string, Endpoint>;
   private readonly byName: BoundedMap<string, Endpoint>;
   private readonly paths: BoundedMap<string, Path>;
 
-  constructor({ tables }: AnalysisContext, server: ServerModel) {
+  constructor(
+    { tables }: AnalysisContext,
+    private readonly players: Players,
+    server: ServerModel,
+  ) {
     super();
     this.endpoints = tables.create((endpoint) => this.emit('endpointEnded', endpoint));
     this.byName = tables.create();
     this.paths = tables.create((path) => this.settle(path, this.hasParted(path) ? 'parted' : 'capture ended'));
-    server.on('departed', (_, name, __, frame) => Object.assign(this.byName.get(name) ?? {}, { leftAt: frame }));
+    this.links = new Links(tables, server);
   }
 
   message(message: Message): void {
@@ -120,15 +83,9 @@ export class PeerModel extends Emitter<PeerEvents> {
     const [sender, receiver] = peerNames.get(message) ?? [header.src_online_id, header.dst_online_id];
     if (!message.isCopy) this.emit('header', header, message);
     if (stun?.type === 'PING' || stun?.type === 'REPLY') {
-      const endpoint = stun.type === 'PING' ? this.endpoint(source, sender) : this.endpoint(destination, receiver);
-      if (stun.type === 'REPLY') endpoint.replies = extended(endpoint.replies, frame);
-      else
-        Object.assign(endpoint, {
-          pings: extended(endpoint.pings, frame),
-          framing: header.framing,
-          stunServer: destination,
-        });
-      this.emit('stun', stun, endpoint, message);
+      const [client, server, name] =
+        stun.type === 'PING' ? [source, destination, sender] : [destination, source, receiver];
+      this.stun(stun, this.endpoint(client, name, server), server, header, message);
     } else if (signal || message.builtIn?.key === SHADP2P.key || message.fieldsOf(BBSCMOD)) {
       const isRelayed = leg !== 'direct';
       const path = this.path(this.player(source, sender, isRelayed), this.player(destination, receiver, isRelayed));
@@ -136,11 +93,30 @@ export class PeerModel extends Emitter<PeerEvents> {
       if (isRelayed) {
         const count = leg === 'to relay' ? 'toRelay' : 'fromRelay';
         path[count] = extended(path[count], frame);
+        if (leg === 'from relay') this.delivered(path, message);
         this.emit('relayed', path, leg, message);
       }
       if (message.isCopy) this.emit('copy', path, message);
       else this.datagram(header, signal, path, message, leg);
     }
+  }
+
+  private stun(m: StunMessage, client: Endpoint, server: string, { framing }: P2pMessage, message: Message): void {
+    const { frame } = message;
+    const player = client.player.self;
+    if (m.type === 'REPLY') {
+      client.replies = extended(client.replies, frame);
+      client.unansweredPings = undefined;
+      player.mapped = { ip: m.mapped_addr, port: m.mapped_port };
+      this.players.locate(player, m.mapped_addr);
+    } else {
+      client.pings = extended(client.pings, frame);
+      client.unansweredPings = extended(client.unansweredPings, frame);
+      player.isPresent = true;
+    }
+    Object.assign(client, { framing, stunServer: server });
+    Object.assign(player, { local: client.socket, address: client.socket.ip });
+    this.emit('stun', m, client, message);
   }
 
   private datagram(
@@ -156,11 +132,26 @@ export class PeerModel extends Emitter<PeerEvents> {
     else if (isMod) this.emit('mod', header, path, message, leg);
     else this.emit('game', header, path, message);
     this.endSilence(path.back, 'answered');
+    const [{ link }, sender] = [path, path.from.player.self];
     path.lastSent = frame;
+    link.sideOf(sender).lastSent = frame;
+    sender.isPresent = true;
+    if (leg !== 'from relay') sender.address ??= message.direction.src;
     // BBSC's packets show that their sender is there, but they ask for no answer.
     if (isMod) return;
     path.unanswered = extended(path.unanswered, frame);
-    path.hasPlayed ||= !signal;
+    if (signal || (header.dst_vport === NEGOTIATION_VPORT && !link.isInRoom)) return;
+    path.game = extended(path.game, frame);
+    if (!link.sentGameData(sender, frame)) return;
+    this.endAttempts(path, 'answered');
+    this.endAttempts(path.back, 'answered');
+  }
+
+  private delivered({ link, from, to }: Path, message: Message): void {
+    const relay = message.fieldsOf(BBSCRELAY);
+    link.relayedAt ??= message.frame;
+    to.player.self.address ??= message.direction.dst;
+    if (relay?.type === 'DELIVER' && relay.mapped_port) from.player.self.address ??= relay.mapped_addr;
   }
 
   private relayControl(m: RelayMessage, message: Message): void {
@@ -170,6 +161,8 @@ export class PeerModel extends Emitter<PeerEvents> {
       const client = this.endpoint(destinationOf(direction), undefined);
       if (!client.registeredAt) this.emit('registered', client, message);
       client.registeredAt ??= frame;
+      client.player.self.isPresent = true;
+      client.player.self.address ??= direction.dst;
     } else if (m.type === 'NOT_REGISTERED') {
       const { address, name } = this.endpoint(destinationOf(direction), undefined);
       const path = this.path(this.player(address, name, true), this.player(m.online_id_to, m.online_id_to, true));
@@ -192,18 +185,24 @@ export class PeerModel extends Emitter<PeerEvents> {
     return named;
   }
 
-  private endpoint(address: string, name: string | undefined): Endpoint {
-    const endpoint = this.endpoints.obtain(address, () => new Endpoint(address));
-    if (name && endpoint.name !== name) {
-      endpoint.name = name;
-      if (!this.byName.get(name)?.isRelayed) this.byName.set(name, endpoint);
-    }
+  private endpoint(address: string, name: string | undefined, stunServer?: string): Endpoint {
+    const known = this.endpoints.get(address);
+    if (known && (!name || known.name === name)) return known;
+    const { ip, port } = socketOf(address);
+    const whereabouts = { ip: port === undefined ? undefined : ip, server: stunServer && serverBehind(stunServer) };
+    const player = name ? this.players.named(name, whereabouts) : this.players.nameless(address);
+    const endpoint = known ?? new Endpoint(address, player);
+    this.endpoints.set(address, endpoint);
+    if (!name) return endpoint;
+    if (endpoint.name === undefined) endpoint.player.mergeInto(player);
+    Object.assign(endpoint, { name, player });
+    if (!this.byName.get(name)?.isRelayed) this.byName.set(name, endpoint);
     return endpoint;
   }
 
   private path(from: Endpoint, to: Endpoint): Path {
     return this.paths.obtain(`${from.address} ${to.address}`, () => {
-      const [path, back] = [new Path(from, to), new Path(to, from)];
+      const [path, back] = [new Path(from, to, this.links), new Path(to, from, this.links)];
       [path.back, back.back] = [back, path];
       this.paths.set(`${to.address} ${from.address}`, back);
       return path;
@@ -213,6 +212,8 @@ export class PeerModel extends Emitter<PeerEvents> {
   private signal(m: SignalingMessage, path: Path, message: Message): void {
     const { frame } = message;
     this.emit('signal', m, path, message);
+    path.hasAnswered ||= m.type !== 'OFFER' && m.type !== 'ACTIVATION_REQUEST' && m.type !== 'CLOSE';
+    if (SHOWS_A_LINK.has(m.type)) path.link.shookHands(frame);
     if (m.type === 'CHECK_ACK') {
       if (!path.established) this.emit('established', path.back, m.rtt, frame);
       for (const each of [path, path.back]) {

@@ -2,17 +2,19 @@ import type { Connections } from '../../../analysis/connections.js';
 import { Emitter } from '../../../analysis/emitter.js';
 import type { AnalysisContext } from '../../../analysis/family.js';
 import type { BoundedMap } from '../../../core/bounded-map.js';
-import type { Frame } from '../../../core/flow.js';
+import type { FlowEvent, Frame } from '../../../core/flow.js';
 import type { Message } from '../../../core/message.js';
 import { ACCOUNT_SERVICE, SUMMON_BROKER, WEB_SERVICE } from '../services.js';
 import type { SignState } from '../wire/broker.js';
+import { SHADNET } from '../wire/messages.js';
 import { nameOn } from '../wire/sign.js';
 import { SUMMON, type SummonMessage } from '../wire/summon-fields.js';
 import { WEB, type WebMessage } from '../wire/web/web.js';
+import { isAfter, type Player, type Players } from './players.js';
+import type { ServerModel } from './server.js';
 
 /** A player at the summon broker, as a host or as a guest. */
 export class Hunter {
-  name: string | undefined = undefined;
   /** Known only if its own requests are in the capture. */
   address: string | undefined = undefined;
   state: SignState | undefined = undefined;
@@ -21,10 +23,26 @@ export class Hunter {
   host: Hunter | undefined = undefined;
   hasRemovedSince = false;
 
-  constructor(readonly user: number) {}
+  /** Where its sign says that it stands, or where it last searched. */
+  map: string | undefined = undefined;
+  lastAdvertised: Frame | undefined = undefined;
+  /** Its latest request, until the reply is seen. */
+  pending: Frame | undefined = undefined;
+  /** The latest reply to it that the capture lacks. */
+  missedAt: Frame | undefined = undefined;
+
+  constructor(
+    readonly user: number,
+    readonly broker: string,
+    private readonly person: Player,
+  ) {}
+
+  get player(): Player {
+    return this.person.self;
+  }
 
   get label(): string {
-    return this.name ?? `user ${this.user}`;
+    return this.person.label;
   }
 }
 
@@ -39,16 +57,50 @@ interface SummonEvents {
 
 export class SummonModel extends Emitter<SummonEvents> {
   private readonly connections: Connections;
-  private readonly hunters: BoundedMap<number, Hunter>;
+  private readonly hunters: BoundedMap<string, Hunter>;
+  /** By address, when the capture last lacked part of an exchange with the broker. */
+  private readonly losses: BoundedMap<string, Frame>;
+  /** The broker of the latest message. */
+  private broker = '';
 
-  constructor({ clock, tables, connections }: AnalysisContext) {
+  constructor(
+    { clock, tables, connections }: AnalysisContext,
+    private readonly players: Players,
+    server: ServerModel,
+  ) {
     super();
     this.connections = connections;
-    this.hunters = tables.create((hunter) => this.emit('stateEnds', hunter, undefined, clock.now));
+    this.losses = tables.create();
+    // A guest's capture knows its host only by a number, until the guest enters the host's room.
+    server.on('joined', ({ owner }, player) => {
+      const host =
+        player.brokerUser === undefined ? undefined : this.hunters.get(`${this.broker} ${player.brokerUser}`)?.host;
+      if (host && owner && owner !== player && host.player.name === undefined && owner.brokerUser === undefined)
+        host.player.mergeInto(owner);
+    });
+    this.hunters = tables.create((hunter) => {
+      this.identify(hunter);
+      this.emit('stateEnds', hunter, undefined, clock.now);
+    });
   }
 
   hunter(user: number): Hunter {
-    return this.hunters.obtain(user, () => new Hunter(user));
+    return this.hunters.obtain(`${this.broker} ${user}`, () => {
+      const player = this.players.nameless(`user ${user}`);
+      player.brokerUser = user;
+      return new Hunter(user, this.broker, player);
+    });
+  }
+
+  /** Whether something that this hunter said to the broker after `frame`, or was told, may be missing. */
+  mayHaveMissed({ address = '', pending, missedAt }: Hunter, frame: Frame | undefined): boolean {
+    return [this.losses.get(address), pending, missedAt].some((each) => isAfter(each, frame));
+  }
+
+  event({ kind, direction, frame }: FlowEvent): void {
+    if (kind !== 'gap' || direction.flow.protocol === SHADNET.key) return;
+    if (direction.dst === this.broker) this.losses.set(direction.src, frame);
+    if (direction.src === this.broker) this.losses.set(direction.dst, frame);
   }
 
   message(message: Message): void {
@@ -60,13 +112,45 @@ export class SummonModel extends Emitter<SummonEvents> {
     this.connections.of(message, service, isRequest);
     this.emit('http', http, message);
     if (!m) return;
+    const { src, dst } = message.direction;
+    this.broker = isRequest ? dst : src;
     const hunter = m.user_id === undefined ? undefined : this.hunter(m.user_id);
-    if (hunter && isRequest)
-      Object.assign(hunter, { address: message.direction.src, name: nameOn(m.sign) ?? hunter.name });
-    for (const result of m.results ?? [])
-      if (result.user_id !== undefined) this.hunter(result.user_id).name ??= nameOn(result.sign);
+    if (!hunter) this.losses.set(isRequest ? src : dst, message.frame);
+    else if (isRequest) this.request(m, hunter, src, message.frame);
+    else hunter.pending = undefined;
+    for (const { user_id, sign } of m.results ?? []) if (user_id !== undefined) this.read(this.hunter(user_id), sign);
     if (hunter) this.follow(m, hunter, message.frame);
     this.emit('summon', m, hunter, message);
+  }
+
+  private request(m: SummonMessage, hunter: Hunter, address: string, frame: Frame): void {
+    Object.assign(hunter, { address, missedAt: hunter.pending ?? hunter.missedAt, pending: frame });
+    if (m.type === 'ADVERTISE') hunter.lastAdvertised = frame;
+    if (m.type === 'SEARCH') hunter.map = m.map;
+    this.read(hunter, m.sign);
+    this.identify(hunter);
+    const { player } = hunter;
+    this.players.locate(player, address);
+    player.address ??= address;
+    player.game ??= 'Bloodborne';
+    player.isPresent = true;
+  }
+
+  private read(hunter: Hunter, sign: SummonMessage['sign']): void {
+    const name = nameOn(sign);
+    hunter.map = sign?.map ?? hunter.map;
+    if (name && hunter.player.name === undefined)
+      hunter.player.mergeInto(this.players.named(name, { ip: hunter.address }));
+  }
+
+  /** A host gives no name. It is the player at its address, and among several the one with its id. */
+  private identify({ player, address, user }: Hunter): void {
+    if (player.name !== undefined || address === undefined) return;
+    const here = this.players
+      .at(address)
+      .filter((each) => each.name && each.isPresent && (each.brokerUser ?? user) === user);
+    const [only, second] = here.length > 1 ? here.filter(({ id }) => id === `${user}`) : here;
+    if (only && !second) player.mergeInto(only);
   }
 
   private follow(m: SummonMessage, hunter: Hunter, frame: Frame): void {

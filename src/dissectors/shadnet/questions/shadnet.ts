@@ -16,7 +16,7 @@ import type { Question } from '../../../analysis/questions/question.js';
 import { destinationOf, endpoint, type Frame, sourceOf } from '../../../core/flow.js';
 import { counted, duration, hexNumber, listed } from '../../../core/text.js';
 import type { ShadnetModel } from '../model/model.js';
-import type { Path } from '../model/peers.js';
+import type { Path } from '../model/paths.js';
 import { SIGNALING_VPORT } from '../wire/framings.js';
 import { SHADNET } from '../wire/messages.js';
 import { STUN_PORT } from '../wire/ports.js';
@@ -35,7 +35,7 @@ function watchLifetime(model: ShadnetModel, evidence: Evidence): void {
   const sockets = model.tables.create<string, { address: string; left?: Frame | undefined }>();
   model.server.on(
     'departed',
-    (_, name, how, frame) => how !== 'dropped' && Object.assign(sockets.get(name) ?? {}, { left: frame }),
+    (_, { label }, how, frame) => how !== 'dropped' && Object.assign(sockets.get(label) ?? {}, { left: frame }),
   );
   // A new login is a new process, which may well have a new port.
   model.server.on('reply', ({ type }, { label }) => type === 'LOGIN' && sockets.delete(label));
