@@ -90,7 +90,7 @@ describe("other programs' traffic gives no record, player or fault", () => {
     );
   });
 
-  test('a failed connection is a fault only if a machine of it is seen to play', async () => {
+  test('one failed connection that is no login is a fault only if its machine is seen to play', async () => {
     const refused = (wire, port) =>
       wire
         .segment(`${ANN.ip}:7000`, `${SERVER}:${port}`, 1, 0, SYN)

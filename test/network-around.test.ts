@@ -5,7 +5,7 @@ import { Model } from '../src/analysis/model.js';
 import { classOf, isAnnouncedPrivately, isBehindCarrierNat } from '../src/core/address-classes.js';
 import { FAMILIES } from '../src/dissectors/index.js';
 import { askFor, lookUp } from './support/lookups.js';
-import { ANN, BOB, gather, SERVER } from './support/psp.js';
+import { ANN, BOB, gather, login, SERVER } from './support/psp.js';
 import { analyse, dissect } from './support/run.js';
 import { ACK, cat, RST, SYN, Wire, zeros } from './support/wire.js';
 
@@ -95,9 +95,12 @@ describe('a server that is down', () => {
   });
 
   test('is no fault for a machine that dials many unrelated ports', async () => {
-    const wire = refuse(new Wire(), 3);
+    const wire = refuse(refuse(new Wire(), 3), 3, { to: '203.0.113.99:27313' });
     for (let peer = 1; peer <= 12; peer++) refuse(wire, 1, { to: `203.0.113.${peer}:${5000 * peer + 7}` });
-    expect(await diagnose(wire)).toMatchObject({ outcome: 'unknown', findings: [{ severity: 'note' }] });
+    expect(await diagnose(wire)).toMatchObject({
+      outcome: 'unknown',
+      findings: [{ severity: 'note' }, { severity: 'note' }],
+    });
   });
 });
 
@@ -143,4 +146,30 @@ test('too many steps are cut, but not the failed ones', () => {
   }));
   const kept = boundRows(rows);
   expect([kept.length, kept.at(-1).state]).toEqual([2000, 'failed']);
+});
+
+test('a cap that is reached gets a note', async () => {
+  const wire = new Wire();
+  for (let last = 1; last <= 40; last++) refuse(wire, 1, { from: `10.0.0.${last}` });
+  const { findings } = await diagnose(wire);
+  expect(findings.map(({ id, players }) => [id, players.length])).toEqual([
+    ['tcp.connection_refused', 32],
+    ['limit.findings', 0],
+  ]);
+});
+
+test('packets that the capture doubled are no loss', async () => {
+  const wire = new Wire();
+  wire.connect(`${ANN.ip}:40000`, ADHOC);
+  const send = (seq, payload) => wire.segment(`${ANN.ip}:40000`, ADHOC, seq, 0, 8, payload);
+  send(1001, login(ANN));
+  for (let ping = 0; ping < 20; ping++) {
+    wire.wait(2);
+    send(1001 + login(ANN).length + 2 * ping, [0, 0]);
+    wire.wait(-0.0009);
+    send(1001 + login(ANN).length + 2 * ping, [0, 0]);
+  }
+  const { totals, diagnosis } = await analyse(wire);
+  expect(totals.messages).toBe(41);
+  expect(diagnosis.findings.map(({ id }) => id)).not.toContain('tcp.packet_loss');
 });

@@ -168,25 +168,35 @@ export class Attempts {
       this.owners.get(this.ownerKey(connection)) ??
       connections.names.get(connection.address) ??
       connection.address;
-    connections.fail(failure);
+    if (!this.doubt(failure)) connections.fail(failure);
     return !failure.isExplained;
   }
 
-  private excuse({ connection, tries, gotThrough, fails }: Failure): Excuse {
-    const { connections } = this.context;
+  private excuse(failure: Failure): Excuse {
+    const { connection, tries, gotThrough, fails } = failure;
     const { address, serverAddress, service, fallback } = connection;
     if (fails.length > 0) return undefined;
     if (fallback) return fallback;
     if (gotThrough) return 'They got through later.';
     if (tries.count === 1 && (address === serverAddress || classOf(serverAddress) === 'loopback'))
       return 'A program may do this once, to see whether a server is already running on its own machine.';
-    if (connections.isKnown(address, service)) return undefined;
+    const isUntraceable = !service.step && !this.context.connections.isGames(connection);
+    return this.doubt(failure) ?? (isUntraceable ? ONLY_THE_PORT : undefined);
+  }
+
+  /** Why the attempts may be another program's. */
+  private doubt({ connection, tries }: Failure): Excuse {
+    const { connections } = this.context;
+    const { address, service, transport } = connection;
+    if (transport === 'udp' || connections.isKnown(address, service)) return undefined;
     if ((this.dialled.get(address)?.size ?? 0) > MANY_PORT_BLOCKS)
       return `That machine dials many unrelated ports, as BitTorrent does. ${ONLY_THE_PORT}`;
-    const isFirstContact =
-      service.step !== undefined &&
-      (!connections.hasMessages || (service.use === 'login' && connections.isGames(connection)));
-    return isFirstContact || connection.transport === 'udp' ? undefined : ONLY_THE_PORT;
+    // A game starts with its login, so only that may come from a machine of which nothing else is seen.
+    const isLogin = service.use === 'login' && service.step !== undefined;
+    const isLikely = connections.hasMessages
+      ? (isLogin || service.use === 'peer') && connections.isGames(connection)
+      : isLogin || tries.count > 1;
+    return isLikely ? undefined : ONLY_THE_PORT;
   }
 }
 

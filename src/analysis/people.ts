@@ -52,7 +52,7 @@ export class Person implements Party {
 export class People {
   private readonly byName: BoundedMap<string, Person[]>;
 
-  constructor(tables: Tables) {
+  constructor(private readonly tables: Tables) {
     this.byName = tables.create();
   }
 
@@ -62,7 +62,9 @@ export class People {
 
   enrol(person: Person, name: string): void {
     const namesakes = this.byName.obtain(name, () => []);
-    if (!namesakes.includes(person) && namesakes.push(person) > MOST_NAMESAKES) namesakes.shift();
+    if (namesakes.includes(person) || namesakes.push(person) <= MOST_NAMESAKES) return;
+    namesakes.shift();
+    this.tables.capped('players of one name', MOST_NAMESAKES);
   }
 }
 

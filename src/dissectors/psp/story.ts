@@ -21,13 +21,15 @@ export function narratePsp(psp: PspModel, story: Story): void {
     groupsOf.obtain(player, () => ({ player, groups: new Map() })).groups;
   const enter = (member: Player, { connection, player, membership }: Client): void => {
     const groups = meet(member);
-    if (!membership || groups.size >= MOST_GROUPS) return;
+    if (!membership) return;
     // A server may take several product codes for one game, so those who meet share the key of the first to come.
     const known = [player ?? member, ...membership.met]
       .flatMap((other) => [...meet(other)])
       .findLast(([key, { name }]) => name === membership.group && key.startsWith(`${connection.server} `));
     const key = known?.[0] ?? `${connection.server} ${player?.product} ${membership.group}`;
-    groups.set(key, known?.[1] ?? { kind: 'group', name: membership.group, game: player?.product });
+    if (groups.size >= MOST_GROUPS && !groups.has(key))
+      psp.tables.capped("names of one player's sessions", MOST_GROUPS);
+    else groups.set(key, known?.[1] ?? { kind: 'group', name: membership.group, game: player?.product });
   };
 
   psp.on('announced', (member, _, client, frame) => {

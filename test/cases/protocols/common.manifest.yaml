@@ -1,4 +1,5 @@
 vpn-outside:
   truth: "A VPN, seen from outside."
   faults: []
+  outcome: unknown
   mentions: ZeroTier
