@@ -40,7 +40,7 @@ export function wordAttempts(
   const running = isPeer
     ? `the game is running at ${serverAddress}`
     : `${service.title} is running at ${serverAddress}`;
-  const setting = service.setting ? `the address in ${service.setting}` : 'the address';
+  const setting = service.setting ?? 'the address';
   // An address and a port that had been working need no checking.
   const check = hadWorked
     ? `It had answered earlier, so check that ${running} still`
