@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { ANN, aemu, BOB, chat } from './support/psp.js';
 import { ACCEPT, BYE, CANCEL, CAT, death, JOIN, Session } from './support/psp-play.js';
 import { analyse } from './support/run.js';
-import { zeros } from './support/wire.js';
+import { cat, zeros } from './support/wire.js';
 
 async function read(capture) {
   const { diagnosis, faults, summary } = await analyse(capture);
@@ -130,4 +130,13 @@ test('a shutdown notice behind a hole in the capture still counts', async () => 
   const notice = [chat('ADHOC SERVER HUB IS SHUTTING DOWN!'), zeros(128)];
   session.server(BOB, ({ server }) => server.lose(zeros(193)).send(notice).close()).connections.clear();
   expect((await read(session.run(12, { senders: [BOB] }))).ids).toEqual([]);
+});
+
+test('a machine that reports the port as closed has not lost its network', async () => {
+  const session = new Session([ANN, BOB], { inView: [ANN] }).play().run(5, { senders: [ANN] });
+  const quoted = session.send(ANN, BOB, BYE).wire.packets.at(-1).bytes.subarray(14);
+  session.wire.ip(BOB.ip, ANN.ip, 1, cat(3, 3, zeros(6), quoted));
+  const { faults } = await read(session);
+  expect(faults).toMatchObject([{ id: 'pdp.contact_lost', message: expect.stringMatching(/port as closed/) }]);
+  expect(faults[0].advice).not.toMatch(/Wi-Fi/);
 });

@@ -86,6 +86,22 @@ function silent(stay: Stay, { at, paths, timeOut, unanswered }: Of<'silent'>): A
   };
 }
 
+/** Their machine still answers, so it is the game's sockets that have gone. */
+function closedPorts({ player }: Stay, { at, paths, timeOut }: Of<'silent'>, portClosed: Frame): Account {
+  const name = player.label;
+  return {
+    id: 'pdp.contact_lost',
+    players: [player, ...paths.map(({ to }) => to)],
+    mustAct: [player],
+    lost: [player],
+    because: `the game of ${name} seems to have exited or crashed`,
+    message: `${name} had been playing, and then stopped with no goodbye. Their machine still answered, and reported the game's port as closed.${gaveUp(timeOut, at)}`,
+    advice: `The ports had been working, so leave them as they are. If ${name} did not quit, look at the end of the emulator's log.`,
+    frames: [at, portClosed, timeOut?.frame],
+    toBeSure: `Ask ${name} what happened, or capture all traffic on that machine.`,
+  };
+}
+
 function unheard({ player }: Stay, { at, path }: Of<'unheard'>): Account {
   const [name, host] = [player.label, path.to.label];
   return {
@@ -167,8 +183,10 @@ function accountOf(stay: Stay, breakdown: Breakdown): Account {
   switch (breakdown.kind) {
     case 'vanished':
       return vanished(stay, breakdown);
-    case 'silent':
-      return silent(stay, breakdown);
+    case 'silent': {
+      const portClosed = breakdown.paths.find(({ back }) => back.portClosed)?.back.portClosed;
+      return portClosed ? closedPorts(stay, breakdown, portClosed) : silent(stay, breakdown);
+    }
     case 'unheard':
       return unheard(stay, breakdown);
     case 'dropped':
