@@ -5,7 +5,7 @@ export const LIMITS = {
   packetBytes: 2 * MIB,
   blockBytes: 16 * MIB,
   interfaces: 4096,
-  flows: 8000,
+  flows: 7000,
   reorderBytesPerDirection: 16 * MIB,
   messageBytes: 9 * MIB,
   bufferedBytes: 32 * MIB,
