@@ -36,7 +36,7 @@ export async function questions(files: readonly string[], options: QuestionsOpti
   const palette = await paletteFor(options.color);
   const view: QuestionsView = {
     results,
-    nameOf: areNamesUnique ? basename : String,
+    nameOf: (path) => (areNamesUnique ? basename(path) : path),
     families: questioning.families,
     allFamilies: FAMILIES,
     isPooled: paths.length > 1,

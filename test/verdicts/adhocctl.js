@@ -17,7 +17,7 @@ export const unpaired = [
   'adhocstatus.list_cache',
 ];
 /** The questions that a partial view can still refute. */
-export const fragile = [];
+export const fragile = ['adhocctl.duplicate_mac', 'adhocctl.framing'];
 
 const pings = (period) => {
   const wire = new Wire();

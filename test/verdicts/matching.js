@@ -22,7 +22,7 @@ export const unpaired = [
   'matching.relay_reliable',
 ];
 /** The questions that a partial view can still refute. */
-export const fragile = [];
+export const fragile = ['matching.aemu_layout'];
 
 const acknowledged = (isEarly) => {
   const wire = new Wire();
