@@ -72,6 +72,8 @@ export class PcapReader implements ContainerReader {
   }
 
   end(): void {
+    // The parser leaves the stream on the queue of ticks, from where it would keep the whole decoder alive.
+    this.stream.removeAllListeners();
     if (this.consumed === 0) throw new CaptureError('the file is cut short inside its header');
     if (this.consumed < this.received) throw new CaptureError(`the file is cut short ${afterPacket(this.count)}`);
   }
