@@ -1,6 +1,8 @@
 import { describe, expect, test } from 'vitest';
+import { packetsOf } from './support/mutate.js';
+import { pcapngOf } from './support/partial-views.js';
 import { ANN, BOB, gather, joinGroup, leader, login, member, SERVER } from './support/psp.js';
-import { analyse } from './support/run.js';
+import { analyse, fixture } from './support/run.js';
 import { Wire } from './support/wire.js';
 
 const namesIn = ({ summary }) => summary.players.map(({ name }) => name);
@@ -82,6 +84,12 @@ describe('players are people', () => {
   test('crosslinked games share a group', async () => {
     const { summary } = await analyse('recordings/ppsspp/crosslink');
     expect(summary.sessions.map(({ members }) => members)).toEqual([['Alice', 'Bob']]);
+  });
+
+  test('a capture that starts inside a datagram does not take the relay for a player', async () => {
+    const packets = await packetsOf(fixture('recordings/ppsspp/relay-server'));
+    const result = await analyse(pcapngOf(packets.slice(281)));
+    expect(namesIn(result).sort()).toEqual(['192.168.77.11', '192.168.77.12', '192.168.77.13']);
   });
 
   test('a late capture at the relay ties each address to its MAC', async () => {

@@ -33,7 +33,9 @@ test('two silent members in one home are one fault', async () => {
 test('silence in a capture that missed the meeting is no fault', async () => {
   const wire = new Wire();
   for (let count = 0; count < 10; count++) toBob(wire.wait(0.5), 10001, 10001);
-  const { faults, diagnosis } = await analyse(wire, { decodeAs: ['udp.port==10001,pdp'] });
+  const { faults, diagnosis } = await analyse(wire, {
+    decodeAs: [{ transport: 'udp', firstPort: 10001, lastPort: 10001, protocol: 'pdp' }],
+  });
   expect([faults, diagnosis.outcome]).toEqual([[], 'unknown']);
 });
 

@@ -3,7 +3,7 @@ import { NO_SIGN, PROOF, SIGN, STRONG_SIGN } from '../../../core/evidence.js';
 import { destinationOf } from '../../../core/flow.js';
 import type { Boundary, Verdict, Window } from '../../../core/protocol.js';
 import { Directory } from './directory.js';
-import { isPtpPair, LARGEST, OPEN, SIZE } from './relay-layouts.js';
+import { isPtpPair, LARGEST, OPEN, RELAY_PORT, SIZE } from './relay-layouts.js';
 import { BROADCAST_MAC } from './route-layouts.js';
 
 /** Nothing after the opening has an opcode, so joining mid-stream means finding out which of these it is. */
@@ -93,6 +93,11 @@ export function recognise(window: Window): readonly Boundary[] | 'more' {
 export function weigh(window: Window, boundary: Boundary | undefined): number {
   const { bytes, at, end, isAligned, fromClient, direction, context } = window;
   if (!boundary) return NO_SIGN;
+  // Data reads the same both ways, so it cannot show that the end on the relay's port is the client.
+  const [clientPort, serverPort] = fromClient
+    ? [direction.srcport, direction.dstport]
+    : [direction.dstport, direction.srcport];
+  if (boundary.framing !== 'open' && clientPort === RELAY_PORT && serverPort !== RELAY_PORT) return NO_SIGN;
   const directory = context.shared(Directory);
   if (boundary.framing === 'ptp')
     return directory.isAdhocServer(fromClient ? direction.dst : direction.src) ? STRONG_SIGN : NO_SIGN;
