@@ -85,12 +85,12 @@ export const [HOST, GUEST] = ['192.0.2.1', '192.0.2.7'];
 /** The DirectPlay part of a join, up to `steps` messages. */
 export function join(
   wire,
-  { session = {}, name = narrow('Lords2 Session1'), playerName = narrow('Nobleman'), steps = 9, ...habits } = {},
+  { session = {}, name = narrow('Lords2 Session1'), playerName = narrow('Nobleman'), steps = 9, seq, ...habits } = {},
 ) {
   wire.udp(`${GUEST}:1030`, '192.0.2.255:47624', system(2, session.guid ?? LOTR2_GUID, u32(0), u32(1)));
-  const host = wire.connect(`${HOST}:1040`, `${GUEST}:2300`).client;
+  const host = wire.connect(`${HOST}:1040`, `${GUEST}:2300`, { seq }).client;
   host.send(system(1, description(session), u32(92), name));
-  const guest = wire.wait(2).connect(`${GUEST}:1033`, `${HOST}:2300`).client;
+  const guest = wire.wait(2).connect(`${GUEST}:1033`, `${HOST}:2300`, { seq }).client;
   const players = [
     superPacked({ id: IDS.guestSystem, flags: 5, ip: GUEST }),
     superPacked({ id: IDS.hostSystem, flags: 15 }),

@@ -1,15 +1,18 @@
 import { type AnalysisContext, defineFamily } from '../../analysis/family.js';
 import type { Question } from '../../analysis/questions/question.js';
-import type { Message } from '../../core/message.js';
 import { listed } from '../../core/text.js';
 import { ipxProtocol } from '../common/ipx/ipx.js';
+import { examineConnections } from './findings/connections.js';
+import { examineIpx } from './findings/ipx.js';
 import { examineJoins } from './findings/joins.js';
 import { findingKindsWith } from './findings/kinds.js';
+import { examinePlay } from './findings/play.js';
+import { examineSearches } from './findings/searches.js';
 import type { Game } from './game.js';
 import { narrateIpx } from './ipx-story.js';
-import { IpxModel } from './model/ipx.js';
 import { DirectPlayModel } from './model/model.js';
 import { DIRECTPLAY_PEER } from './services.js';
+import { DIRECTPLAY_STEPS } from './steps.js';
 import { narrateDirectPlay } from './story.js';
 import { directplay8 } from './wire/directplay8.js';
 import { dplayProtocol } from './wire/dplay.js';
@@ -19,20 +22,13 @@ import { ipxwrapperProtocol } from './wire/ipxwrapper.js';
 import { DPLAY } from './wire/layers.js';
 import type { GameInfo } from './wire/titles.js';
 
-/** DirectPlay's model, with IPX's under it and each game's on top of it. */
+/** DirectPlay's model, with each game's on top of it. */
 class ModelWithGames extends DirectPlayModel {
   readonly ofGame: ReadonlyMap<Game, unknown>;
-  readonly ipx: IpxModel;
 
   constructor(context: AnalysisContext, games: readonly Game[]) {
     super(context);
-    this.ipx = new IpxModel(context.tables);
     this.ofGame = new Map(games.map((game) => [game, game.createModel(this)]));
-  }
-
-  override message(message: Message): void {
-    this.ipx.message(message);
-    super.message(message);
   }
 }
 
@@ -59,6 +55,7 @@ export function directPlayFamily<G extends Game>(games: readonly G[], undecoded:
       directplay8,
     ],
     services: [DIRECTPLAY_PEER],
+    steps: DIRECTPLAY_STEPS,
     findings: findingKindsWith(games),
     questions: games.flatMap(questionsOf),
     createModel: (context) => new ModelWithGames(context, games),
@@ -67,8 +64,13 @@ export function directPlayFamily<G extends Game>(games: readonly G[], undecoded:
       narrateDirectPlay(model, story);
       for (const [game, own] of model.ofGame) game.narrate(own, story);
     },
-    examine(model, findings) {
-      examineJoins(model, findings, games);
+    examine(model, findings, steps) {
+      const examination = { model, findings, steps };
+      examineIpx(examination);
+      examineConnections(examination);
+      examineSearches(examination);
+      examinePlay(examination);
+      examineJoins(examination, games);
       for (const [game, own] of model.ofGame) game.examine(own, findings);
     },
   });

@@ -3,7 +3,6 @@ import type { Findings } from '../../analysis/findings.js';
 import type { Question } from '../../analysis/questions/question.js';
 import type { Story } from '../../analysis/story.js';
 import type { Protocol } from '../../core/protocol.js';
-import type { JoinStep } from './model/join-steps.js';
 import type { DirectPlayModel } from './model/model.js';
 import type { GameDissector } from './wire/games.js';
 
@@ -11,8 +10,8 @@ import type { GameDissector } from './wire/games.js';
 export interface Game<Model = unknown, FindingId extends string = string, P extends Protocol = Protocol>
   extends GameDissector<P> {
   readonly findings: FindingKinds<FindingId>;
-  /** For a game whose join goes on after DirectPlay's: the further steps, and the finding for a join that stops. */
-  readonly join?: { readonly steps: readonly JoinStep[]; readonly stalled: NoInfer<FindingId> };
+  /** For a game whose join goes on after DirectPlay's: the finding for a join that stops. Its model reports the steps. */
+  readonly joinStalled?: NoInfer<FindingId>;
   readonly questions: readonly Question<Model>[];
   /** Its own state for one capture, which it keeps by listening to DirectPlay's model. */
   createModel(directPlay: DirectPlayModel): Model;

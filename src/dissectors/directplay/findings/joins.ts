@@ -1,54 +1,120 @@
-import type { Findings } from '../../../analysis/findings.js';
-import { duration } from '../../../core/text.js';
+import { type Findings, PROVED } from '../../../analysis/findings.js';
+import { counted, duration } from '../../../core/text.js';
 import type { Game } from '../game.js';
-import { JOIN, type JoinStep } from '../model/join-steps.js';
-import type { DirectPlayModel } from '../model/model.js';
+import type { SessionHistory } from '../model/history.js';
+import { JOIN, JOIN_STAGES } from '../model/join-steps.js';
+import type { Member, Refusal, Waiting } from '../model/member.js';
 import { resultInWords } from '../wire/results.js';
-import type { Machine } from '../wire/session.js';
-import type { DirectPlayFindingId } from './kinds.js';
+import { GAME_PORTS, ON_BOTH_MACHINES, OVER_IPX } from './advice.js';
+import { couldHearBack, type Examination } from './examination.js';
 
 /** A join takes milliseconds. */
 const STALLED_SECONDS = 3;
+const [INVALID_PASSWORD, NO_NEW_PLAYERS] = [0x88770154, 0x8877014a];
 
-export function examineJoins(model: DirectPlayModel, findings: Findings, games: readonly Game[]): void {
-  const refused = new WeakSet<Machine>();
-  model.on('refused', ({ sender, receiver, history, frame }, hresult) => {
-    refused.add(receiver);
-    findings.raise({
-      id: 'dplay.join_refused' satisfies DirectPlayFindingId,
-      severity: 'error',
-      players: [receiver.label, sender.label],
-      message: `${sender.label} refused to let ${receiver.label} join ${history.label}${hresult ? `: ${resultInWords(hresult)}` : ''}.`,
-      advice:
-        'Join before the host starts the game, while there is a free seat, and with the same version and password.',
-      frames: [frame],
-    });
+function raiseRefusal(
+  { findings, steps }: Examination,
+  history: SessionHistory,
+  member: Member,
+  refusal: Refusal,
+): void {
+  const { by, step, hresult, times } = refusal;
+  const gotIn = (member.completed.get(step)?.number ?? 0) > times.last.number;
+  const reason = hresult ? resultInWords(hresult) : undefined;
+  const advice = new Map<number | undefined, string>([
+    [INVALID_PASSWORD, `${member.label} must type the password that the host set.`],
+    [NO_NEW_PLAYERS, 'Join before the host starts the game, and while there is a free seat.'],
+  ]).get(hresult);
+  findings.raise({
+    id: 'dplay.join_refused',
+    severity: gotIn ? 'note' : 'error',
+    players: [member, by],
+    ...(hresult === INVALID_PASSWORD && { mustAct: [member] }),
+    fails: gotIn ? [] : [steps.of(member).at(step)],
+    ...(!gotIn && { because: reason ?? 'the host refused' }),
+    message: `${by.label} refused to let ${member.label} join ${history.label}${reason ? `: ${reason}` : ''}.${gotIn ? ' A later try got in.' : ''}`,
+    advice:
+      advice ??
+      'Join before the host starts the game, while there is a free seat, and with the same version of the game.',
+    frames: times.frames,
+    count: times.count,
+    toBeSure: PROVED,
   });
+}
 
-  model.on('ended', (history) => {
-    if (history.hasGap) return;
-    const { session } = history;
-    const gamesJoin = games.find((game) => game === session.game)?.join;
-    const allSteps: JoinStep[] = [...Object.values(JOIN), ...(gamesJoin?.steps ?? [])];
-    for (const machine of session.machines) {
-      const reached = history.stepsOf(machine);
-      if (!reached.has(JOIN.idRequested) || machine === session.host || refused.has(machine)) continue;
-      const last = allSteps.findLast((step) => reached.has(step));
-      const frame = last && reached.get(last);
-      if (!frame || !last.ifLast || last === allSteps.at(-1)) continue;
-      const waited = model.context.clock.since(frame);
-      if (waited < STALLED_SECONDS) continue;
-      findings.raise({
-        id: gamesJoin?.stalled ?? ('dplay.join_stalled' satisfies DirectPlayFindingId),
-        severity: 'error',
-        players: [machine.label, session.host?.label ?? 'the host'],
-        message: `The join of ${machine.label} to ${history.label} stalled: it ${last.ifLast}, in the ${duration(waited)} that followed.`,
-        advice: history.isOverIpx
-          ? "Over IPX, both machines must use the same frame type, or the same DOSBox server. With IPXWrapper, both firewalls must let in all UDP for the game's program."
-          : 'The host answers over a connection of its own to the joiner, so both machines must let in TCP and UDP 2300 to 2400, and 47624. Behind a router, forward them on both sides or use a VPN.',
-        frames: [reached.get(JOIN.idRequested), frame],
-        toBeSure: 'Capture on both machines at once, to see which message leaves one and never reaches the other.',
-      });
+/** Whether the missing message would be in the capture, or the joiner shows by trying again that it never came. */
+function isStallShown({ model }: Examination, history: SessionHistory, member: Member, waiting: Waiting): boolean {
+  const { vantage } = model.context;
+  const { attempts, machine } = member;
+  if (waiting.step === 'join' && attempts && attempts.seconds >= STALLED_SECONDS) return true;
+  if (history.hasGap || !couldHearBack(vantage, waiting.direction)) return false;
+  const searches = model.searches.at(machine.address, machine.replyPort)?.searches;
+  return !vantage.dropsPackets || (searches?.last.time ?? 0) - waiting.frame.time >= STALLED_SECONDS;
+}
+
+function adviceFor({ model }: Examination, history: SessionHistory, member: Member, waiting: Waiting): string {
+  const { carrier, host, members } = history;
+  const hasOthers = members.some((each) => each !== member && each !== host && each.isIn && !each.hasGone);
+  const third =
+    hasOthers && waiting.step === 'join' && member.reached.has(JOIN.requested)
+      ? ' The host also waits for every other player to acknowledge a newcomer, so one of them may be the cause.'
+      : '';
+  const games = 'Check that both run the same version of the game, and that neither has frozen or is showing a dialog.';
+
+  const hasAnswered = member.reached.has(JOIN.offered) || (host && model.pairs.get(host, member)?.from(host).last);
+  if (hasAnswered) return `${games} Messages had already passed both ways, so no port needs opening.${third}`;
+  if (carrier !== 'ip') return `${games} ${OVER_IPX[carrier]}`;
+  return `The host answers over a connection of its own, so ${member.label} must let in TCP ${GAME_PORTS}, and behind a router must forward them. ${games}`;
+}
+
+function examineStall(examination: Examination, history: SessionHistory, member: Member, gamesId?: string): void {
+  const { model, steps } = examination;
+  const { waiting, attempts, left, reached } = member;
+  // Only a joiner's own requests show that the capture is where the answers would pass.
+  if (!waiting || !(attempts || reached.has(JOIN.playerIdRequested))) return;
+  const since = waiting.step === 'join' && attempts && attempts.count > 1 ? attempts.first : waiting.frame;
+  const waited = (left ?? model.context.clock.now).time - since.time;
+  if (waited < STALLED_SECONDS || !isStallShown(examination, history, member, waiting)) return;
+  // A game's own id is not among DirectPlay's.
+  const findings = examination.findings as Findings;
+  const id = gamesId ?? 'dplay.join_stalled';
+  if (findings.isExplained(id, [member])) return;
+  const tries = attempts && attempts.count > 1 ? ` It tried ${counted(attempts.count, 'time')}.` : '';
+  findings.raise({
+    id,
+    severity: 'error',
+    players: [member, history.host ?? 'the host'],
+    fails: [steps.of(member).at(waiting.step)],
+    because: `their machine ${waiting.ifLast}`,
+    message: `The join of ${member.label} to ${history.label} stalled: it ${waiting.ifLast}, in the ${duration(waited)} that followed.${tries}`,
+    advice: adviceFor(examination, history, member, waiting),
+    frames: [attempts?.first, waiting.frame],
+    toBeSure: ON_BOTH_MACHINES,
+  });
+}
+
+function recordStages({ steps }: Examination, member: Member): void {
+  const { completed, attempts, waiting, machine } = member;
+  if (completed.size === 0 && !attempts) return;
+  const progress = steps.of(member);
+  for (const [at, stage] of JOIN_STAGES.entries()) {
+    // A later stage shows that the earlier ones worked.
+    const frame = JOIN_STAGES.slice(at).flatMap((each) => completed.get(each) ?? [])[0];
+    if (frame) progress.at(stage).worked(frame);
+  }
+  if (completed.has('join') && machine.isHeard && !waiting && machine.players.length === 0)
+    progress.at('player').notReached('their game created no player before the capture ended');
+}
+
+export function examineJoins(examination: Examination, games: readonly Game[]): void {
+  examination.model.on('ended', (history) => {
+    const gamesId = games.find((game) => game === history.session.game)?.joinStalled;
+    for (const member of history.members) {
+      // After a migration, the host is one who joined.
+      if (member.isHost && !member.attempts) continue;
+      recordStages(examination, member);
+      if (member.refusal) raiseRefusal(examination, history, member, member.refusal);
+      examineStall(examination, history, member, gamesId);
     }
   });
 }

@@ -1,6 +1,8 @@
 import type { Frame } from '../../../core/flow.js';
 import type { Machine, Session } from '../wire/session.js';
+import type { Carrier } from './carrier.js';
 import type { JoinStep } from './join-steps.js';
+import type { Member } from './member.js';
 
 const NO_STEPS: ReadonlyMap<JoinStep, Frame> = new Map();
 
@@ -8,29 +10,31 @@ const NO_STEPS: ReadonlyMap<JoinStep, Frame> = new Map();
 export class SessionHistory {
   /** The capture lacks some of its bytes, so the absence of a message proves nothing. */
   hasGap = false;
-  /** DirectPlay's TCP and UDP ports then play no part. */
-  isOverIpx = false;
   /** The history that first saw this session, if the capture has both sides of a router or a proxy. */
   original: SessionHistory | undefined = undefined;
-  private readonly steps = new WeakMap<Machine, Map<JoinStep, Frame>>();
+  readonly byMachine = new WeakMap<Machine, Member>();
 
   /** `number` counts the capture's sessions from 1. */
   constructor(
     readonly session: Session,
     readonly number: number,
+    readonly carrier: Carrier,
   ) {}
 
   get label(): string {
     return this.session.name === undefined ? `session ${this.number}` : `"${this.session.name}"`;
   }
 
-  /** The steps that a machine has reached, each with the frame in which it first did. */
-  stepsOf(machine: Machine): ReadonlyMap<JoinStep, Frame> {
-    return this.steps.get(machine) ?? NO_STEPS;
+  get members(): Member[] {
+    return this.session.machines.flatMap((machine) => this.byMachine.get(machine) ?? []);
   }
 
-  reach(machine: Machine, step: JoinStep, frame: Frame): void {
-    const steps = this.steps.get(machine) ?? new Map<JoinStep, Frame>();
-    if (!steps.has(step)) this.steps.set(machine, steps.set(step, frame));
+  get host(): Member | undefined {
+    return this.session.host && this.byMachine.get(this.session.host);
+  }
+
+  /** The steps that a machine has reached, each with the frame in which it first did. */
+  stepsOf(machine: Machine): ReadonlyMap<JoinStep, Frame> {
+    return this.byMachine.get(machine)?.reached ?? NO_STEPS;
   }
 }

@@ -1,20 +1,21 @@
 import { extended, type Run, type Tables } from '../../../analysis/clock.js';
 import { Emitter } from '../../../analysis/emitter.js';
 import type { BoundedMap } from '../../../core/bounded-map.js';
-import { type Direction, destinationOf, type Frame, flowKey, reverse, sourceOf } from '../../../core/flow.js';
+import { type Direction, destinationOf, type Flow, type Frame, reverse, sourceOf } from '../../../core/flow.js';
 import type { FrameType } from '../../../core/ipx.js';
 import type { Message } from '../../../core/message.js';
 import { assignedBy } from '../../common/ipx/dosbox.js';
 import { IPX } from '../../common/ipx/layouts.js';
 
-/** One client's attempts to register with DOSBox's IPX server. The two are UDP endpoints. */
+/** The attempts from one address to register with DOSBox's IPX server. Each may come from a new port. */
 export interface Registration {
-  readonly client: string;
-  readonly server: string;
+  readonly toServer: Direction;
   /** Undefined if the capture has only the answer. */
   requests: Run | undefined;
   /** The client's IPX address, and its UDP endpoint as the server sees it. */
   answer: { readonly frame: Frame; readonly address: string; readonly seenAs: string } | undefined;
+  /** The first data between the two, which shows that it was answered. */
+  wentOn: Frame | undefined;
 }
 
 /** A machine that sends native IPX. */
@@ -25,8 +26,8 @@ export interface IpxNode {
 }
 
 interface IpxEvents {
-  requested: [Registration, Frame];
-  registered: [Registration, NonNullable<Registration['answer']>];
+  requested: [client: string, server: string, Frame];
+  registered: [client: string, NonNullable<Registration['answer']>];
   /** A node's first packet in a frame type. */
   frameType: [IpxNode, FrameType, Frame];
   /** A payload that no protocol took. */
@@ -35,15 +36,23 @@ interface IpxEvents {
   registrationEnded: [Registration];
 }
 
+const keyOf = (toServer: Direction): string => `${toServer.src} ${destinationOf(toServer)}`;
+
 /** The IPX network under the games: who registered with which server, and who uses which frame type. */
 export class IpxModel extends Emitter<IpxEvents> {
   /** By IPX address. */
   readonly nodes: BoundedMap<string, IpxNode>;
-  private readonly registrations: BoundedMap<number, Registration>;
+  private readonly registrations: BoundedMap<string, Registration>;
+  /** The latest frame in which each address was registered, with any server. */
+  readonly lastRegistered: BoundedMap<string, Frame>;
+  /** Whether some payload was no known protocol's. */
+  hasGameData = false;
+  private readonly flowsWithData = new WeakSet<Flow>();
 
   constructor(tables: Tables) {
     super();
     this.nodes = tables.create();
+    this.lastRegistered = tables.create();
     this.registrations = tables.create((registration) => this.emit('registrationEnded', registration));
   }
 
@@ -55,18 +64,32 @@ export class IpxModel extends Emitter<IpxEvents> {
     if (ipx.type === 'REGISTER') {
       const registration = this.registrationOf(direction);
       registration.requests = extended(registration.requests, frame);
-      this.emit('requested', registration, frame);
+      this.emit('requested', sourceOf(direction), destinationOf(direction), frame);
     } else if (ipx.type === 'REGISTERED') {
       const registration = this.registrationOf(reverse(direction));
       registration.answer = { frame, ...assignedBy(message) };
-      this.emit('registered', registration, registration.answer);
-    } else if (ipx.data) this.emit('gameData', ends, frame);
+      this.lastRegistered.set(direction.dst, frame);
+      this.emit('registered', destinationOf(direction), registration.answer);
+    } else {
+      this.noteData(direction, frame);
+      this.hasGameData ||= Boolean(ipx.data);
+      if (ipx.data) this.emit('gameData', ends, frame);
+    }
+  }
+
+  private noteData({ flow }: Direction, frame: Frame): void {
+    if (this.flowsWithData.has(flow)) return;
+    this.flowsWithData.add(flow);
+    for (const direction of flow.directions) {
+      const registration = this.registrations.get(keyOf(direction));
+      if (registration) registration.wentOn ??= frame;
+    }
   }
 
   private registrationOf(toServer: Direction): Registration {
-    return this.registrations.obtain(flowKey(toServer.flow), () => ({
-      client: sourceOf(toServer),
-      server: destinationOf(toServer),
+    return this.registrations.obtain(keyOf(toServer), () => ({
+      toServer,
+      wentOn: undefined,
       requests: undefined,
       answer: undefined,
     }));

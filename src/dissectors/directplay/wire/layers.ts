@@ -1,9 +1,11 @@
 import type { Value } from '../../../core/field.js';
 import { layerKind } from '../../../core/layer-kind.js';
 import type { contextFields, playerIds, SystemMessage } from './commands.js';
-import type { sizeAndToken } from './structures.js';
+import type { replyAddress, sizeAndToken } from './structures.js';
 
-export type DplayMessage = Partial<Value<typeof sizeAndToken> & Omit<Value<typeof contextFields>, 'type'>> &
+export type DplayMessage = Partial<
+  Value<typeof sizeAndToken> & Value<typeof replyAddress> & Omit<Value<typeof contextFields>, 'type'>
+> &
   (
     | SystemMessage
     | { type: 'RELIABLE_ACK' | 'RELIABLE_FRAGMENT' }

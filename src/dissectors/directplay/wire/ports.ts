@@ -1,4 +1,4 @@
-const SEARCH_PORT = 47624;
+export const SEARCH_PORT = 47624;
 /** A machine takes the first free port of this range. */
 export const [FIRST_PORT, LAST_PORT] = [2300, 2400];
 

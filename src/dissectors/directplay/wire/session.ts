@@ -39,15 +39,24 @@ export class Machine {
     readonly address: string,
   ) {}
 
-  /** The name of its first player who is still there, or of the last who left, or else its address. */
-  get label(): string {
-    let label: string | undefined;
+  /** That of its first player who is still there, or of the last who left. */
+  get name(): string | undefined {
+    let lastToLeave: string | undefined;
     for (const { name, hasLeft } of this.players) {
       if (name === undefined || name === this.session.game?.placeholderName) continue;
       if (!hasLeft) return name;
-      label = name;
+      lastToLeave = name;
     }
-    return label ?? (this.sharesAddress && this.replyPort ? endpoint(this.address, this.replyPort) : this.address);
+    return lastToLeave;
+  }
+
+  /** Its address, with its port if another machine has that address too. */
+  get location(): string {
+    return this.sharesAddress && this.replyPort ? endpoint(this.address, this.replyPort) : this.address;
+  }
+
+  get label(): string {
+    return this.name ?? this.location;
   }
 
   add(player: Player): void {

@@ -1,7 +1,8 @@
 import type { FindingKinds } from '../../../../analysis/finding-kinds.js';
-import type { Findings } from '../../../../analysis/findings.js';
+import { type Findings, PROVED } from '../../../../analysis/findings.js';
 import type { Frame } from '../../../../core/flow.js';
 import { listed } from '../../../../core/text.js';
+import type { Member } from '../../model/member.js';
 import type { Session } from '../../wire/session.js';
 import type { Lotr2Model } from './model.js';
 import { LOTR2 } from './wire/lotr2.js';
@@ -26,7 +27,7 @@ const HASH_PARTS: Readonly<Record<number, string>> = {
 };
 
 interface Hash {
-  readonly label: string;
+  readonly from: Member;
   readonly hash: string;
   readonly tick: number;
   readonly frame: Frame;
@@ -42,7 +43,7 @@ function whereTheyDiffer(a: string, b: string): string {
 function examineHashes(model: Lotr2Model, findings: Lotr2Findings): void {
   /** For each of the two opcodes, the first hash that was sent for the latest tick. */
   const latest = new WeakMap<Session, Map<string, Hash>>();
-  model.on('order', (order, { session, sender: { label }, frame }) => {
+  model.on('order', (order, { session, from, frame }) => {
     // The clock restarts with each turn, so ticks can be compared only within one.
     if (order.type === 'TURN_RESULT') latest.delete(session);
     if (order.type !== 'TURN_HASH' && order.type !== 'STATE_HASH') return;
@@ -51,15 +52,18 @@ function examineHashes(model: Lotr2Model, findings: Lotr2Findings): void {
     const first = byType.get(order.type);
     const { state_hash: hash, tick } = order;
     if (first?.tick !== tick || frame.time - first.frame.time > SAME_MOMENT_SECONDS)
-      byType.set(order.type, { label, hash, tick, frame });
-    else if (first.hash !== hash && first.label !== label) {
+      byType.set(order.type, { from, hash, tick, frame });
+    else if (first.hash !== hash && first.from !== from) {
       const { turnsPlayed, isSingleBattle } = model.progressOf(session);
       findings.raise({
         id: 'lotr2.desync',
         severity: 'error',
-        players: [first.label, label],
+        players: [first.from, from],
+        fails: [],
+        because: 'their games fell out of step',
+        toBeSure: PROVED,
         detail: turnsPlayed,
-        message: `In ${isSingleBattle ? 'the battle' : `turn ${turnsPlayed + 1}`} the games of ${first.label} and ${label} fell out of step: their hashes differ at tick ${tick} (${first.hash} and ${hash})${whereTheyDiffer(first.hash, hash)}.`,
+        message: `In ${isSingleBattle ? 'the battle' : `turn ${turnsPlayed + 1}`} the games of ${first.from.label} and ${from.label} fell out of step: their hashes differ at tick ${tick} (${first.hash} and ${hash})${whereTheyDiffer(first.hash, hash)}.`,
         advice:
           'Both players must run the same version of the game, with the same data files and no mod that the other lacks. Then reload the last saved game.',
         frames: [first.frame, frame],
@@ -70,13 +74,17 @@ function examineHashes(model: Lotr2Model, findings: Lotr2Findings): void {
 
 export function examineLotr2(model: Lotr2Model, findings: Lotr2Findings): void {
   examineHashes(model, findings);
-  model.on('message', ({ message, sender, frame }) => {
+  model.on('message', ({ message, from, frame }) => {
     const fault = message.expertOf(LOTR2.experts.bad_checksum);
     if (!fault) return;
     findings.raise({
       id: 'lotr2.bad_checksum',
-      players: [sender.label],
-      message: `${sender.label} sends frames with a bad checksum: ${fault}.`,
+      players: [from],
+      mustAct: [from],
+      fails: [],
+      because: `the game discards messages from ${from.label}`,
+      toBeSure: PROVED,
+      message: `${from.label} sends frames with a bad checksum: ${fault}.`,
       advice:
         "TCP does not damage data, so that player's game is modified or is another program. Use an unmodified copy.",
       frames: [frame],

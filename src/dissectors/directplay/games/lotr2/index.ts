@@ -1,6 +1,6 @@
 import { defineGame } from '../../game.js';
 import { examineLotr2, LOTR2_FINDINGS } from './findings.js';
-import { LOBBY_STEPS, Lotr2Model } from './model.js';
+import { Lotr2Model } from './model.js';
 import { MESSAGE_QUESTIONS } from './questions/messages.js';
 import { SESSION_QUESTIONS } from './questions/session.js';
 import { UNSETTLEABLE } from './questions/untested.js';
@@ -14,7 +14,7 @@ export const LORDS_OF_THE_REALM_2 = defineGame({
   createDecoder: () => new Lotr2Decoder(),
   looksLikeMessage,
   findings: LOTR2_FINDINGS,
-  join: { steps: Object.values(LOBBY_STEPS), stalled: 'lotr2.join_stalled' },
+  joinStalled: 'lotr2.join_stalled',
   questions: [...MESSAGE_QUESTIONS, ...SESSION_QUESTIONS, ...UNSETTLEABLE],
   createModel: (directPlay) => new Lotr2Model(directPlay),
   narrate: narrateLotr2,

@@ -15,8 +15,10 @@ import { isRepeat, LOTR2, type Lotr2Message } from './wire/lotr2.js';
 
 /** The game's part of a join, in order. */
 export const LOBBY_STEPS = {
-  firstMessage: { name: 'first frame', ifLast: 'sent JOIN, and the host never sent WELCOME' },
-  welcomed: { name: 'welcomed' },
+  due: { name: 'entry due', awaits: { step: 'lobby', ifLast: 'created its player, and never entered the lobby' } },
+  firstMessage: { name: 'first frame' },
+  asked: { name: 'entry requested', awaits: { step: 'lobby', ifLast: 'sent JOIN, and the host never sent WELCOME' } },
+  welcomed: { name: 'welcomed', completes: 'lobby' },
 } as const satisfies Record<string, JoinStep>;
 
 /** One of the game's messages as bytes, so that a claim about the format is not tested on our own decoding. */
@@ -107,6 +109,7 @@ export class Lotr2Model extends Emitter<Lotr2Events> {
     // A session is first described when someone finds it, which is in the lobby.
     if (descriptionIn(dplay) && !this.progressOf(session).isDescribed)
       Object.assign(this.progressOf(session), { isDescribed: true, isInLobby: true });
+    if (dplay.type === 'CREATE_PLAYER' && seen.to.isHost) seen.from.reach(LOBBY_STEPS.due, message);
     if (part && dplay.type === 'PLAYER_MESSAGE')
       this.receiveOwn(seen, part, dplay.from_player ?? 0, dplay.to_player ?? 0);
     if (part?.type === 'JOIN_REFUSED') this.directPlay.refuse(seen);
@@ -122,7 +125,7 @@ export class Lotr2Model extends Emitter<Lotr2Events> {
       isContinuous: flow.opener !== undefined && !history.hasGap,
     }));
     if (message.missing > 0) return;
-    history.reach(sender, LOBBY_STEPS.firstMessage, frame);
+    if (!seen.from.reached.has(LOBBY_STEPS.firstMessage)) seen.from.reach(LOBBY_STEPS.firstMessage, message);
     this.emit('rawMessage', {
       history,
       session,
@@ -139,13 +142,16 @@ export class Lotr2Model extends Emitter<Lotr2Events> {
     stream.isContinuous = true;
     const order = message.fieldsOf(LOTR2);
     if (!order?.checksum_ok || isRepeat(order)) return;
-    this.follow(order, seen, to);
+    this.follow(order, seen);
     this.emit('order', order, seen);
   }
 
-  private follow(order: Lotr2Message, { history, session, frame }: SessionMessage, to: number): void {
-    const newcomer = order.type === 'WELCOME' ? session.announcedPlayer(to)?.machine : undefined;
-    if (newcomer) history.reach(newcomer, LOBBY_STEPS.welcomed, frame);
+  private follow(order: Lotr2Message, { session, message, from, to }: SessionMessage): void {
+    // A newcomer sends nothing else until it is welcomed, so anything else shows that it was.
+    if (order.type === 'JOIN' && to.isHost) from.reach(LOBBY_STEPS.asked, message);
+    else if (order.type !== 'JOIN' && from.waiting?.step === 'lobby') from.reach(LOBBY_STEPS.welcomed, message);
+    if (order.type === 'WELCOME') to.reach(LOBBY_STEPS.welcomed, message);
+    else if (order.type === 'LEAVE') from.left ??= message.frame;
     else if (order.type === 'ROSTER_HEARTBEAT') this.progressOf(session).isInLobby = true;
     else if (order.type === 'GAME_TYPE') this.progressOf(session).isSingleBattle = order.game_type !== 0;
     else if (order.type === 'START_GAME' || order.type === 'TICK') this.progressOf(session).isInLobby = false;

@@ -2,17 +2,18 @@ import type { Story } from '../../../../analysis/story.js';
 import { counted } from '../../../../core/text.js';
 import { TOLD_ONCE } from '../../story.js';
 import type { Lotr2Model } from './model.js';
-import { IDENTITY } from './wire/identity.js';
 
 export function narrateLotr2(model: Lotr2Model, story: Story): void {
-  model.on('order', (order, { session, sender: { label }, frame }) => {
+  model.on('order', (order, { session, from, frame }) => {
+    if (order.type === 'TICK') {
+      story.tell(frame, 'the game clocks run', { recurring: true, routine: true });
+      return;
+    }
+    const { label } = from;
     // The game also issues END_TURN twice.
     const tell = (text: string, routine = false): void => story.tell(frame, text, { ...TOLD_ONCE, routine });
-    const worked = (step: string): void => story.worked(`${IDENTITY.title}: ${step}`, frame);
     const { turnsPlayed } = model.progressOf(session);
-    if (order.type === 'TICK') story.tell(frame, 'the game clocks run', { recurring: true, routine: true });
-    else if (order.type === 'JOIN') tell(`${label} enters the lobby`);
-    else if (order.type === 'WELCOME') worked('entering the lobby');
+    if (order.type === 'JOIN') tell(`${label} enters the lobby`);
     else if (order.type === 'CHOOSE_SHIELD') tell(`${label} chooses shield ${order.shield}`, true);
     else if (order.type === 'CHAT') tell(`${label}: ${order.text}`);
     else if (order.type === 'LETTER') tell(`${label} sends a letter: ${order.text}`);
@@ -24,10 +25,8 @@ export function narrateLotr2(model: Lotr2Model, story: Story): void {
     else if (order.type === 'START_GAME') {
       const players = session.hasPlayerList ? session.playersPresent : session.machines.length;
       tell(`${label} starts the game, with ${counted(players, 'player')}`);
-      worked('starting the game');
     } else if (order.type === 'TURN_RESULT') {
       tell(order.proceed ? `turn ${turnsPlayed} is over` : `turn ${turnsPlayed + 1} is played again`);
-      if (order.proceed) worked('finishing a turn in agreement');
     }
   });
 }
