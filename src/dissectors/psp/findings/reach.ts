@@ -18,6 +18,8 @@ function isProbe({ model }: Setup, { connection, kind, tries, gotThrough }: Fail
 function examineRelayFailure({ model, findings, steps }: Setup, failure: FailedAttempts): void {
   const { connection, kind, tries, answer, gotThrough } = failure;
   const { address, server, serverAddress } = connection;
+  // With no player known at that address, only the port suggests a game.
+  if (!model.roster.seenAt(address)) return;
   const player = model.roster.withAddress(address);
   failure.who = player;
   if (gotThrough || model.hasUsedRelay(player)) {
