@@ -67,6 +67,8 @@ describe('scrub keeps the messages', () => {
         ),
       ].map(([, text]) => text),
     );
+    // The server's own fixed words, which a diagnosis needs.
+    personal.delete('PROMETHEUS HUB IS SHUTTING DOWN!');
     expectNone(bytes, ...personal);
     expectNone(
       JSON.stringify(await revealed(bytes)),

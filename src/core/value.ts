@@ -37,6 +37,8 @@ export interface ValueTraits {
   readonly explain?: (value: never) => string | undefined;
   /** Text, bytes and JSON are `unknown` without it. */
   readonly privacy?: Privacy;
+  /** A program's own fixed words in a personal field. They identify nobody, so `scrub` keeps them. */
+  readonly stockTexts?: readonly string[];
   /** How the value is written on the wire, so that what replaces it still parses. */
   readonly encoding?: 'url' | 'xml' | 'varint';
   /** Where a member's name lies, if no declaration knows it. An object may be a table whose keys are people. */

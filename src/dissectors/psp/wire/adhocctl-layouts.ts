@@ -8,7 +8,11 @@ export const ADHOCCTL_PORT = 27312;
 
 const nickname = playerName(text(128));
 const group = harmless(text(8));
-const line = chat(text(64));
+/** A diagnosis needs the notices with which PRO and PPSSPP's built-in server stop. */
+const line = {
+  ...chat(text(64)),
+  stockTexts: ['PROMETHEUS HUB IS SHUTTING DOWN!', 'ADHOC SERVER HUB IS SHUTTING DOWN!'],
+};
 /** A relay-only server puts a counter where the address would be. */
 const address = views({ ip: ipv4, peer_id: u32 });
 const header = <D extends 'c2s' | 's2c'>(direction: D) => ({

@@ -52,7 +52,8 @@ export class PersonalFields {
       into.set(identities.macBytes(source.bytes, start), start);
     else if (traits.kind === 'ip' && end - start === IPV4_SIZE)
       into.set(identities.addressBytes(formatIpv4(source.bytes, start)), start);
-    else if (identities.kept.has(kind)) keepAsAsked(span, into);
+    else if (identities.kept.has(kind) || traits.stockTexts?.some((text) => text === span.value))
+      keepAsAsked(span, into);
     else if (traits.kind === 'guid') this.replaceGuid(span, into);
     else replaceValue(span, into, (original, length) => this.standIn(kind, original, length));
   }
