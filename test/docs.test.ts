@@ -68,6 +68,7 @@ test('the example family decodes, diagnoses and answers its question', async () 
   const { summary, diagnosis } = analysis.finish(engine.finish());
   expect(summary.timeline[0].text).toBe('Ann says hello');
   expect(diagnosis.findings.map(({ id }) => id)).toEqual(['pong.table_full']);
+  expect(diagnosis.headline).toBe('192.0.2.1 could not join the table: it is full.');
   expect(inquiry.results()).toMatchObject([{ id: 'pong.height', verdict: 'confirmed', cases: 1 }]);
 });
 

@@ -26,7 +26,6 @@ describe.each(TABLE)('%s', (id, { raises, nearMiss, as: [severity, certainty, ..
     if (severity !== 'note') expect(faults[0].id, 'the likeliest root cause').toBe(after ?? id);
   });
 
-  if (nearMiss)
     test('is not raised by a near miss', async () => {
       const { diagnosis, faults, totals } = await read(nearMiss);
       expect(totals.messages).toBeGreaterThan(0);

@@ -26,12 +26,15 @@ async function expectTables(page, ...tables) {
   await expect(text).toMatchFileSnapshot(path);
 }
 
-test('the manual lists the declared findings, the likeliest root cause first', async () => {
+test('the manual lists the declared steps and findings, the likeliest root cause first', async () => {
   const kinds = findingKindsOf(FAMILIES);
-  await expectTables('findings.md', [
-    ['Id', 'Rank', 'Means'],
-    likeliestFirst(kinds).map((id) => [`\`${id}\``, kinds[id].rank, kinds[id].meaning]),
-  ]);
+  const stepsOf = ({ steps }) =>
+    Object.entries(steps).map(([id, { isOptional }]) => (isOptional ? `(\`${id}\`)` : `\`${id}\``));
+  await expectTables(
+    'findings.md',
+    [['Family', 'Steps'], FAMILIES.map((family) => [family.title, stepsOf(family).join(', ')])],
+    [['Id', 'Rank', 'Means'], likeliestFirst(kinds).map((id) => [`\`${id}\``, kinds[id].rank, kinds[id].meaning])],
+  );
 });
 
 test('the manual lists the declared questions', async () => {

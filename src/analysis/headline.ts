@@ -28,7 +28,7 @@ function failure(fault: Fault, step: Step): string {
   );
 }
 
-function uncertainty(steps: readonly JudgedStep[], hint: string | undefined): string {
+function uncertainty(steps: readonly JudgedStep[], hint: string | undefined, trouble: string | undefined): string {
   const worked = steps.filter(({ row }) => row.state === 'worked');
   const furthest = worked.filter(({ kind }) => !kind.isOptional).at(-1) ?? worked.at(-1);
   const ahead = steps.filter(
@@ -41,7 +41,7 @@ function uncertainty(steps: readonly JudgedStep[], hint: string | undefined): st
     return `This capture cannot tell whether anyone played${hint ? `, since ${hint}` : ''}; ${advice}.`;
   }
   const same = worked.filter(({ row }) => row.family === furthest.row.family && row.step === furthest.row.step);
-  const shown = `${namesIn(same)} ${furthest.kind.done}`;
+  const shown = `${namesIn(same)} ${furthest.kind.done}${trouble ? ` (though ${trouble})` : ''}`;
   if (!next) return `${shown}, but this capture shows no play; capture while they play.`;
   const { state, detail } = next.row;
   return state === 'not_reached'
@@ -55,7 +55,8 @@ export function headlineOf(outcome: Outcome, steps: readonly JudgedStep[], fault
     const step = firstStepOf(fault);
     if (step) return failure(fault, step);
   }
-  if (outcome !== 'played') return uncertainty(steps, faults.find(({ first }) => first.because)?.first.because);
-  const trouble = faults.find((fault) => isFault(fault) && fault.first.because)?.first.because;
+  const withCause = faults.filter(({ first }) => first.because);
+  const trouble = withCause.find(isFault)?.first.because;
+  if (outcome !== 'played') return uncertainty(steps, withCause[0]?.first.because, trouble);
   return `${namesIn(steps.filter(hasPlayed))} played${trouble ? `, though ${trouble}` : ''}.`;
 }

@@ -1,6 +1,10 @@
 import { askFor, lookUp } from '../support/lookups.js';
 import { ANN, BOB, gather, SERVER } from '../support/psp.js';
+import { body, EVE, logIn, refusal, request } from '../support/shadnet.js';
+import { idle } from '../support/shadnet-sessions.js';
 import { ACK, RST, SYN, Wire } from '../support/wire.js';
+
+const [JOIN_ROOM, ROOM_MISSING] = [102, 14];
 
 /** Ann's SYN at each of these pauses. Bob's login shows that the server is a game's. */
 function connecting(...pauses) {
@@ -15,7 +19,21 @@ function session() {
   return wire;
 }
 
+/** No rule knows what this error means for a join. */
+function refusedJoin(secondsAfter) {
+  const { wire, client, server } = logIn(new Wire(), EVE);
+  client.send(request(JOIN_ROOM, 2, body({ 1: 7 })));
+  server.send(refusal(JOIN_ROOM, 2, ROOM_MISSING));
+  return idle(wire, secondsAfter);
+}
+
 export default {
+  'session.step_failed': {
+    raises: () => refusedJoin(10),
+    as: ['warning', 'suggested', 'Eve'],
+    says: /could not get into a room: the server answered ROOM_MISSING/,
+    nearMiss: () => refusedJoin(1),
+  },
   'dns.name_unresolved': {
     raises: () => lookUp(new Wire(), 'adhoc.example'),
     as: ['note', 'suggested'],
