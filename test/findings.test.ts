@@ -26,9 +26,9 @@ describe.each(TABLE)('%s', (id, { raises, nearMiss, as: [severity, certainty, ..
     if (severity !== 'note') expect(faults[0].id, 'the likeliest root cause').toBe(after ?? id);
   });
 
-    test('is not raised by a near miss', async () => {
-      const { diagnosis, faults, totals } = await read(nearMiss);
-      expect(totals.messages).toBeGreaterThan(0);
-      expect((severity === 'note' ? diagnosis.findings : faults).map((each) => each.id)).not.toContain(id);
-    });
+  test('is not raised by a near miss', async () => {
+    const { diagnosis, faults, totals } = await read(nearMiss);
+    expect(totals.messages).toBeGreaterThan(0);
+    expect((severity === 'note' ? diagnosis.findings : faults).map((each) => each.id)).not.toContain(id);
+  });
 });

@@ -73,7 +73,7 @@ export class Analysis {
     const model = new Model(families);
     this.model = model;
     this.story = new Chronicle(model.tables);
-    this.steps = new Map(families.map((family) => [family, new Steps(family.steps ?? {}, model.tables)]));
+    this.steps = new Map(families.map((family) => [family, new Steps(family.steps, model.tables)]));
     this.findings = new Findings(findingKindsOf(families));
     for (const family of families) family.narrate(model.of(family), this.story.storyOf(family.key));
     narrateConnections(model, this.story);

@@ -5,7 +5,7 @@ import { boundRows, capNotices } from './caps.js';
 import { type Contents, headlineOfContents } from './contents.js';
 import type { Family } from './family.js';
 import type { FindingKinds } from './finding-kinds.js';
-import { type Fault, type Finding, type Findings, isFault, MOST_OF_ONE_KIND } from './findings.js';
+import { type Fault, type Finding, type Findings, isFault, MOST_OF_ONE_KIND, PROVED } from './findings.js';
 import { firstStepOf, headlineOf, type Outcome, outcomeOf } from './headline.js';
 import { labelsOf } from './people.js';
 import { sentence } from './sentence.js';
@@ -67,7 +67,7 @@ function toFinding(fault: Fault, consequences: readonly Fault[] = []): Finding {
     players: labelsOf(fault.players),
     ...(mustAct && { who_must_act: labelsOf(mustAct) }),
     ...(step && { step }),
-    ...(typeof toBeSure === 'string' ? { certainty: 'suggested', to_be_sure: toBeSure } : { certainty: 'proved' }),
+    ...(toBeSure === PROVED ? { certainty: 'proved' } : { certainty: 'suggested', to_be_sure: toBeSure }),
     count: fault.count,
     ...(consequences.length > 0 && { consequences: consequences.map((each) => toFinding(each)) }),
   };

@@ -43,7 +43,7 @@ export interface Family<
   readonly protocols: readonly Protocols[];
   readonly services: readonly Service[];
   /** The steps that lead to play, in order. */
-  readonly steps?: StepKinds<StepId>;
+  readonly steps: StepKinds<StepId>;
   readonly findings: FindingKinds<FindingId>;
   readonly questions: readonly Question<Model>[];
   createModel(context: AnalysisContext): Model;

@@ -35,7 +35,7 @@ export interface Observation<Id extends string> {
   readonly players: readonly Who[];
   readonly mustAct?: readonly Who[];
   /** The steps that it makes fail. None for a note, or for trouble that players can play through. */
-  readonly fails?: readonly Step[];
+  readonly fails: readonly Step[];
   /** The cause as a short clause without a capital, for the headline: "their port offsets differ". */
   readonly because?: string;
   /** A whole sentence, where "NAMES could not STEP: BECAUSE" would not be true or clear. */
@@ -44,7 +44,7 @@ export interface Observation<Id extends string> {
   readonly advice: string;
   readonly frames: readonly (Pick<Frame, 'number'> | undefined)[];
   /** What to capture to be sure of the cause. */
-  readonly toBeSure?: string | typeof PROVED | undefined;
+  readonly toBeSure: string | typeof PROVED;
   /** Tells two faults of one id apart. Those with the same detail, and the same players who must act, are one. */
   readonly detail?: string | number;
   /** How many times this stands for. */
@@ -86,7 +86,7 @@ export class Findings<Id extends string = string> {
   }
 
   raise(observation: Observation<Id>): void {
-    const { id, severity = 'warning', players, mustAct = players, fails = [], detail = '', count = 1 } = observation;
+    const { id, severity = 'warning', players, mustAct = players, fails, detail = '', count = 1 } = observation;
     const ofThisKind = this.byId.get(id) ?? new Map<string, Fault>();
     this.byId.set(id, ofThisKind);
     const key = `${labelsOf(mustAct).sort().join('\n')}\n${detail}`;
@@ -109,16 +109,6 @@ export class Findings<Id extends string = string> {
     }
     if (severity !== 'note' && fault.fails.size < LIMITS.analysisEntries)
       for (const step of fails) fault.fails.add(step);
-  }
-
-  /** Makes a finding a note, since the player got past it later. */
-  resolve(id: Id, player: Who): void {
-    const [label] = labelsOf([player]);
-    for (const fault of this.byId.get(id)?.values() ?? []) {
-      if (labelsOf(fault.players)[0] !== label) continue;
-      fault.severity = 'note';
-      fault.fails.clear();
-    }
   }
 
   /** Whether a warning that ranks above `id` already names one of these players. */

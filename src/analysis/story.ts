@@ -43,7 +43,7 @@ const MOST_EVENTS = 5000;
 const MOST_NAMES = 32;
 const FOLDED_WITHIN_EVENTS = 3;
 
-export type Timeline = Pick<Chronicle, 'tell' | 'worked'>;
+export type Timeline = Pick<Chronicle, 'tell'>;
 
 /** One family's part in the summary. Its keys need to be unique only within the family. */
 export interface Story extends Timeline, Pick<Chronicle, 'enter'> {
@@ -79,7 +79,6 @@ export class Chronicle {
       has: (key) => this.byId.get(`${family} ${key}`) !== undefined,
       enter: this.enter.bind(this),
       tell: this.tell.bind(this),
-      worked: this.worked.bind(this),
     };
   }
 
@@ -124,6 +123,4 @@ export class Chronicle {
       this.latest.set(text, { event: told, index: this.timeline.push(told) });
     }
   }
-
-  worked(_step: string, _frame: Frame): void {}
 }
