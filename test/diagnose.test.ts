@@ -9,7 +9,7 @@ describe('diagnose', () => {
   test('silence seen from one side is only suggested, and says what to capture', async () => {
     const { diagnosis } = await analyse(psp['relay.member_silent'].raises());
     expect(diagnosis.findings[0]).toMatchObject({ certainty: 'suggested', to_be_sure: expect.stringContaining('Bob') });
-    expect(diagnosis.view).toContain(`one machine, ${ANN.ip}`);
+    expect(diagnosis.view).toContain(`only the traffic between Ann's machine (${ANN.ip}) and the server`);
   });
 
   test.each(['psp-p2p', 'psp-relay-midstream', 'http-summon-cross-map', 'lotr2-constructed'])(
