@@ -2,70 +2,94 @@ import type { Evidence } from '../../../analysis/questions/evidence.js';
 import {
   checkLimit,
   everyCase,
-  everyCaseOnce,
+  judged,
   limited,
   onlyRefutable,
   Periods,
   periodic,
   spread,
 } from '../../../analysis/questions/measures.js';
+import { nothingMissed } from '../../../analysis/questions/premises.js';
 import type { Question } from '../../../analysis/questions/question.js';
-import type { Frame } from '../../../core/flow.js';
-import { counted, listed } from '../../../core/text.js';
-import type { Datagram, PspModel } from '../model/model.js';
-import type { Dialect, MatchingMessage } from '../wire/matching-layouts.js';
+import type { Direction, Frame } from '../../../core/flow.js';
+import { duration, listed } from '../../../core/text.js';
+import type { PspModel } from '../model/model.js';
+import { ACCEPT, type Dialect, HELLO } from '../wire/matching-layouts.js';
 import { OPEN } from '../wire/relay-layouts.js';
+import { layoutHolds, watchLayout } from './matching-layout.js';
+import { MOST_MEMBERS, onMatching, seriesKey } from './matching-packets.js';
 
 const OPEN_A_LOBBY =
   "Record from before the game's lobby opens, while one player hosts and two others join, for half a minute.";
 
-/** A datagram with table keys: `key` for its sender and receiver, `back` for the opposite direction. */
-export interface Between {
-  readonly key: string;
-  readonly back: string;
-  readonly frame: Frame;
-  readonly datagram: Datagram;
+/** What PPSSPP adds to the game's retry time. The aemu plugin adds 1.5 s. */
+const GRACE_SECONDS = 0.5;
+const ACCEPT_DUE_SECONDS = 2;
+
+/** What one player has sent to another. */
+interface Sent {
+  direction: Direction | undefined;
+  lastPing?: Frame | undefined;
+  /** Loss only lengthens a gap, so this is no more than the keep-alive interval. */
+  shortestGap?: number;
+  hasParted: boolean;
 }
 
-/** Each matching packet once: a relay's own capture shows it on its way in and on its way out. */
-export function onMatching<D extends Dialect>(
-  model: PspModel,
-  dialect: D | undefined,
-  handler: (m: MatchingMessage & { dialect: D }, between: Between) => unknown,
-): void {
-  model.on('datagram', (datagram) => {
-    const { matching, from, to, isEcho, message } = datagram;
-    if (!matching || (dialect ?? matching.dialect) !== matching.dialect || isEcho) return;
-    handler(matching as MatchingMessage & { dialect: D }, {
-      key: `${from.mac} ${to.mac}`,
-      back: `${to.mac} ${from.mac}`,
-      frame: message.frame,
-      datagram,
-    });
+/** The game's retry time is at least one keep-alive interval, so only a DEATH that comes sooner can refute it. */
+function watchTimeout(model: PspModel, evidence: Evidence): void {
+  // A DEATH names its player by MAC.
+  const sent = model.tables.create<string, Sent>();
+  onMatching(model, 'aemu', (m, { frame, direction, datagram: { from, to } }) => {
+    const own = sent.obtain(`${from.mac} ${to.mac}`, () => ({ direction, hasParted: false }));
+    own.direction = direction;
+    if (m.type === 'PING') {
+      if (own.lastPing) own.shortestGap = Math.min(own.shortestGap ?? Infinity, frame.time - own.lastPing.time);
+      own.lastPing = frame;
+    } else if (m.type === 'CANCEL' || m.type === 'BYE') own.hasParted = true;
+    else if (m.type === 'JOIN' || m.type === 'ACCEPT') own.hasParted = false;
+    if (m.type !== 'DEATH') return;
+    const [guest, host] = [sent.get(`${m.mac} ${from.mac}`), sent.get(`${from.mac} ${m.mac}`)];
+    if (!guest?.lastPing || guest.shortestGap === undefined) return;
+    const { lastPing, shortestGap } = guest;
+    // Each other guest is told of the same death.
+    guest.lastPing = undefined;
+    if (guest.hasParted || host?.hasParted) {
+      evidence.setAside(frame, 'the guest left or was removed, and did not time out', false);
+      return;
+    }
+    const silence = frame.time - lastPing.time;
+    evidence
+      .check(
+        silence >= 0.9 * (shortestGap + GRACE_SECONDS),
+        frame,
+        `DEATH came ${duration(silence)} after the last PING, which is less than one keep-alive interval plus 500 ms`,
+        nothingMissed(guest.direction, lastPing, frame),
+        nothingMissed(host?.direction, lastPing, frame),
+      )
+      .measure(silence);
   });
 }
 
-/** Every datagram on a port after the packet that showed it to be a lobby's, whether or not it could be decoded. */
-export function watchLayout(model: PspModel, evidence: Evidence, dialect: Dialect): void {
-  const ports = model.tables.create<string, { readonly dialect: Dialect; hasEnded: boolean }>();
-  model.on('datagram', ({ matching, from, to, route, message }) => {
-    const key = `${[from.mac, to.mac].sort().join(' ')} ${route.dst_port}`;
-    const port = ports.get(key);
-    if (message.missing > 0) return;
-    // A game may reuse the port once the lobby is over.
-    if (port?.dialect === dialect && (matching ? matching.dialect === dialect : !port.hasEnded)) {
-      evidence.check(
-        matching !== undefined && !message.expert,
-        message.frame,
-        `a datagram of ${counted(route.length ?? 0, 'byte')} on the lobby's port does not fit`,
-      );
-      if (matching) evidence.count(message.frame, matching.type);
-    }
-    if (matching)
-      ports.set(key, {
-        dialect: matching.dialect,
-        hasEnded: matching.type === 'BYE' || (port?.hasEnded === true && matching.type !== 'HELLO'),
-      });
+/** A JOIN may go unanswered for other reasons, so that alone confirms nothing. */
+function watchDialects(model: PspModel, evidence: Evidence): void {
+  const spoken = model.tables.create<string, Dialect>();
+  const joins = model.tables.create<string, { frame: Frame; dialect: Dialect; isOverdue: boolean }>(
+    ({ frame, isOverdue }) =>
+      isOverdue
+        ? evidence.check(true, frame)
+        : evidence.setAside(frame, 'the host was not heard for long after it', false),
+  );
+  onMatching(model, undefined, ({ type, dialect }, { key, back, frame }) => {
+    if (type === 'JOIN' && (spoken.get(back) ?? dialect) === dialect) joins.delete(key);
+    else if (type === 'JOIN') joins.obtain(key, () => ({ frame, dialect, isOverdue: false }));
+    spoken.set(key, dialect);
+    const join = joins.get(back);
+    if (!join) return;
+    join.isOverdue = frame.time - join.frame.time > ACCEPT_DUE_SECONDS;
+    if (type !== 'ACCEPT') return;
+    // A host that answers in the guest's dialect speaks both.
+    if (dialect !== join.dialect) evidence.check(false, [join.frame, frame], 'a join was accepted across the dialects');
+    joins.delete(back);
   });
 }
 
@@ -73,7 +97,7 @@ const aemuPeriod =
   (type: string): Question<PspModel>['watch'] =>
   (model, evidence) => {
     const periods = new Periods(model.tables, evidence);
-    onMatching(model, 'aemu', (m, { key, frame }) => m.type === type && periods.tick(key, frame));
+    onMatching(model, 'aemu', (m, between) => m.type === type && periods.tick(seriesKey(between), between.frame));
   };
 
 const GAMES_SAID_TO_USE_IT = new Map(
@@ -84,6 +108,9 @@ const GAMES_SAID_TO_USE_IT = new Map(
     'GTA: Vice City Stories': 'ULUS10160 ULES00502 ULES00503 ULJM05297',
   }).flatMap(([title, codes]) => codes.split(' ').map((code) => [code, title] as const)),
 );
+
+const unseenGames = (evidence: Evidence): string[] =>
+  [...new Set(GAMES_SAID_TO_USE_IT.values())].filter((title) => !evidence.column(0).includes(title));
 
 export const MATCHING_QUESTIONS: readonly Question<PspModel>[] = [
   {
@@ -99,11 +126,15 @@ export const MATCHING_QUESTIONS: readonly Question<PspModel>[] = [
         if (type === 'JOIN') asked.set(key, true);
         const code = [from.product, to.product].find((product) => GAMES_SAID_TO_USE_IT.has(product ?? ''));
         if (type !== 'ACCEPT' || !asked.get(back) || !code) return;
-        evidence.count(frame, GAMES_SAID_TO_USE_IT.get(code) ?? '', code);
-        evidence.check(true, frame);
+        asked.delete(back);
+        evidence.check(true, frame).count(frame, GAMES_SAID_TO_USE_IT.get(code) ?? '', code);
       });
     },
-    judge: everyCase((evidence) => `true of ${listed(evidence.column(0))}; this says nothing of any other`),
+    judge: judged(
+      (evidence) => (unseenGames(evidence).length === 0 ? 'confirmed' : 'consistent'),
+      (evidence) =>
+        `a lobby was joined under the product code of ${listed(evidence.column(0))}${unseenGames(evidence).length > 0 ? `; not seen: ${listed(unseenGames(evidence))}` : ''}`,
+    ),
   },
   {
     id: 'matching.max_members',
@@ -113,9 +144,9 @@ export const MATCHING_QUESTIONS: readonly Question<PspModel>[] = [
     watch: (model, evidence) =>
       onMatching(model, undefined, (m, { frame }) => {
         if ('siblings' in m || 'members' in m)
-          checkLimit(evidence, 'siblings' in m ? m.siblings.length + 2 : m.members.length, 16, frame);
+          checkLimit(evidence, 'siblings' in m ? m.siblings.length + 2 : m.members.length, MOST_MEMBERS, frame);
       }),
-    judge: limited(16, 'member', false),
+    judge: limited(MOST_MEMBERS, 'member', false),
   },
   {
     id: 'matching.aemu_layout',
@@ -125,7 +156,7 @@ export const MATCHING_QUESTIONS: readonly Question<PspModel>[] = [
     needs: OPEN_A_LOBBY,
     columns: ['type'],
     watch: (model, evidence) => watchLayout(model, evidence, 'aemu'),
-    judge: everyCaseOnce((evidence) => evidence.column(0).some((type) => type !== 'PING' && type !== 'BYE')),
+    judge: layoutHolds,
   },
   {
     id: 'matching.aemu_ping',
@@ -148,17 +179,7 @@ export const MATCHING_QUESTIONS: readonly Question<PspModel>[] = [
     status: 'stated',
     claim: "A peer is dropped after the game's retry time, plus 500 ms, without a PING.",
     needs: "With three players in a lobby, pull one guest's network cable, and record for a minute more.",
-    watch(model, evidence) {
-      const lastPing = model.tables.create<string, Frame>();
-      onMatching(model, 'aemu', (m, { key, frame, datagram }) => {
-        if (m.type === 'PING') lastPing.set(key, frame);
-        else if (m.type === 'CANCEL' || m.type === 'BYE') lastPing.delete(key);
-        const silentSince = m.type === 'DEATH' ? lastPing.get(`${m.mac} ${datagram.from.mac}`) : undefined;
-        if (!silentSince) return;
-        evidence.measure(frame.time - silentSince.time);
-        evidence.check(true, frame);
-      });
-    },
+    watch: watchTimeout,
     judge: onlyRefutable(
       (evidence) => `DEATH came ${spread(evidence)} after the last PING; the game's own arguments are not on the wire`,
     ),
@@ -168,31 +189,24 @@ export const MATCHING_QUESTIONS: readonly Question<PspModel>[] = [
     status: 'stated',
     claim: "A player who speaks Sony's dialect cannot join one who speaks aemu's.",
     needs: "Put a player on the firmware's module and one on PPSSPP in one lobby, and have one try to join the other.",
-    watch(model, evidence) {
-      const spoken = model.tables.create<string, Dialect>();
-      const joins = model.tables.create<string, { frame: Frame; isAccepted: boolean }>(({ frame, isAccepted }) => {
-        if (isAccepted || model.clock.since(frame) > 2)
-          evidence.check(!isAccepted, frame, 'a join was accepted across the dialects');
-      });
-      onMatching(model, undefined, ({ type, dialect }, { key, back, frame }) => {
-        if (type === 'JOIN' && (spoken.get(back) ?? dialect) !== dialect)
-          joins.obtain(key, () => ({ frame, isAccepted: false }));
-        if (type === 'ACCEPT') Object.assign(joins.get(back) ?? {}, { isAccepted: true });
-        spoken.set(key, dialect);
-      });
-    },
-    judge: everyCase(),
+    watch: watchDialects,
+    judge: onlyRefutable(() => 'no ACCEPT was seen, although the host was still heard'),
   },
   {
     id: 'matching.relay_reliable',
     status: 'stated',
     claim: 'Through the relay, matching goes over a reliable socket.',
     needs: 'Record a lobby from before it opens, with the relay set to ENet.',
-    watch: (model, evidence) =>
-      onMatching(model, undefined, (_, { frame, datagram: { socket } }) => {
-        if (socket?.connection.transport === 'udp')
-          evidence.check(socket.type !== OPEN.PDP_UNRELIABLE, frame, 'its socket was opened as unreliable');
-      }),
-    judge: everyCase(),
+    watch(model, evidence) {
+      const judgedSockets = new WeakSet<object>();
+      onMatching(model, undefined, ({ opcode }, { frame, datagram: { socket, path } }) => {
+        // Only these packets show that a socket is a lobby's, and only the sender's.
+        if (opcode < HELLO || opcode > ACCEPT || path !== 'to relay') return;
+        if (socket?.connection.transport !== 'udp' || judgedSockets.has(socket)) return;
+        judgedSockets.add(socket);
+        evidence.check(socket.type !== OPEN.PDP_UNRELIABLE, frame, "a lobby's socket was opened as unreliable");
+      });
+    },
+    judge: everyCase(() => 'each lobby socket on ENet was opened as reliable'),
   },
 ];
