@@ -1,60 +1,59 @@
+import type { Connection } from '../../../analysis/connections.js';
 import type { Evidence } from '../../../analysis/questions/evidence.js';
 import {
   checkLimit,
-  checkTimeout,
   everyCase,
   judged,
-  limited,
   onlyRefutable,
   Periods,
   periodic,
   spread,
+  timed,
 } from '../../../analysis/questions/measures.js';
 import type { Question } from '../../../analysis/questions/question.js';
-import type { Frame } from '../../../core/flow.js';
+import { type Frame, reverse } from '../../../core/flow.js';
 import { counted, duration, listed } from '../../../core/text.js';
 import type { Client } from '../model/entities.js';
 import type { PspModel } from '../model/model.js';
 import { ADHOC_SERVER } from '../services.js';
 import { ADHOCCTL, ADHOCCTL_PORT, isRelayId } from '../wire/adhocctl-layouts.js';
+import { watchIdleTimeout, watchPerAddress } from './adhocctl-limits.js';
+import { ADHOCSTATUS_QUESTIONS } from './adhocstatus.js';
+import { checkClosed, madeAt, wholeUntil } from './closes.js';
+import { BUILT_IN, POSTOFFICE, serversOf } from './servers.js';
 
 const LOG_IN_AND_PLAY =
   'Start recording before the game goes online, then join a group with a second player and play for a minute.';
 const AT_THE_SERVER = 'Record at the adhoc server';
+const SHOW_THE_SERVER =
+  'To show which server it is, have two players in a group, and quit the game of the one who runs the server, if any.';
 /** A server that means to close a connection has done so by then. */
 const PROMPT_SECONDS = 2;
-/** A client pings every 2 s, so one that is quiet for this long has fallen silent. */
-const SILENT_SECONDS = 5;
-const DAY_SECONDS = 86_400;
+const LONGEST_CHAT = 63;
+const MOST_ANNOUNCED = 256;
 
-/** Checks that the server closed soon after `frame`, if the capture ran long enough to tell. */
-function checkClosedAfter(
-  model: PspModel,
-  evidence: Evidence,
-  { connection }: Client,
-  frame: Frame,
-  objection: string,
-): void {
-  const end = connection.close?.frame ?? model.clock.now;
-  const wasClosed = connection.close?.by === 'server' && end.time - frame.time <= PROMPT_SECONDS;
-  if (wasClosed || end.time - frame.time > PROMPT_SECONDS) evidence.check(wasClosed, frame, objection);
-}
+/** A character split by a cut decodes as U+FFFD, which would count as three bytes. */
+const sizeOf = (line: string): number => Buffer.byteLength(line.replaceAll('\ufffd', '?'));
 
 /** Whether each connection, seen from its start, parses message by message with a login first. */
 function watchFraming(model: PspModel, evidence: Evidence, transport?: string): void {
+  const [servers, hasSpoken] = [serversOf(model), new WeakSet<Connection>()];
   model.on('framed', (message, connection) => {
-    if (
-      connection.service !== ADHOC_SERVER ||
-      !connection.isFromStart ||
-      connection.hasGap ||
-      (transport ?? connection.transport) !== connection.transport
-    )
-      return;
-    const { type, opcode } = message.partOf(ADHOCCTL) ?? {};
-    const isFirst = connection.messages === 1;
-    evidence.check(type !== 'UNKNOWN' && (!isFirst || type === 'LOGIN'), message.frame, () =>
-      type === 'UNKNOWN' ? `opcode ${opcode} has no size` : `a connection starts with ${type}`,
-    );
+    const { service, isFromStart, hasGap } = connection;
+    if (service !== ADHOC_SERVER || !isFromStart || hasGap || (transport && transport !== connection.transport)) return;
+    const { type, opcode, direction } = message.partOf(ADHOCCTL) ?? {};
+    const isFirst = direction === 'c2s' && !hasSpoken.has(connection);
+    // Only the message after another shows that its size was right.
+    if (hasSpoken.has(connection)) evidence.facts.add('several');
+    if (isFirst) hasSpoken.add(connection);
+    servers
+      .on(evidence, connection)
+      .check(
+        type !== 'UNKNOWN' && (!isFirst || type === 'LOGIN'),
+        message.frame,
+        () => (type === 'UNKNOWN' ? `opcode ${opcode} has no size` : `a connection starts with ${type}`),
+        wholeUntil(connection, message.direction, message.frame),
+      );
   });
 }
 
@@ -65,7 +64,7 @@ export const ADHOCCTL_QUESTIONS: readonly Question<PspModel>[] = [
     claim: "A packet's opcode fixes its size, and a connection starts with LOGIN.",
     needs: LOG_IN_AND_PLAY,
     watch: watchFraming,
-    judge: everyCase(),
+    judge: judged(({ facts }) => (facts.has('several') ? 'confirmed' : 'consistent')),
   },
   {
     id: 'adhocctl.enet',
@@ -75,31 +74,40 @@ export const ADHOCCTL_QUESTIONS: readonly Question<PspModel>[] = [
     watch(model, evidence) {
       watchFraming(model, evidence, 'udp');
       model.on('enet', (m, { frame, direction }) => {
-        if (m.type === 'CONNECT' && direction.dstport === ADHOCCTL_PORT)
-          evidence.check(m.channel_count === 1, frame, `the connect asks for ${m.channel_count} channels`);
+        if (m.type !== 'CONNECT' || direction.dstport !== ADHOCCTL_PORT || m.retransmission) return;
+        evidence.facts.add('connect');
+        evidence.check(m.channel_count === 1, frame, `the connect asks for ${m.channel_count} channels`);
       });
     },
-    judge: everyCase(),
+    judge: judged(({ facts }) => (facts.has('connect') && facts.has('several') ? 'confirmed' : 'consistent')),
   },
   {
     id: 'adhocctl.login_rules',
     status: 'stated',
     claim: 'A login is refused unless it has a nickname, a real MAC, and a product code of nine capitals or digits.',
     needs: "Log in with an empty nickname, and record until the emulator's error.",
-    watch: (model, evidence) =>
-      model.on(
-        'clientEnded',
-        (client) =>
-          client.login?.fault &&
-          checkClosedAfter(
-            model,
-            evidence,
-            client,
-            client.login.frame,
-            `it was not refused, though ${client.login.fault}`,
-          ),
-      ),
-    judge: everyCase(),
+    columns: ['rule broken'],
+    watch(model, evidence) {
+      const [servers, faults] = [serversOf(model), new WeakMap<Client, string>()];
+      model.on('adhocctl', (m, client) => {
+        if (m.type !== 'LOGIN') return;
+        if (!/^[A-Z0-9]{9}$/.test(m.product_code)) faults.set(client, 'product code');
+        else if (/^(00(:00){5}|ff(:ff){5})$/.test(m.mac)) faults.set(client, 'MAC');
+        else if (m.nickname === '') faults.set(client, 'nickname');
+      });
+      model.on('clientEnded', (client) => {
+        const [{ connection, login }, fault] = [client, faults.get(client)];
+        if (!fault || !login) return;
+        const [here, objection] = [servers.on(evidence, connection), `a login with a bad ${fault} was not refused`];
+        if (connection.lastFromServer) here.check(false, login.frame, objection);
+        else checkClosed(model, here, connection, login.frame, PROMPT_SECONDS, objection);
+        if (!connection.lastFromServer && connection.close?.by === 'server') here.count(login.frame, fault);
+      });
+    },
+    judge: judged(
+      (evidence) => (evidence.column(0).length === 3 ? 'confirmed' : 'consistent'),
+      (evidence) => `logins were refused for a bad ${listed(evidence.column(0))}`,
+    ),
   },
   {
     id: 'adhocctl.ping_interval',
@@ -108,7 +116,11 @@ export const ADHOCCTL_QUESTIONS: readonly Question<PspModel>[] = [
     needs: LOG_IN_AND_PLAY,
     watch(model, evidence) {
       const periods = new Periods(model.tables, evidence, 2);
-      model.on('adhocctl', ({ type }, { connection }, frame) => type === 'PING' && periods.tick(connection.key, frame));
+      model.on(
+        'adhocctl',
+        ({ type }, { connection }, frame) =>
+          type === 'PING' && periods.tick(connection.key, frame, { direction: connection.client }),
+      );
     },
     judge: periodic,
   },
@@ -116,30 +128,39 @@ export const ADHOCCTL_QUESTIONS: readonly Question<PspModel>[] = [
     id: 'adhocctl.idle_timeout',
     status: 'stated',
     claim: "A silent client is dropped: after 15 s by PPSSPP's server, after 30 s by aemu_postoffice.",
-    needs: 'While logged in, suspend the emulator, and record for a minute more.',
-    watch: (model, evidence) =>
-      model.on('clientEnded', ({ connection }) => {
-        const { lastFromClient, close, hasGap } = connection;
-        const silence = connection.closedByServerAfter(lastFromClient);
-        if (close && !hasGap && (silence ?? 0) >= SILENT_SECONDS)
-          checkTimeout(evidence, silence, [15, 30], close.frame);
-      }),
-    judge: everyCase(
-      (evidence) =>
-        `measured ${spread(evidence)}, which fits ${evidence.median < 22 ? "PPSSPP's built-in server or PRO" : 'aemu_postoffice'}`,
-    ),
+    needs: `While logged in, suspend the emulator, and record for a minute more. ${SHOW_THE_SERVER}`,
+    about: [BUILT_IN, POSTOFFICE],
+    watch: watchIdleTimeout,
+    judge: timed,
   },
   {
     id: 'adhocctl.leave',
     status: 'stated',
     claim: 'A DISCONNECT names the leaver only by address, which is ambiguous when two members share one.',
     needs: 'Record from before joining a group until another member leaves it.',
-    watch: (model, evidence) =>
-      model.on('adhocctl', (m, { members, connection }, frame, { removed }) => {
-        if (m.type !== 'DISCONNECT' || m.direction !== 's2c' || !connection.isFromStart || connection.hasGap) return;
-        if (members.some(({ ip }) => ip === m.ip)) evidence.facts.add('ambiguous');
-        if (removed) evidence.check(true, frame);
-      }),
+    watch(model, evidence) {
+      const [servers, announced] = [serversOf(model), new WeakMap<Client, Set<string>>()];
+      model.on('adhocctl', (m, client, frame) => {
+        const { connection, members } = client;
+        if (m.direction !== 's2c' || (m.type !== 'CONNECT' && m.type !== 'DISCONNECT')) return;
+        const addresses = announced.get(client) ?? new Set();
+        announced.set(client, addresses);
+        const [here, isFull] = [servers.on(evidence, connection), addresses.size >= MOST_ANNOUNCED];
+        if (m.type === 'CONNECT') {
+          if (!isFull) addresses.add(m.ip);
+        } else if (!addresses.has(m.ip) && (isFull || !connection.isFromStart || connection.hasGap))
+          here.setAside(frame, 'not all of the announcements are known', true);
+        else {
+          if (members.some(({ ip }) => ip === m.ip)) here.facts.add('ambiguous');
+          here.check(
+            addresses.has(m.ip),
+            frame,
+            'one names an address that was never announced',
+            wholeUntil(connection, reverse(connection.client), frame),
+          );
+        }
+      });
+    },
     judge: everyCase(
       ({ facts }) => `each names an announced address${facts.has('ambiguous') ? ', and one fits two members' : ''}`,
     ),
@@ -148,81 +169,86 @@ export const ADHOCCTL_QUESTIONS: readonly Question<PspModel>[] = [
     id: 'adhocctl.chat',
     status: 'stated',
     claim: 'The server cuts a line of chat to 63 bytes.',
-    needs: 'Send a line of chat of 64 letters or more, and record at another member.',
-    watch: (model, evidence) =>
-      model.on('adhocctl', (m, _, frame) => {
-        // A character split by the cut decodes as U+FFFD, which would count as three bytes.
-        if (m.type === 'CHAT' && m.direction === 's2c')
-          checkLimit(evidence, Buffer.byteLength(m.message.replaceAll('\ufffd', '?')), 63, frame);
-      }),
-    judge: limited(63, 'byte', true),
+    needs: `${AT_THE_SERVER}, and send a line of chat of 64 letters from a client that does not cut it first, as PPSSPP does.`,
+    watch(model, evidence) {
+      const [servers, tooLong] = [serversOf(model), model.tables.create<string, string>()];
+      model.on('adhocctl', (m, { connection }, frame) => {
+        if (m.type !== 'CHAT') return;
+        const size = sizeOf(m.message);
+        if (m.direction === 'c2s') {
+          if (size > LONGEST_CHAT) tooLong.set(connection.server, m.message);
+        } else if (m.nickname !== '') {
+          if (size === LONGEST_CHAT && tooLong.get(connection.server)?.startsWith(m.message)) evidence.facts.add('cut');
+          checkLimit(servers.on(evidence, connection), size, LONGEST_CHAT, frame);
+        }
+      });
+    },
+    judge: judged(
+      ({ facts }) => (facts.has('cut') ? 'confirmed' : 'consistent'),
+      ({ largest, facts }) =>
+        `the longest has ${counted(largest, 'byte')}${facts.has('cut') ? ', and went in longer' : ''}`,
+    ),
   },
   {
     id: 'adhocctl.per_address',
     status: 'stated',
     claim: "One address may have one client on PPSSPP's server, and 16 on aemu_postoffice.",
-    needs: `${AT_THE_SERVER}, and log in from one address until a login is refused.`,
+    needs: `${AT_THE_SERVER}, and log in from one address until a login is refused. ${SHOW_THE_SERVER}`,
     columns: ['clients when another was refused'],
-    watch(model, evidence) {
-      model.connections.on('closed', (connection, { by, frame }) => {
-        const others = model.clientsAt(connection.address).length;
-        if (connection.service !== ADHOC_SERVER || by !== 'server' || connection.lastFromServer || others === 0) return;
-        if (
-          (connection.closedByServerAfter(connection.accepted) ?? PROMPT_SECONDS) >= PROMPT_SECONDS ||
-          (connection.messages > 0 && others !== 1 && others !== 16)
-        )
-          return;
-        evidence.count(frame, others);
-        evidence.check(others === 1 || others === 16, frame, `a connection was refused with ${others} others up`);
-      });
-      model.on('adhocctl', ({ direction }, { connection }, frame) => {
-        const clients = direction === 's2c' ? model.clientsAt(connection.address).length : 0;
-        if (clients > 16) evidence.check(false, frame, `${clients} clients were served at one address`);
-      });
-    },
+    about: [BUILT_IN, POSTOFFICE],
+    watch: watchPerAddress,
     judge: everyCase((evidence) => `a connection was refused with ${listed(evidence.column(0))} already up`),
   },
   {
     id: 'adhocctl.duplicate_mac',
     status: 'stated',
     claim: 'aemu_postoffice closes the older of two logins with one MAC.',
-    needs: `${AT_THE_SERVER}, and log in twice with the same MAC.`,
+    needs: `${AT_THE_SERVER}, and log in twice with the same MAC. ${SHOW_THE_SERVER}`,
+    about: [POSTOFFICE],
     watch(model, evidence) {
-      const replaced = new WeakMap<Client, Frame>();
-      model.on('macReused', ({ older, frame }) => replaced.set(older, frame));
+      const servers = serversOf(model);
       model.on('clientEnded', (client) => {
-        const frame = replaced.get(client);
-        if (frame) checkClosedAfter(model, evidence, client, frame, 'the older login stayed, as it does on PRO');
+        const [{ connection }, frame] = [client, servers.replacedAt.get(client)];
+        if (frame)
+          checkClosed(
+            model,
+            servers.on(evidence, connection, 'olderLoginClosed'),
+            connection,
+            frame,
+            PROMPT_SECONDS,
+            'the older login stayed',
+          );
       });
     },
-    judge: everyCase(),
+    judge: everyCase(() => 'the older login was closed'),
   },
   {
     id: 'adhocctl.strict_states',
     status: 'stated',
     claim: "PPSSPP's server drops a client that scans or joins from inside a group, or chats from outside one.",
-    needs: 'Record from before the login, and send a line of chat before joining any group.',
-    watch: (model, evidence) =>
-      model.on(
-        'clientEnded',
-        (client) =>
-          client.breach &&
-          checkClosedAfter(
-            model,
-            evidence,
-            client,
-            client.breach.frame,
-            `${client.label} ${client.breach.what}, and stayed, as aemu_postoffice allows`,
-          ),
-      ),
-    judge: everyCase(),
+    needs: `Record from before the login, and send a line of chat before joining any group. ${SHOW_THE_SERVER}`,
+    about: [BUILT_IN],
+    watch(model, evidence) {
+      const servers = serversOf(model);
+      model.on('clientEnded', (client) => {
+        const [{ connection, label }, breach] = [client, servers.breaches.get(client)];
+        if (!breach) return;
+        const here = servers
+          .on(evidence, connection, 'answeredInGroup')
+          .restingOn(wholeUntil(connection, connection.client, breach.frame));
+        checkClosed(model, here, connection, breach.frame, PROMPT_SECONDS, `${label} ${breach.what}, and stayed`);
+      });
+    },
+    judge: everyCase(() => 'the client was dropped'),
   },
   {
     id: 'adhocctl.pacing',
     status: 'stated',
     claim: "PPSSPP's server takes one packet from each client every 10 ms.",
-    needs: `${AT_THE_SERVER}, while a client sends several scans at once.`,
+    needs: `${AT_THE_SERVER}, while a client sends several scans at once. ${SHOW_THE_SERVER}`,
+    about: [BUILT_IN],
     watch(model, evidence) {
+      const servers = serversOf(model);
       const scans = new WeakMap<Client, { asked: Frame[]; lastAsked?: Frame | undefined; lastAnswer?: Frame }>();
       model.on('adhocctl', ({ type, direction }, client, frame) => {
         const state = scans.get(client) ?? { asked: [] };
@@ -232,12 +258,16 @@ export const ADHOCCTL_QUESTIONS: readonly Question<PspModel>[] = [
         const asked = state.asked.shift();
         if (asked && state.lastAsked && state.lastAnswer && asked.time - state.lastAsked.time < 0.002) {
           const gap = frame.time - state.lastAnswer.time;
-          evidence.measure(gap);
-          evidence.check(
-            gap >= 0.009,
-            frame,
-            `two answers came ${duration(gap)} apart, so this is not PPSSPP's server`,
-          );
+          const { connection } = client;
+          servers
+            .on(evidence, connection)
+            .restingOn(
+              madeAt(connection.serverAddress, 'the server'),
+              wholeUntil(connection, connection.client, asked),
+              wholeUntil(connection, reverse(connection.client), frame),
+            )
+            .check(gap >= 0.009, frame, `two answers came ${duration(gap)} apart`)
+            .measure(gap);
         }
         Object.assign(state, { lastAsked: asked, lastAnswer: frame });
       });
@@ -248,56 +278,20 @@ export const ADHOCCTL_QUESTIONS: readonly Question<PspModel>[] = [
     id: 'adhocctl.relay_only',
     status: 'stated',
     claim: 'By default aemu_postoffice announces an id in place of each address.',
-    needs: `${AT_THE_SERVER}, while two players join one group.`,
-    watch: (model, evidence) =>
-      model.on('adhocctl', (m, _, frame) => {
-        const address = m.type === 'CONNECT' && m.direction === 's2c' ? model.player(m.mac).ownAddress : undefined;
-        if (address && 'ip' in m && (isRelayId(m.ip) || m.ip === address))
-          evidence.check(m.ip !== address, frame, 'this server announces real addresses');
-      }),
-    judge: everyCase(),
-  },
-  {
-    id: 'adhocstatus.formats',
-    status: 'stated',
-    claim: 'data.json and status.xml list games, each with its groups and their users.',
-    needs: "Fetch the server's status page over plain HTTP while players are in a group.",
-    columns: ['page'],
-    watch: (model, evidence) =>
-      model.on('status', ({ type = '', games }, { frame }) => {
-        const has = (value: unknown, list: string, test: (item: unknown) => boolean = () => true): boolean => {
-          const { name, [list]: items } = (value ?? {}) as Record<string, unknown>;
-          return name !== undefined && Array.isArray(items) && items.every(test);
-        };
-        if (!games?.length) return;
-        evidence.count(frame, type);
-        evidence.check(
-          games.every((game) => has(game, 'groups', (group) => has(group, 'users'))),
-          frame,
-          'a game or a group lacks its name or its list',
-        );
-      }),
-    judge: judged('confirmed', (evidence) => `so in ${listed(evidence.column(0))}`),
-  },
-  {
-    id: 'adhocstatus.list_cache',
-    status: 'stated',
-    claim: 'A client fetches the server list at most once a day, and never during a game.',
-    needs: 'Record port 80 while starting PPSSPP twice and opening its server list each time.',
+    needs: `${AT_THE_SERVER} on aemu_postoffice, while two players join one group.`,
+    about: [POSTOFFICE],
     watch(model, evidence) {
-      const fetches = model.tables.create<string, Frame>();
-      model.on('status', ({ type }, { frame, direction: { dst } }) => {
-        if (type !== 'SERVER_LIST') return;
-        const since = frame.time - (fetches.get(dst)?.time ?? Number.NEGATIVE_INFINITY);
-        const isPlaying = model.clientsAt(dst).length > 0;
-        fetches.set(dst, frame);
-        evidence.check(
-          since >= DAY_SECONDS && !isPlaying,
-          frame,
-          isPlaying ? 'it was fetched during a login' : `one address fetched it again after ${duration(since)}`,
-        );
+      const servers = serversOf(model);
+      model.on('adhocctl', (m, { connection }, frame) => {
+        if (m.type !== 'CONNECT' || m.direction !== 's2c') return;
+        const here = servers.on(evidence, connection);
+        if (model.player(m.mac).ownAddress === m.ip || !m.ip.endsWith('.0'))
+          here.check(false, frame, 'this server announces real addresses');
+        else if (isRelayId(m.ip)) here.check(true, frame);
+        else here.setAside(frame, 'it may be an address, or a large id', true);
       });
     },
-    judge: onlyRefutable(({ cases }) => `${counted(cases, 'fetch', 'fetches')}, none too soon`),
+    judge: onlyRefutable(() => 'this server announces ids; that this is its default does not show'),
   },
+  ...ADHOCSTATUS_QUESTIONS,
 ];

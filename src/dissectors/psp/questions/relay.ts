@@ -1,9 +1,7 @@
-import { sha256 } from '#platform';
-import { extended, type Run } from '../../../analysis/clock.js';
+import type { Connection } from '../../../analysis/connections.js';
 import type { Evidence } from '../../../analysis/questions/evidence.js';
 import {
-  checkLimit,
-  checkTimeout,
+  answered,
   everyCase,
   judged,
   latestFor,
@@ -13,86 +11,45 @@ import {
   timed,
 } from '../../../analysis/questions/measures.js';
 import type { Question } from '../../../analysis/questions/question.js';
-import type { Frame } from '../../../core/flow.js';
 import { counted, duration } from '../../../core/text.js';
 import { ENET } from '../../common/enet/layouts.js';
-import type { Socket } from '../model/entities.js';
-import type { Datagram, PspModel } from '../model/model.js';
+import type { PspModel } from '../model/model.js';
 import { RELAY_SERVER } from '../services.js';
-import { isKnownOpenType, isPdp, OPEN, RELAY, RELAY_PORT } from '../wire/relay-layouts.js';
-import { BROADCAST_MAC } from '../wire/route-layouts.js';
+import { isKnownOpenType, OPEN, RELAY } from '../wire/relay-layouts.js';
+import { checkClosed, NO_DROPS, wholeUntil } from './closes.js';
+import { watchBroadcasts, watchForwarding, watchLatency } from './forwarding.js';
+import {
+  PPSSPP,
+  PUMP_SECONDS,
+  watchAcceptWait,
+  watchGivingUp,
+  watchListenWait,
+  watchPump,
+  watchStrictWait,
+} from './relay-timers.js';
 
 const THROUGH_THE_RELAY =
   'Start recording before the game goes online, then play through the relay with a second player.';
 const AT_THE_RELAY = 'Record at the relay while two players play';
-const PUMP_SECONDS = 1 / 120;
-/** Sooner than this, the relay closed for another reason than a time-out. */
-const PROMPT_SECONDS = 1;
+/** ENet sends a larger datagram in fragments, at its default MTU. */
+const LARGEST_UNFRAGMENTED = 1350;
 
-const waited = (socket: Socket, from: Frame | undefined): number | undefined => {
-  const seconds = socket.connection.closedByServerAfter(from);
-  return seconds !== undefined &&
-    seconds > PROMPT_SECONDS &&
-    !socket.connection.lastFromServer &&
-    !socket.connection.hasGap
-    ? seconds
-    : undefined;
-};
-
-/** Pairs each datagram out of the relay with the same payload on its way in. */
-function onForwarded(
-  model: PspModel,
-  handler: (sent: Pick<Datagram, 'route'> & { frame: Frame }, delivered: Datagram) => void,
-): void {
-  const inFlight = model.tables.create<string, { route: Datagram['route']; frame: Frame }>();
-  model.on('datagram', (datagram) => {
-    const { path, socket, to, route, message } = datagram;
-    if (path === 'direct' || !socket || message.missing > 0 || !route.length) return;
-    const payload = message.source.bytes.subarray(-route.length);
-    // A lone byte is the same from every sender, so the sender's MAC is part of its key.
-    const key = `${to.mac} ${route.dst_port} ${route.length < 8 ? route.src_mac : ''} ${sha256(payload).toString('base64')}`;
-    const sent = inFlight.get(key);
-    if (path === 'to relay')
-      inFlight.set(key, { route: { src_mac: route.src_mac, src_port: route.src_port }, frame: message.frame });
-    else if (sent) {
-      inFlight.delete(key);
-      handler(sent, datagram);
-    }
-  });
-}
-
-function watchGivingUp(model: PspModel, evidence: Evidence): void {
-  const failures = model.tables.create<string, { run: Run; lastPing?: Frame }>(({ run, lastPing }) => {
-    const hasStopped = lastPing !== undefined && lastPing.time - run.last.time > 15;
-    if (run.count > 1 && (hasStopped || run.seconds > latestFor(15)))
-      checkTimeout(evidence, run.seconds, [15], run.last);
-  });
-  const pings = model.tables.create<string, Frame>();
-  model.on('adhocctl', ({ type }, { connection }, frame) => type === 'PING' && pings.set(connection.address, frame));
-  model.connections.on('ended', ({ service, address, attempts, accepted, messages }) => {
-    if (service !== RELAY_SERVER || !attempts || accepted || messages > 0) return;
-    // The system repeats a SYN by itself, so only each connection's first counts as an attempt.
-    failures.set(address, { run: extended(failures.get(address)?.run, attempts.first), lastPing: pings.get(address) });
-  });
-}
-
-function watchPump(model: PspModel, evidence: Evidence): void {
-  const senders = model.tables.create<number, { last: Frame; gaps: number; onTheBeat: number }>(
-    ({ last, gaps, onTheBeat }) => {
-      if (gaps >= 50)
-        evidence.check(onTheBeat / gaps > 0.6, last, `only ${onTheBeat} of ${gaps} short gaps are multiples of 8.3 ms`);
-    },
-  );
-  model.on('enet', (_, { direction, frame }) => {
-    if (direction !== direction.flow.opener || direction.flow.protocol !== RELAY.key) return;
-    const sender = senders.obtain(direction.flow.stream, () => ({ last: frame, gaps: 0, onTheBeat: 0 }));
-    const beats = (frame.time - sender.last.time) / PUMP_SECONDS;
-    sender.last = frame;
-    if (beats < 0.25 || beats > 4.5) return;
-    sender.gaps++;
-    if (Math.abs(beats - Math.round(beats)) < 0.17) sender.onTheBeat++;
-  });
-}
+/** Checks the lengths that headers give, also those too large for the decoder to follow. */
+const watchLengths =
+  (type: 'PDP_DATA' | 'PTP_DATA', limit: number) =>
+  (model: PspModel, evidence: Evidence): void => {
+    const senders = model.tables.create<string | undefined, true>();
+    model.on('framed', (message, { isFromStart, hasGap }) => {
+      const [m, { frame }] = [message.partOf(RELAY), message];
+      if (m?.type !== type || !('length' in m) || m.length === undefined) return;
+      if (m.direction === 'c2s') senders.set(m.src_mac, true);
+      // It was counted on its way in.
+      else if (m.src_mac && senders.get(m.src_mac) && m.length <= limit) return;
+      if (m.length > limit && (!isFromStart || (hasGap && message.missing === 0)))
+        evidence.setAside(frame, 'the start of the message was guessed', true);
+      else evidence.check(m.length <= limit, frame).measure(m.length);
+    });
+  };
 
 export const RELAY_QUESTIONS: readonly Question<PspModel>[] = [
   {
@@ -100,17 +57,22 @@ export const RELAY_QUESTIONS: readonly Question<PspModel>[] = [
     status: 'stated',
     claim: 'Each game socket is a connection of its own, whose first 24 bytes say what it is for.',
     needs: THROUGH_THE_RELAY,
-    watch: (model, evidence) =>
-      model.on('framed', (message, { service, isFromStart, hasGap }) => {
-        if (service !== RELAY_SERVER || !isFromStart || hasGap) return;
-        const m = message.fieldsOf(RELAY);
+    watch(model, evidence) {
+      const opened = new WeakSet<Connection>();
+      model.on('framed', (message, connection) => {
+        if (connection.service !== RELAY_SERVER || !connection.isFromStart || connection.hasGap) return;
+        const [m, { direction, frame }] = [message.fieldsOf(RELAY), message];
+        if (opened.has(connection)) evidence.facts.add('used');
+        else if (message.partOf(RELAY)?.type === 'OPEN') opened.add(connection);
+        else return evidence.setAside(frame, 'no opening was seen', direction.index === connection.clientIndex);
         const isUnknown = m?.type === 'OPEN' && !isKnownOpenType(m.open_type);
         const objection = isUnknown
           ? 'a connection opens with an unknown type'
           : 'a message does not parse as its connection says';
-        evidence.check(m !== undefined && !isUnknown, message.frame, objection);
-      }),
-    judge: everyCase(),
+        evidence.check(m !== undefined && !isUnknown, frame, objection, wholeUntil(connection, direction, frame));
+      });
+    },
+    judge: judged(({ facts }) => (facts.has('used') ? 'confirmed' : 'consistent')),
   },
   {
     id: 'relay.unknown_type',
@@ -119,9 +81,7 @@ export const RELAY_QUESTIONS: readonly Question<PspModel>[] = [
     needs: 'Record a client that is newer than the relay, such as one that asks for unreliable PDP.',
     watch: (model, evidence) =>
       model.on('socketEnded', ({ type, opened, connection }) => {
-        const isClosed = connection.close?.by === 'server';
-        if (!isKnownOpenType(type) && (isClosed || (!connection.close && model.clock.since(opened) > latestFor(5))))
-          evidence.check(isClosed, opened, 'it stayed open');
+        if (!isKnownOpenType(type)) checkClosed(model, evidence, connection, opened, latestFor(5), 'it stayed open');
       }),
     judge: everyCase(),
   },
@@ -131,41 +91,28 @@ export const RELAY_QUESTIONS: readonly Question<PspModel>[] = [
     claim:
       "A datagram has a 14-byte header, and comes out unchanged, with the sender's MAC and port in place of the receiver's.",
     needs: `${AT_THE_RELAY}.`,
-    watch: (model, evidence) =>
-      onForwarded(model, (sent, { route, message, socket }) => {
-        // Two players may send the same bytes, so a different sender refutes the claim only if the player named sent nothing to this receiver.
-        const isSame = sent.route.src_mac === route.src_mac && sent.route.src_port === route.src_port;
-        const named = model.player(route.src_mac ?? '');
-        if (isSame || !(socket && model.link(named, socket.owner)?.toRelay) || sent.route.src_mac === route.src_mac) {
-          evidence.check(isSame, message.frame, 'the header names another sender');
-        }
-      }),
-    judge: everyCase(),
+    watch: watchForwarding,
+    judge: judged(({ facts }) => (facts.has('content') ? 'confirmed' : 'consistent')),
   },
   {
     id: 'relay.latency',
     status: 'stated',
     claim: 'The relay adds delay.',
     needs: `${AT_THE_RELAY}.`,
-    watch: (model, evidence) =>
-      onForwarded(model, (sent, { message: { frame } }) => {
-        evidence.measure(frame.time - sent.frame.time);
-        evidence.check(true, frame);
-      }),
-    judge: judged('answered', (evidence) => `from in to out takes ${spread(evidence)}`),
+    watch: watchLatency,
+    judge: answered(
+      (evidence) => `from in to out takes ${spread(evidence)}, with the way between the capture and the relay`,
+    ),
   },
   {
     id: 'relay.no_broadcast',
     status: 'stated',
     claim: 'A client broadcasts by sending one datagram to each peer.',
     needs: 'Record a lobby of three players through the relay.',
-    watch: (model, evidence) =>
-      model.on('datagram', ({ path, from, to, message }) => {
-        const isBroadcast = to.mac === BROADCAST_MAC;
-        if (path === 'to relay' && (isBroadcast || (from.client?.members.length ?? 0) >= 2))
-          evidence.check(!isBroadcast, message.frame, 'one is addressed to ff:ff:ff:ff:ff:ff');
-      }),
-    judge: everyCase(),
+    watch: watchBroadcasts,
+    judge: everyCase(
+      ({ cases }) => `${counted(cases, 'payload')} went to several peers together, and none to the broadcast MAC`,
+    ),
   },
   {
     id: 'relay.pdp_unreliable',
@@ -174,25 +121,31 @@ export const RELAY_QUESTIONS: readonly Question<PspModel>[] = [
     needs: 'Play through the relay over ENet, with unreliable PDP turned on.',
     columns: ['ENet command'],
     watch: (model, evidence) =>
-      model.on('datagram', ({ socket, route, message }) => {
+      model.on('datagram', ({ socket, route: { length = 0 }, message, path }) => {
         const command = socket?.type === OPEN.PDP_UNRELIABLE ? message.partOf(ENET)?.type : undefined;
         if (!command) return;
-        evidence.count(message.frame, command);
-        evidence.check(
-          command === 'SEND_UNSEQUENCED',
-          message.frame,
-          `a datagram of ${counted(route.length ?? 0, 'byte')} went as ${command}`,
-        );
+        evidence.facts.add(path);
+        evidence
+          .check(
+            command === 'SEND_UNSEQUENCED',
+            message.frame,
+            `a datagram of ${counted(length, 'byte')} went as ${command}`,
+          )
+          .count(message.frame, command)
+          .measure(length);
       }),
-    judge: everyCase(),
+    judge: judged(
+      ({ facts, largest }) =>
+        facts.has('to relay') && facts.has('from relay') && largest > LARGEST_UNFRAGMENTED ? 'confirmed' : 'consistent',
+      ({ largest }) => `so for datagrams of up to ${counted(largest, 'byte')}`,
+    ),
   },
   {
     id: 'relay.pdp_max_size',
     status: 'stated',
     claim: 'No client sends a datagram of more than 10,240 bytes.',
     needs: THROUGH_THE_RELAY,
-    watch: (model, evidence) =>
-      model.on('relay', (m, _, frame) => m.type === 'PDP_DATA' && checkLimit(evidence, m.length, 10_240, frame)),
+    watch: watchLengths('PDP_DATA', 10_240),
     judge: limited(10_240, 'byte', false),
   },
   {
@@ -201,16 +154,27 @@ export const RELAY_QUESTIONS: readonly Question<PspModel>[] = [
     claim:
       "A listener is sent a 10-byte request and opens an accept connection; then each end is sent the other's address in 10 bytes.",
     needs: `${AT_THE_RELAY} a game that uses PTP.`,
-    watch: (model, evidence) =>
-      model.on('relay', (m, socket, frame) => {
-        if (m.type !== 'PTP_ESTABLISHED' || !socket) return;
-        if (socket.requested) evidence.facts.add('whole chain');
+    watch(model, evidence) {
+      const steps = model.tables.create<string, Set<'accepted' | 'connector told' | 'listener told'>>();
+      model.on('relay', (m, socket, frame, connection) => {
+        if (!socket || connection.hasGap) return;
+        const { type, identity, port, peerMac, peerPort, requested } = socket;
+        const connector = type === OPEN.PTP_ACCEPT ? `${peerMac} ${peerPort}` : `${identity.mac} ${port}`;
+        if (m.type === 'OPEN' && type === OPEN.PTP_CONNECT) steps.set(connector, new Set());
+        if (m.type === 'OPEN' && type === OPEN.PTP_ACCEPT) steps.get(connector)?.add('accepted');
+        if (m.type !== 'PTP_ESTABLISHED') return;
+        const seen = steps.get(connector);
+        if (seen?.has('accepted') && (type === OPEN.PTP_ACCEPT || requested))
+          seen.add(type === OPEN.PTP_ACCEPT ? 'listener told' : 'connector told');
+        if (seen?.size === 3) evidence.facts.add('whole chain');
         evidence.check(
-          m.src_mac === socket.peer?.mac && m.src_port === socket.peerPort,
+          m.src_mac === peerMac && m.src_port === peerPort,
           frame,
           'the answer names another peer than the opening',
+          NO_DROPS,
         );
-      }),
+      });
+    },
     judge: judged(({ facts }) => (facts.has('whole chain') ? 'confirmed' : 'consistent')),
   },
   {
@@ -218,14 +182,7 @@ export const RELAY_QUESTIONS: readonly Question<PspModel>[] = [
     status: 'stated',
     claim: 'A connect waits 5 s for its listener.',
     needs: 'Record at the relay while a player connects to a PTP port where nobody listens.',
-    watch: (model, evidence) =>
-      model.on('socketEnded', (socket) => {
-        // At a client, a listener that never accepts looks the same.
-        const hasNoListener =
-          socket.peer?.ownAddress !== undefined && !socket.peer.listeningPorts.has(socket.peerPort ?? 0);
-        if (socket.type === OPEN.PTP_CONNECT && hasNoListener && !socket.requested)
-          checkTimeout(evidence, waited(socket, socket.opened), [5], socket.opened);
-      }),
+    watch: watchListenWait,
     judge: timed,
   },
   {
@@ -233,11 +190,7 @@ export const RELAY_QUESTIONS: readonly Question<PspModel>[] = [
     status: 'stated',
     claim: 'A connect waits 5 s for the listener to accept it.',
     needs: 'Record at the relay while a player connects to a listener that never accepts.',
-    watch: (model, evidence) =>
-      model.on(
-        'socketEnded',
-        (socket) => socket.requested && checkTimeout(evidence, waited(socket, socket.requested), [5], socket.requested),
-      ),
+    watch: watchAcceptWait,
     judge: timed,
   },
   {
@@ -245,8 +198,7 @@ export const RELAY_QUESTIONS: readonly Question<PspModel>[] = [
     status: 'stated',
     claim: 'A stream travels in chunks that give their size in 32 bits, of at most 51,200 bytes.',
     needs: 'Through the relay, play a game that sends a large file over PTP.',
-    watch: (model, evidence) =>
-      model.on('relay', (m, _, frame) => m.type === 'PTP_DATA' && checkLimit(evidence, m.length, 51_200, frame)),
+    watch: watchLengths('PTP_DATA', 51_200),
     judge: limited(51_200, 'byte', true),
   },
   {
@@ -254,18 +206,16 @@ export const RELAY_QUESTIONS: readonly Question<PspModel>[] = [
     status: 'stated',
     claim: 'A strict relay closes a PDP connection after 5 s if its owner is in no group.',
     needs: 'On a strict relay, record a game that opens a socket before it joins a group.',
-    watch: (model, evidence) =>
-      model.on('socketEnded', (socket) => {
-        if (isPdp(socket.type) && socket.wasInGroup === false)
-          checkTimeout(evidence, waited(socket, socket.opened), [5], socket.opened);
-      }),
+    watch: watchStrictWait,
     judge: timed,
   },
   {
     id: 'relay.give_up',
     status: 'stated',
     claim: 'PPSSPP stops trying the relay after failing to reach it for 15 s.',
-    needs: `Block port ${RELAY_PORT}, go online in PPSSPP, and record for a minute.`,
+    needs:
+      'Start recording, go online in PPSSPP with the relay on and a server that has none, and wait in a lobby for a minute.',
+    about: [PPSSPP],
     watch: watchGivingUp,
     judge: timed,
   },
@@ -288,7 +238,8 @@ export const RELAY_QUESTIONS: readonly Question<PspModel>[] = [
     watch: (model, evidence) =>
       model.on('datagram', ({ path, from, to, message }) => {
         const meant = path === 'to relay' ? from.client?.memberResembling(to.mac)?.identity.mac : undefined;
-        if (meant) evidence.check(meant === to.mac, message.frame, `${to.mac} was sent for ${meant}`);
+        const isMember = from.client?.members.some(({ identity }) => identity.mac === to.mac) === true;
+        if (meant) evidence.check(isMember, message.frame, `${to.mac} was sent for ${meant}`, NO_DROPS);
       }),
     judge: onlyRefutable(
       () => 'no destination differs from a member in its first byte alone, but this game may never alter one',
