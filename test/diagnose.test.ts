@@ -6,6 +6,11 @@ import { analyse, bundled, playshark } from './support/run.js';
 import { Wire } from './support/wire.js';
 
 describe('diagnose', () => {
+  test('a player who is only seen to leave has got nowhere', async () => {
+    const { diagnosis } = await analyse('recordings/ppsspp/gamemode-midstream');
+    expect(diagnosis.headline).toMatch(/^This capture cannot tell whether anyone played.* 41000/);
+  });
+
   test('silence seen from one side is only suggested, and says what to capture', async () => {
     const { diagnosis } = await analyse(psp['relay.member_silent'].raises());
     expect(diagnosis.findings[0]).toMatchObject({ certainty: 'suggested', to_be_sure: expect.stringContaining('Bob') });

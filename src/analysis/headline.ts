@@ -29,7 +29,10 @@ function failure(fault: Fault, step: Step): string {
 }
 
 function uncertainty(steps: readonly JudgedStep[], hint: string | undefined, trouble: string | undefined): string {
-  const worked = steps.filter(({ row }) => row.state === 'worked');
+  // That a player left says nothing of how far they had got.
+  const isAfterPlay = ({ row, order }: JudgedStep): boolean =>
+    steps.some((play) => play.kind.isPlay && play.row.family === row.family && play.order < order);
+  const worked = steps.filter((step) => step.row.state === 'worked' && !(step.kind.isOptional && isAfterPlay(step)));
   const furthest = worked.filter(({ kind }) => !kind.isOptional).at(-1) ?? worked.at(-1);
   const ahead = steps.filter(
     ({ row, order }) =>
