@@ -31,11 +31,18 @@ const alone =
   };
 
 const pings = (period) =>
-  session(({ client }, _, wire) => {
-    for (let round = 0; round < 8; round++) client.send(0) && wire.wait(period);
+  session(({ client }) => {
+    for (let round = 0; round < 8; round++) client.send(0).wire.wait(period);
   });
-const dropped = (seconds) => (ann, _, wire) => wire.wait(seconds) && ann.server.close();
-const keepsAnswering = ({ client, server }, wire) => wire.wait(3) && client.send(4) && server.send(5);
+const dropped = (seconds) => (ann, _, wire) => {
+  wire.wait(seconds);
+  ann.server.close();
+};
+const keepsAnswering = ({ client, server }, wire) => {
+  wire.wait(3);
+  client.send(4);
+  server.send(5);
+};
 
 const secondFromAnn = (wire, mac = '02:00:00:00:00:07') => {
   const ends = wire.connect(`${ANN.ip}:40100`, `${SERVER}:27312`);
@@ -81,12 +88,18 @@ const LIST = { servers: [{ host: 'example.org' }] };
 export default {
   'adhocctl.chat': {
     verdict: 'confirmed',
-    holds: session((ann, bob) => ann.client.send(chat('a'.repeat(64))) && bob.server.send(said('a'.repeat(63), 'Ann'))),
+    holds: session((ann, bob) => {
+      ann.client.send(chat('a'.repeat(64)));
+      bob.server.send(said('a'.repeat(63), 'Ann'));
+    }),
     refutes: session((_, bob) => bob.server.send(said('a'.repeat(64), 'Ann'))),
   },
   'adhocctl.duplicate_mac': {
     holds: 'recordings/psp/fault-duplicate-mac',
-    refutes: onPostoffice((ann, _, wire) => secondFromAnn(wire, ANN.mac) && keepsAnswering(ann, wire)),
+    refutes: onPostoffice((ann, _, wire) => {
+      secondFromAnn(wire, ANN.mac);
+      keepsAnswering(ann, wire);
+    }),
   },
   'adhocctl.enet': { holds: ['recordings/psp/relay-enet', overEnet(1)], refutes: overEnet(2) },
   'adhocctl.framing': {
@@ -109,7 +122,10 @@ export default {
   'adhocctl.login_rules': {
     verdict: 'confirmed',
     holds: 'recordings/psp/fault-invalid-login',
-    refutes: alone(({ client, server }) => client.send(login({ ...ANN, name: '' })).send(4) && server.send(5)),
+    refutes: alone(({ client, server }) => {
+      client.send(login({ ...ANN, name: '' })).send(4);
+      server.send(5);
+    }),
   },
   'adhocctl.pacing': { verdict: 'confirmed', holds: paced(0.01), refutes: paced(0) },
   'adhocctl.per_address': {
@@ -134,8 +150,14 @@ export default {
     }),
   },
   'adhocctl.strict_states': {
-    holds: onBuiltIn(({ client, server }) => client.send(4) && server.close()),
-    refutes: onBuiltIn((ann, _, wire) => ann.client.send(4) && keepsAnswering(ann, wire)),
+    holds: onBuiltIn(({ client, server }) => {
+      client.send(4);
+      server.close();
+    }),
+    refutes: onBuiltIn((ann, _, wire) => {
+      ann.client.send(4);
+      keepsAnswering(ann, wire);
+    }),
   },
   'adhocstatus.formats': {
     holds: 'captures/psp-status-pages',

@@ -14,7 +14,10 @@ const built = (play) => () => {
 const connecting = (wire) => relaySocket(wire, ANN, 7, 2, socket(BOB.mac, 9));
 const streamed = (size) => built((wire) => connecting(wire).client.send(chunk(zeros(size))));
 const sent = (mac, payload) =>
-  built((wire) => gather(wire, [ANN, BOB]) && relaySocket(wire, ANN, 1).client.send(datagram(mac, 1, payload)));
+  built((wire) => {
+    gather(wire, [ANN, BOB]);
+    relaySocket(wire, ANN, 1).client.send(datagram(mac, 1, payload));
+  });
 
 const forwarded = (mac, payload, seconds = 0) =>
   built((wire) => {

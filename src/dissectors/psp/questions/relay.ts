@@ -101,7 +101,8 @@ export const RELAY_QUESTIONS: readonly Question<PspModel>[] = [
     needs: `${AT_THE_RELAY}.`,
     watch: watchLatency,
     judge: answered(
-      (evidence) => `from in to out takes ${spread(evidence)}, with the way between the capture and the relay`,
+      (evidence) =>
+        `from in to out takes ${spread(evidence)}, counting the way from the capture point to the relay and back`,
     ),
   },
   {
