@@ -12,8 +12,11 @@ import { examineSummonProgress } from './findings/summon-progress.js';
 import { examineWeb } from './findings/web.js';
 import { ShadnetModel } from './model/model.js';
 import { BLOODBORNE_QUESTIONS } from './questions/bloodborne.js';
-import { SHADNET_QUESTIONS } from './questions/shadnet.js';
+import { SERVER_QUESTIONS } from './questions/server.js';
+import { SIGNALING_QUESTIONS } from './questions/signaling.js';
+import { STUN_QUESTIONS } from './questions/stun.js';
 import { SUMMON_QUESTIONS } from './questions/summon.js';
+import { TRANSPORT_QUESTIONS } from './questions/transport.js';
 import { UNSETTLEABLE, UNTESTED } from './questions/untested.js';
 import { ACCOUNT_SERVICE, BBSC_CHANNEL, SHADNET_SERVER, SUMMON_BROKER, WEB_SERVICE } from './services.js';
 import { followSteps, SHADNET_STEPS } from './steps.js';
@@ -47,7 +50,16 @@ export const SHADNET = defineFamily({
   services: [SHADNET_SERVER, SUMMON_BROKER, ACCOUNT_SERVICE, BBSC_CHANNEL, WEB_SERVICE],
   steps: SHADNET_STEPS,
   findings: SHADNET_FINDINGS,
-  questions: [...SHADNET_QUESTIONS, ...BLOODBORNE_QUESTIONS, ...SUMMON_QUESTIONS, ...UNTESTED, ...UNSETTLEABLE],
+  questions: [
+    ...SERVER_QUESTIONS,
+    ...STUN_QUESTIONS,
+    ...TRANSPORT_QUESTIONS,
+    ...SIGNALING_QUESTIONS,
+    ...BLOODBORNE_QUESTIONS,
+    ...SUMMON_QUESTIONS,
+    ...UNTESTED,
+    ...UNSETTLEABLE,
+  ],
   createModel: (context) => new ShadnetModel(context),
   narrate: narrateShadnet,
   examine(model, findings, steps) {

@@ -5,14 +5,27 @@ import { guessed, structureOf } from '../../../analysis/questions/structure.js';
 import type { Frame } from '../../../core/flow.js';
 import { listed } from '../../../core/text.js';
 import type { ShadnetModel } from '../model/model.js';
-import { PLAY_CO_OP } from './shadnet.js';
+import { PLAY_CO_OP } from './terms.js';
+
+const SHORTEST_STALL_SECONDS = 5;
+const OTHERS_TIMERS = [10, 130];
 
 function watchGameTimeouts(model: ShadnetModel, evidence: Evidence): void {
+  const ended = new Map<string, Frame>();
   const record = (stall: string, since: Frame | undefined, frame: Frame): void => {
     const seconds = frame.time - (since ?? frame).time;
-    // These two are the emulator's and the server's own timers.
-    if (seconds < 5 || [10, 130].some((timer) => Math.abs(seconds - timer) < 0.1 * timer)) return;
-    evidence.check(true, frame).count(frame, stall, Math.round(seconds), evidence.file + 1);
+    const last = ended.get(stall);
+    if (!since || seconds < SHORTEST_STALL_SECONDS || last === frame) return;
+    if (OTHERS_TIMERS.some((timer) => Math.abs(seconds - timer) < 0.1 * timer))
+      evidence.setAside(frame, "the time is that of the emulator's or the server's own timer", false);
+    else if (since.time < SHORTEST_STALL_SECONDS)
+      evidence.setAside(frame, 'the stall may have begun before the capture', false);
+    else if (last && since.number < last.number)
+      evidence.setAside(frame, 'it is the same stall, for another player', false);
+    else {
+      ended.set(stall, frame);
+      evidence.check(true, frame).count(frame, stall, Math.round(seconds));
+    }
   };
   model.peers.on(
     'attemptsEnded',
@@ -30,12 +43,10 @@ function watchGameTimeouts(model: ShadnetModel, evidence: Evidence): void {
   );
 }
 
-/** Times that recur, within a second, in another capture. Once could be a player quitting. */
+/** Times that recur, within a second, in another stall. Once could be a player quitting. */
 function recurringTimeouts({ rows }: Evidence): string[] {
-  const isRecurring = ({ cells: [stall, seconds, file] }: (typeof rows)[number]): boolean =>
-    rows.some(
-      ({ cells }) => cells[0] === stall && cells[2] !== file && Math.abs(Number(cells[1]) - Number(seconds)) <= 1,
-    );
+  const isRecurring = ({ cells: [stall, seconds], count }: (typeof rows)[number]): boolean =>
+    count > 1 || rows.some(({ cells }) => cells[0] === stall && Math.abs(Number(cells[1]) - Number(seconds)) === 1);
   return [...new Map(rows.filter(isRecurring).map(({ cells }) => [cells[0], `${cells[0]}: ${cells[1]} s`])).values()];
 }
 
@@ -79,15 +90,12 @@ export const BLOODBORNE_QUESTIONS: readonly Question<ShadnetModel>[] = [
     claim: 'How long the game waits for a room, for peer traffic and for a summon.',
     needs:
       'Stall a room join, the peer traffic and a summon, twice each, and record without touching the game until it gives up.',
-    columns: ['stall', 'seconds until the game gave up', 'capture'],
+    columns: ['stall', 'seconds until the game gave up'],
     watch: watchGameTimeouts,
     judge: (evidence) =>
       recurringTimeouts(evidence).length > 0
         ? answered(() => listed(recurringTimeouts(evidence)))(evidence)
-        : judged(
-            'inconclusive',
-            () => 'no time was seen in two captures, and once may be the player quitting',
-          )(evidence),
+        : judged('inconclusive', () => 'no time was seen twice, and once may be the player quitting')(evidence),
   },
   {
     id: 'control.rates',
