@@ -58,7 +58,11 @@ export default {
     refutes: [() => signed(0x40), () => signed(0x44, [9, 9, 9])],
   },
   'summon.name_offset': { verdict: 'answered', holds: () => signed(0x40), refutes: () => signed(0x44) },
-  'summon.placement_header': { holds: CROSS_MAP, refutes: 'recordings/shadnet-http/fault-bad-placement' },
+  'summon.placement_header': {
+    holds: CROSS_MAP,
+    refutes: () =>
+      exchange(online(), EVE, post('/summon_messenger/get', { UserId: 1 }, PLACEMENT.replace(': 1,', ': 2,'))),
+  },
   'summon.result_count': {
     verdict: 'confirmed',
     holds: [CROSS_MAP, () => listedWith({ 121: 1 })],

@@ -49,7 +49,7 @@ function watchLayout(model: ShadnetModel, evidence: Evidence): void {
       evidence
         .on(packet_type === MATCHING2 ? ROOMS : NP_SIGNALING)
         .check(
-          packet_type === MATCHING2 && length === PACKET_SIZE && type !== 'UNKNOWN',
+          packet_type !== MATCHING2 || (length === PACKET_SIZE && type !== 'UNKNOWN'),
           frame,
           length === PACKET_SIZE ? 'one is of a fifth kind' : `one has ${counted(length, 'byte')}`,
         )

@@ -1,6 +1,6 @@
 import type { Evidence } from '../../../analysis/questions/evidence.js';
 import { everyCase, Periods, periodic } from '../../../analysis/questions/measures.js';
-import { provided } from '../../../analysis/questions/premises.js';
+import { type Premise, provided } from '../../../analysis/questions/premises.js';
 import type { Question } from '../../../analysis/questions/question.js';
 import { endpoint, type Frame } from '../../../core/flow.js';
 import { counted } from '../../../core/text.js';
@@ -34,19 +34,28 @@ function watchPings(model: ShadnetModel, evidence: Evidence): void {
 
 function watchInterval(model: ShadnetModel, evidence: Evidence): void {
   const periods = new Periods(model.tables, evidence, 5);
-  const lastPings = new WeakMap<Endpoint, Frame>();
+  const clients = new WeakMap<Endpoint, { readonly seen: Evidence; readonly last: Frame }>();
+  // An emulator offers as well as accepts. The server's test probe, which has its own period, only accepts.
+  const [offering, accepting] = [new WeakSet<Endpoint>(), new WeakSet<Endpoint>()];
+  model.peers.on('signal', ({ type }, { from }) => {
+    if (type === 'ACCEPT') accepting.add(from);
+    if (type === 'OFFER' || type === 'CHECK') offering.add(from);
+  });
+  const isEmulator =
+    (client: Endpoint): Premise =>
+    () =>
+      accepting.has(client) && !offering.has(client)
+        ? { reason: "the client only answered handshakes, as the server's test probe does", kind: 'irrelevant' }
+        : undefined;
   model.peers.on('stun', ({ type }, client, message) => {
     if (type !== 'PING') return;
     const { frame, direction } = message;
-    const last = lastPings.get(client);
-    lastPings.set(client, frame);
-    if (last && frame.time - last.time <= LONGEST_RETRY_SECONDS && (client.unansweredPings?.count ?? 0) > 1)
+    const known = clients.get(client);
+    const seen = known?.seen ?? onEmulator(evidence, message).restingOn(isEmulator(client));
+    clients.set(client, { seen, last: frame });
+    if (known && frame.time - known.last.time <= LONGEST_RETRY_SECONDS && (client.unansweredPings?.count ?? 0) > 1)
       evidence.setAside(frame, 'it closely follows an unanswered ping, as the retries of NpSignaling do', false);
-    else
-      periods.tick(`${client.address} ${client.stunServer}`, frame, {
-        direction,
-        evidence: onEmulator(evidence, message),
-      });
+    else periods.tick(`${client.address} ${client.stunServer}`, frame, { direction, evidence: seen });
   });
 }
 

@@ -25,15 +25,33 @@ const GAME_HTTPS_PORT = 20443;
 
 const signBytes = (body: Fields | undefined): Buffer => Buffer.from(String(body?.SummonData), 'base64');
 
-/** Test scripts post signs of their own making, which say nothing of the game's. The game logs in to its API first. */
-function bySignMaker(model: ShadnetModel, evidence: Evidence): (guest: Hunter | undefined) => Evidence {
+/** Test scripts post what they like, which says nothing of the game. The game logs in to its own API first. */
+function watchForTheGame(model: ShadnetModel): (address: string | undefined) => boolean {
   const games = model.tables.create<string, true>();
   model.summons.on(
     'http',
     ({ service, type }, { direction }) =>
       service === 'fromsoft' && type === 'REQUEST' && games.set(direction.src, true),
   );
-  return (guest) => (games.get(guest?.address ?? '') ? evidence.on(THE_GAME) : evidence.on('', () => undefined));
+  return (address = '') => games.get(address) === true;
+}
+
+function bySignMaker(model: ShadnetModel, evidence: Evidence): (guest: Hunter | undefined) => Evidence {
+  const runsTheGame = watchForTheGame(model);
+  return (guest) => (runsTheGame(guest?.address) ? evidence.on(THE_GAME) : evidence.on('', () => undefined));
+}
+
+function watchPlacements(model: ShadnetModel, evidence: Evidence): void {
+  const runsTheGame = watchForTheGame(model);
+  model.summons.on('summon', ({ placement_ok }, _, message) => {
+    if (placement_ok === undefined) return;
+    evidence.check(
+      placement_ok,
+      message.frame,
+      message.expertOf(SUMMON.experts.bad_placement),
+      provided(() => runsTheGame(message.direction.src), 'nothing shows that an emulator wrote it'),
+    );
+  });
 }
 
 function watchNameOffset(model: ShadnetModel, evidence: Evidence): void {
@@ -205,12 +223,8 @@ export const SUMMON_QUESTIONS: readonly Question<ShadnetModel>[] = [
     id: 'summon.placement_header',
     status: 'stated',
     claim: 'The placement header has at most 128 bytes: version 1, a map, four floats and a signed area.',
-    needs: 'Record TCP 31315 during a seamless summon across maps.',
-    watch: (model, evidence) =>
-      model.summons.on('summon', ({ placement_ok }, _, message) => {
-        if (placement_ok !== undefined)
-          evidence.check(placement_ok, message.frame, message.expertOf(SUMMON.experts.bad_placement));
-      }),
+    needs: 'Record every port from before the game goes online, through a seamless summon across maps.',
+    watch: watchPlacements,
     judge: everyCase(),
   },
   ...SIGN_LIFETIME_QUESTIONS,
