@@ -8,10 +8,9 @@ import { UsageError } from './core/errors.js';
 import { listed } from './core/text.js';
 import type { Layers } from './dissectors/types.js';
 import { type RecordEnvelope, toRecord } from './output/messages/json.js';
-import { analyseCapture } from './tasks/analyse.js';
 import { type Inference, inferCapture } from './tasks/infer.js';
 import type { ByteSink } from './tasks/io.js';
-import { LibraryJob, type TaskOptions } from './tasks/library.js';
+import { type CaptureSources, LibraryJob, type TaskOptions } from './tasks/library.js';
 import { type QuestionChoice, Questioning } from './tasks/questions.js';
 import { Reading } from './tasks/reading.js';
 import { reportCapture } from './tasks/report.js';
@@ -20,20 +19,25 @@ import type { ScrubReport } from './tasks/scrub/report.js';
 import { scrubCapture } from './tasks/scrub/scrub.js';
 import { selectPackets } from './tasks/select/select.js';
 import type { SelectionReport } from './tasks/select/selection.js';
+import { analyseFiles, type OfFiles } from './tasks/several/analyse.js';
 import type { CaptureSource } from './tasks/sources.js';
 
 export type { Finding } from './analysis/findings.js';
 export { CaptureError, OutputError, UsageError } from './core/errors.js';
+export type { FileFrame } from './core/file-frame.js';
 export type { Expert } from './core/message.js';
 export type { Notice } from './core/notice.js';
 export type { DecodeAs } from './engine/catalog.js';
 export type { Progress } from './tasks/io.js';
+export type { FileRow } from './tasks/several/account.js';
 export type {
   ByteSink,
   CaptureSource,
+  CaptureSources,
   Diagnosis,
   Inference,
   Layers,
+  OfFiles,
   PersonalKind,
   Result as QuestionResult,
   ScrubReport,
@@ -69,39 +73,43 @@ export interface ReportOptions extends TaskOptions {
  * and CaptureError for a damaged capture, after the records that came before the damage.
  */
 export async function* readRecords(
-  source: CaptureSource,
+  source: CaptureSources,
   options: ReadOptions = {},
 ): AsyncGenerator<CaptureRecord, void> {
   const job = await LibraryJob.from(options);
   const filter = await job.setup.filter(options.filter ?? '', 'filter');
   const ready: CaptureRecord[] = [];
-  const reading = new Reading(
-    job,
-    job.open(source),
-    {},
-    { message: (message) => filter.matches(message) && ready.push(toRecord(message)) },
-  );
-  for await (const outcome of reading.chunkByChunk()) {
-    for (const record of ready.splice(0)) {
-      job.signal?.throwIfAborted();
-      yield record;
+  try {
+    const reading = new Reading(
+      job,
+      await job.openAsOne(source),
+      {},
+      { message: (message) => filter.matches(message) && ready.push(toRecord(message)) },
+    );
+    for await (const outcome of reading.chunkByChunk()) {
+      for (const record of ready.splice(0)) {
+        job.signal?.throwIfAborted();
+        yield record;
+      }
+      if (outcome) job.conclude(outcome);
     }
-    if (outcome) job.conclude(outcome);
+  } finally {
+    job.close();
   }
 }
 
 /** Who played, in which sessions, and what happened: `summary -T json`. */
-export const summarize = (source: CaptureSource, options: TaskOptions = {}): Promise<Summary> =>
+export const summarize = (source: CaptureSources, options: TaskOptions = {}): Promise<OfFiles<Summary>> =>
   LibraryJob.run(options, async (job) => {
-    const { outcome, summary, notices } = await analyseCapture(job, job.open(source));
+    const { outcome, summary, notices } = await analyseFiles(job, job.openAll(source));
     job.conclude(outcome, notices);
     return summary;
   });
 
 /** What went wrong, likeliest cause first: `diagnose -T json`. */
-export const diagnose = (source: CaptureSource, options: TaskOptions = {}): Promise<Diagnosis> =>
+export const diagnose = (source: CaptureSources, options: TaskOptions = {}): Promise<OfFiles<Diagnosis>> =>
   LibraryJob.run(options, async (job) => {
-    const { outcome, diagnosis, notices } = await analyseCapture(job, job.open(source));
+    const { outcome, diagnosis, notices } = await analyseFiles(job, job.openAll(source));
     job.conclude(outcome, notices);
     return diagnosis;
   });
@@ -124,37 +132,42 @@ export const questions = (
   });
 
 /** The likely structure of a game's undecoded payloads: `infer -T json`, with what was left out and a draft layout. */
-export const infer = (source: CaptureSource, options: ReadOptions = {}): Promise<Inference> =>
+export const infer = (source: CaptureSources, options: ReadOptions = {}): Promise<Inference> =>
   LibraryJob.run(options, async (job) => {
-    const { outcome, inference } = await inferCapture(job, job.open(source), options.filter, 'filter');
+    const { outcome, inference } = await inferCapture(job, await job.openAsOne(source), options.filter, 'filter');
     job.conclude(outcome);
     return inference;
   });
 
 /** Writes the HTML report, as UTF-8. */
-export const report = (source: CaptureSource, sink: ByteSink, options: ReportOptions = {}): Promise<void> =>
+export const report = (source: CaptureSources, sink: ByteSink, options: ReportOptions = {}): Promise<void> =>
   LibraryJob.run(options, async (job) => {
-    const { outcome, notices } = await reportCapture(job, job.open(source), sink, options.title ?? 'capture');
+    const { outcome, notices } = await reportCapture(
+      job,
+      job.openAll(source),
+      sink,
+      options.title ?? (Array.isArray(source) ? undefined : 'capture'),
+    );
     job.conclude(outcome, notices);
   });
 
 /** Copies the packets of the messages that pass the filter, or else of all game traffic, unchanged as pcapng. */
-export const select = (source: CaptureSource, sink: ByteSink, options: ReadOptions = {}): Promise<SelectionReport> =>
+export const select = (source: CaptureSources, sink: ByteSink, options: ReadOptions = {}): Promise<SelectionReport> =>
   LibraryJob.run(options, async (job) => {
     const filter = options.filter === undefined ? undefined : await job.setup.filter(options.filter, 'filter');
-    const { outcome, report } = await selectPackets(job, job.open(source), sink, filter?.matches);
+    const { outcome, report } = await selectPackets(job, await job.openAsOne(source), sink, filter?.matches);
     job.conclude(outcome);
     return report as SelectionReport;
   });
 
 /** Writes a pcapng copy that holds only what is known to be harmless. The sink gets it only once it has been checked. */
-export const scrub = (source: CaptureSource, sink: ByteSink, options: ScrubOptions = {}): Promise<ScrubReport> =>
+export const scrub = (source: CaptureSources, sink: ByteSink, options: ScrubOptions = {}): Promise<ScrubReport> =>
   LibraryJob.run({ ...options, showSecrets: true }, async (job) => {
     const { keep: kept, blankPayloads } = options;
     const unknown = kept?.find((kind) => !ALL_KINDS.includes(kind));
     if (unknown !== undefined)
       throw new UsageError(`keep: there is no kind "${unknown}"; there are ${listed(ALL_KINDS)}`);
-    const { outcome, report } = await scrubCapture(job, job.open(source), sink, {
+    const { outcome, report } = await scrubCapture(job, await job.openAsOne(source), sink, {
       kept,
       blanksPayloads: blankPayloads !== false,
     });

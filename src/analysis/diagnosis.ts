@@ -24,7 +24,12 @@ export interface Diagnosis {
   /** By id, how many more findings there were than are listed. */
   readonly omitted: Readonly<Record<string, number>>;
   /** Each kind of step that worked for anyone, with its first frame. */
-  readonly working: readonly { readonly step: string; readonly frame: number; readonly count: number }[];
+  readonly working: readonly {
+    readonly step: string;
+    readonly frame: number;
+    readonly file?: string;
+    readonly count: number;
+  }[];
   /** Where the capture was made, and what it can show. */
   readonly view: string;
 }

@@ -1,3 +1,4 @@
+import type { FileFrame } from '../core/file-frame.js';
 import type { Frame } from '../core/flow.js';
 import { LIMITS } from '../core/limits.js';
 import type { Severity } from '../core/message.js';
@@ -11,6 +12,8 @@ export interface Finding {
   readonly message: string;
   readonly advice: string;
   readonly frames: readonly number[];
+  /** Of several files: each frame with its file. */
+  readonly evidence?: readonly FileFrame[];
   /** Who is affected. */
   readonly players: readonly string[];
   /** Who must follow the advice, where that is known. */

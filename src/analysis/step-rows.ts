@@ -1,3 +1,4 @@
+import type { FileFrame } from '../core/file-frame.js';
 import { groupBy } from '../core/group-by.js';
 import { labelsOf } from './people.js';
 import type { Step, StepKind, StepState, Steps } from './steps.js';
@@ -10,6 +11,8 @@ export interface StepRow {
   readonly state: StepState;
   readonly players: readonly string[];
   readonly frames: readonly number[];
+  /** Of several files: each frame with its file. */
+  readonly evidence?: readonly FileFrame[];
   readonly detail?: string;
 }
 

@@ -23,6 +23,8 @@ export interface StorySession {
 export interface StoryEvent {
   readonly time: number;
   readonly frame: number;
+  /** Of several files: the one that holds the frame. */
+  readonly file?: string;
   readonly text: string;
   /** Routine steps are the first to go when the timeline is too long to show. */
   readonly routine: boolean;

@@ -1,23 +1,23 @@
 import { isFault } from '../analysis/findings.js';
-import { diagnosisText } from '../output/text/diagnosis.js';
-import { analyseCapture } from '../tasks/analyse.js';
+import { diagnosisOfFilesText } from '../output/text/diagnosis.js';
 import { Setup } from '../tasks/setup.js';
+import { analyseFiles } from '../tasks/several/analyse.js';
 import { EXIT } from './exit.js';
-import { chooseInput } from './input.js';
+import { chooseInputs } from './input.js';
 import { CommandJob } from './job.js';
 import type { CaptureOptions } from './options.js';
 import { Output, paletteFor, terminalWidth } from './terminal.js';
 
 export async function diagnose(
-  file: string | undefined,
+  files: readonly string[],
   options: CaptureOptions & { readonly format: string; readonly check?: boolean },
 ): Promise<number> {
-  const job = new CommandJob(chooseInput(file, options.readFile), await Setup.from(options));
-  const { outcome, diagnosis } = await analyseCapture(job, job.input);
+  const job = new CommandJob(chooseInputs(files, options.readFile), await Setup.from(options));
+  const { outcome, diagnosis } = await analyseFiles(job, job.sources);
   const output = new Output();
   if (outcome.wasRefused) return job.conclude(outcome);
   if (options.format === 'json') output.json(diagnosis);
-  else output.write(diagnosisText(diagnosis, await paletteFor(options.color), terminalWidth()));
+  else output.write(diagnosisOfFilesText(diagnosis, await paletteFor(options.color), terminalWidth()));
   await output.drain();
   // The notices are among the findings.
   const status = job.conclude(outcome, []);

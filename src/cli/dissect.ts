@@ -3,7 +3,7 @@ import type { Message } from '../core/message.js';
 import { counted } from '../core/text.js';
 import { Reading } from '../tasks/reading.js';
 import { Setup } from '../tasks/setup.js';
-import { chooseInput } from './input.js';
+import { chooseInputs } from './input.js';
 import { CommandJob } from './job.js';
 import type { CaptureOptions } from './options.js';
 import { isStandardOutput, refuseOverwriting } from './paths.js';
@@ -18,14 +18,14 @@ export interface DissectOptions extends CaptureOptions, PrintOptions {
   readonly print?: boolean;
 }
 
-export async function dissect(file: string | undefined, options: DissectOptions): Promise<number> {
+export async function dissect(files: readonly string[], options: DissectOptions): Promise<number> {
   const setup = await Setup.from(options);
   const filter = options.filter === undefined ? undefined : await setup.filter(options.filter);
   const printer = await choosePrinter(options, {
     registry: setup.registry,
     nameOf: (mac) => reading.engine.nameOf(mac),
   });
-  const path = chooseInput(file, options.readFile);
+  const paths = chooseInputs(files, options.readFile);
   const isText = options.format === 'text';
   const isOneLineView = isText && !options.tree && !options.only;
   // As in tshark, -w alone prints nothing.
@@ -34,7 +34,7 @@ export async function dissect(file: string | undefined, options: DissectOptions)
     throw new UsageError(`-w ${options.write} takes standard output, so nothing else can be printed there`);
   if (options.write === undefined) standardOutput.exitWhenClosed();
   else refuseOverwriting(options.write, options.layout ?? []);
-  const job = new CommandJob(path, setup, isPrinting);
+  const job = new CommandJob(paths, setup, isPrinting);
   const copy =
     options.write === undefined
       ? undefined
@@ -62,7 +62,7 @@ export async function dissect(file: string | undefined, options: DissectOptions)
 
   const reading: Reading = new Reading(
     job,
-    job.input,
+    await job.oneSource(),
     {
       ...copy?.selection.plan,
       trace: isText && (!isOneLineView || options.hex),

@@ -3,7 +3,7 @@ import { counted, grouped } from '../core/text.js';
 import { inferenceText } from '../output/text/inference.js';
 import { inferCapture } from '../tasks/infer.js';
 import { Setup } from '../tasks/setup.js';
-import { chooseInput } from './input.js';
+import { chooseInputs } from './input.js';
 import { CommandJob } from './job.js';
 import type { CaptureOptions } from './options.js';
 import { OutputFile, statOf } from './output-file.js';
@@ -15,22 +15,22 @@ export interface InferOptions extends CaptureOptions {
   readonly emitLayout?: string | true;
 }
 
-function draftFile(path: string, input: string): OutputFile {
+function draftFile(path: string, inputs: readonly string[]): OutputFile {
   if (path !== '-' && statOf(path)?.size)
     throw new UsageError(`${path} exists, and may hold your own edits; name another file for the draft`);
-  return new OutputFile(path, [input]);
+  return new OutputFile(path, inputs);
 }
 
-export async function infer(file: string | undefined, options: InferOptions): Promise<number> {
+export async function infer(files: readonly string[], options: InferOptions): Promise<number> {
   // In `infer --emit-layout game.pcap`, the one file named is the capture.
-  if (typeof options.emitLayout === 'string' && (file ?? options.readFile) === undefined)
-    return infer(options.emitLayout, { ...options, emitLayout: true });
+  if (typeof options.emitLayout === 'string' && files.length === 0 && !options.readFile)
+    return infer([options.emitLayout], { ...options, emitLayout: true });
   const setup = await Setup.from(options);
-  const path = chooseInput(file, options.readFile);
+  const paths = chooseInputs(files, options.readFile);
   const draftPath = options.emitLayout === true ? '-' : options.emitLayout;
-  const draft = draftPath === undefined ? undefined : draftFile(draftPath, path);
-  const job = new CommandJob(path, setup);
-  const { outcome, inference } = await inferCapture(job, job.input, options.filter);
+  const draft = draftPath === undefined ? undefined : draftFile(draftPath, paths);
+  const job = new CommandJob(paths, setup);
+  const { outcome, inference } = await inferCapture(job, await job.oneSource(), options.filter);
   if (outcome.wasRefused) return job.conclude(outcome);
   const { groups, payloads, copies, omitted, chosen, masked } = inference;
   const { totals } = outcome;

@@ -2,6 +2,7 @@ import { closeSync, openSync, readSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import type { Chunks } from '../capture/decompress.js';
 import { CaptureError, systemReason, UsageError } from '../core/errors.js';
+import { listed } from '../core/text.js';
 import type { ByteSource } from '../tasks/io.js';
 import { statOf } from './paths.js';
 import { heedSignalsNowAndThen, mayWait } from './signals.js';
@@ -9,14 +10,26 @@ import { heedSignalsNowAndThen, mayWait } from './signals.js';
 /** A larger chunk outlives two collections, and then waits for a full one. */
 const READ_SIZE = 64 * 1024;
 
-/** The one capture that a command was given, as `FILE`, `-r FILE` or `-`. */
-export function chooseInput(file: string | undefined, read: string | undefined): string {
-  if (file !== undefined && read !== undefined) {
-    throw new UsageError(`both -r ${read} and "${file}" name a capture; a display filter goes after -Y`);
-  }
-  const path = file ?? read;
-  if (path === undefined) throw new UsageError('name a capture file, or - for standard input; see playshark --help');
-  return path;
+/** The captures that a command was given, as `FILE`, `-r FILE` or `-`. */
+export function chooseInputs(files: readonly string[], read: readonly string[] = []): string[] {
+  // tshark takes a filter after its options.
+  const stray = read.length > 0 ? files.find((file) => !statOf(file)) : undefined;
+  if (stray !== undefined)
+    throw new UsageError(`both -r ${read[0]} and "${stray}" name a capture; a display filter goes after -Y`);
+  const paths = [...read, ...files];
+  if (paths.length === 0) throw new UsageError('name a capture file, or - for standard input; see playshark --help');
+  // A pipe can be read only once.
+  return paths.filter((path, index) => paths.indexOf(path) === index || statOf(path)?.isFile());
+}
+
+/** The capture of a command that takes only one. */
+export function chooseInput(file: string | undefined, read: readonly string[] | undefined): string {
+  const paths = [...new Set(chooseInputs(file === undefined ? [] : [file], read))];
+  if (paths.length > 1)
+    throw new UsageError(
+      `this command reads one capture, and was given ${listed(paths)}; join them first, with playshark FILE... -w joined.pcapng`,
+    );
+  return paths[0] as string;
 }
 
 /** A file, a named pipe or standard input. */

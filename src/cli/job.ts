@@ -1,8 +1,11 @@
+import { basename } from 'node:path';
 import type { Notice } from '../core/notice.js';
 import { printable } from '../core/text.js';
-import type { Progress } from '../tasks/io.js';
+import { framesText } from '../output/text/files.js';
+import type { ByteSource, Progress } from '../tasks/io.js';
 import type { Job, Outcome } from '../tasks/reading.js';
 import type { Setup } from '../tasks/setup.js';
+import type { NamedSource } from '../tasks/several/survey.js';
 import { EXIT } from './exit.js';
 import { keepHeapTight } from './heap.js';
 import { Input } from './input.js';
@@ -19,7 +22,9 @@ function printStack(error: unknown): void {
 
 /** A task's surroundings in a command: the file named, Ctrl-C, a progress bar and temporary files. */
 export class CommandJob implements Job {
+  /** The first of `inputs`. */
   readonly input: Input;
+  readonly inputs: readonly Input[];
   readonly scratch = temporaryFile;
   readonly onBug = process.env.PLAYSHARK_DEBUG === '1' ? printStack : undefined;
   private readonly controller = new AbortController();
@@ -29,12 +34,30 @@ export class CommandJob implements Job {
 
   /** `isPrinting`: whether messages go to standard output as they come, where a progress bar would be in their way. */
   constructor(
-    path: string,
+    paths: string | readonly string[],
     readonly setup: Setup,
     private readonly isPrinting = false,
   ) {
-    refuseOverwriting('-', [path, ...(setup.options.layout ?? [])]);
-    this.input = new Input(path);
+    refuseOverwriting('-', [paths, setup.options.layout ?? []].flat());
+    this.inputs = [paths].flat().map((path) => new Input(path));
+    this.input = this.inputs[0] as Input;
+  }
+
+  /** The inputs, each without its folder unless another has the same name. */
+  get sources(): NamedSource[] {
+    return this.inputs.map((source) => {
+      const name = basename(source.name);
+      const isShared = this.inputs.some((other) => other.name !== source.name && basename(other.name) === name);
+      return { name: isShared ? source.name : name, source };
+    });
+  }
+
+  /** The inputs as one source, for a command that lists or pools messages. It says what it took several for. */
+  async oneSource(): Promise<ByteSource> {
+    if (this.inputs.length === 1) return this.input;
+    const { whole, account } = await (await import('../tasks/several/arrange.js')).arrange(this, this.sources);
+    say(`${account} Frames are numbered through, as in one file.`, 'note');
+    return whole;
   }
 
   readonly onProgress = (progress: Progress): Promise<void> | undefined => {
@@ -47,11 +70,11 @@ export class CommandJob implements Job {
 
   /** Says on standard error what was lost or left undecoded, and returns the exit status. */
   conclude({ totals, failure, silence, wasInterrupted }: Outcome, notices: readonly Notice[] = totals.notices): number {
-    for (const { severity, message, advice, frames } of notices) {
-      const where = frames.length === 0 ? '' : ` (from frame ${frames[0]})`;
+    for (const { severity, message, advice, frames, evidence } of notices) {
+      const where = frames.length === 0 ? '' : ` (from ${framesText(frames.slice(0, 1), evidence?.slice(0, 1))})`;
       say(`${message}${where}.${advice && ` ${advice}`}`, severity);
     }
-    if (failure) say(`${this.input.name}: ${failure.message}`);
+    if (failure) say(this.inputs.length > 1 ? failure.message : `${this.input.name}: ${failure.message}`);
     else if (silence) say(silence);
     return failure ? EXIT.capture : wasInterrupted || this.signal.aborted ? EXIT.interrupted : EXIT.ok;
   }
@@ -60,7 +83,11 @@ export class CommandJob implements Job {
   private startPass({ pass, totalBytes }: Progress): void {
     this.isInPass = true;
     // That is how a live capture always ends, so its task goes on.
-    divertInterrupt(() => (pass === 1 && this.input.isLive ? this.input.interrupt() : this.controller.abort()));
+    const isLive = pass === 1 && this.inputs.length === 1 && this.input.isLive;
+    divertInterrupt(() => {
+      if (!isLive) this.controller.abort();
+      if (pass === 1) for (const input of this.inputs) if (input.isLive) input.interrupt();
+    });
     // Behind a pipe, a pager may own the terminal.
     this.bar = totalBytes && (!this.isPrinting || isOutputAFile()) ? new ProgressBar(totalBytes) : undefined;
   }

@@ -6,7 +6,7 @@ import { MISSING_FORMATS } from './tshark.js';
 
 /** The options of every command that reads a capture. */
 export interface CaptureOptions extends SetupOptions {
-  readonly readFile?: string;
+  readonly readFile?: readonly string[];
   readonly color: ColourChoice;
 }
 
@@ -58,7 +58,7 @@ export function formatOption(...formats: string[]): Option {
 
 export function addCaptureOptions(command: Command): Command {
   return command
-    .option('-r, --read-file <file>', 'the capture, as tshark names it')
+    .option('-r, --read-file <file>', 'a capture, as tshark names it', collect)
     .option('-d, --decode-as <rule>', 'decode a port as a protocol: tcp.port==7312,adhocctl', decodeAs)
     .addOption(layoutOption())
     .option('--show-secrets', 'print passwords, tokens, keys, and values not known to be harmless')

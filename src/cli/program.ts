@@ -14,6 +14,7 @@ import {
   layoutOption,
   positiveInteger,
 } from './options.js';
+import { statOf } from './paths.js';
 import { addTsharkHints } from './tshark.js';
 
 const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
@@ -25,7 +26,7 @@ const captureCommand = (program: Command, name: string, description: string, isD
     program
       .command(name, { isDefault })
       .description(description)
-      .argument('[file]', 'a capture, or - for standard input'),
+      .argument('[files...]', 'one capture or several, or - for standard input'),
   );
 
 function addDissect(program: Command, finish: Finish): Command {
@@ -52,7 +53,6 @@ function addDissect(program: Command, finish: Finish): Command {
     .option('-l, --line-buffered', 'flush after each message')
     .option('-w, --write <file>', 'write the packets of the matching messages as pcapng, with comments')
     .option('-P, --print', 'print the messages too, with -w')
-    .allowExcessArguments()
     .addHelpText(
       'after',
       examples(
@@ -64,19 +64,23 @@ function addDissect(program: Command, finish: Finish): Command {
         ['tcpdump -i any -U -w - not tcp port 443 | playshark -', 'live, as the packets arrive'],
       ),
     )
-    .action(async (file, options, { args }: Command) => {
-      if (args.length > 1) {
-        const suggestion = didYouMean(
-          file,
-          program.commands.map((command) => command.name()),
-        );
+    .action(async (files: string[], options) => {
+      const [file = ''] = files;
+      const stray = files.length > 1 ? files.findLast((each) => !statOf(each)) : undefined;
+      if (stray !== undefined) {
+        const suggestion =
+          !statOf(file) &&
+          didYouMean(
+            file,
+            program.commands.map((command) => command.name()),
+          );
         throw new UsageError(
           suggestion
             ? `there is no command "${file}"${suggestion}`
-            : `"${args[1]}" is one argument too many; a display filter goes after -Y, in quotes`,
+            : `"${stray}" is no file; a display filter goes after -Y, in quotes`,
         );
       }
-      finish(await (await import('./dissect.js')).dissect(file, options));
+      finish(await (await import('./dissect.js')).dissect(files, options));
     });
 }
 
@@ -91,7 +95,7 @@ function addSummary(program: Command, finish: Finish): void {
         ["playshark summary game.pcapng -T json | jq '.players[].name'", 'just the names'],
       ),
     )
-    .action(async (file, options) => finish(await (await import('./summary.js')).summary(file, options)));
+    .action(async (files, options) => finish(await (await import('./summary.js')).summary(files, options)));
 }
 
 function addDiagnose(program: Command, finish: Finish): void {
@@ -102,10 +106,11 @@ function addDiagnose(program: Command, finish: Finish): void {
       'after',
       examples(
         ['playshark diagnose game.pcapng', 'the faults, the likeliest root cause first'],
+        ['playshark diagnose host.pcapng guest.pcapng', 'both sides of one session, joined'],
         ['playshark diagnose game.pcapng --check -T json', 'for a script'],
       ),
     )
-    .action(async (file, options) => finish(await (await import('./diagnose.js')).diagnose(file, options)));
+    .action(async (files, options) => finish(await (await import('./diagnose.js')).diagnose(files, options)));
 }
 
 function addQuestions(program: Command, finish: Finish): void {
@@ -145,7 +150,7 @@ function addInfer(program: Command, finish: Finish): void {
         ['playshark infer game.pcapng -d udp.port==9000,data -Y data --emit-layout game.yaml', 'a draft for --layout'],
       ),
     )
-    .action(async (file, options) => finish(await (await import('./infer.js')).infer(file, options)));
+    .action(async (files, options) => finish(await (await import('./infer.js')).infer(files, options)));
 }
 
 function addScrub(program: Command, finish: Finish): void {
@@ -164,14 +169,14 @@ function addScrub(program: Command, finish: Finish): void {
         ['playshark scrub game.pcapng -w safe.pcapng --keep names,chat', 'for people who know the players'],
       ),
     )
-    .action(async (file, options) => finish(await (await import('./scrub.js')).scrub(file, options)));
+    .action(async (files, options) => finish(await (await import('./scrub.js')).scrub(files, options)));
 }
 
 function addReport(program: Command, finish: Finish): void {
   captureCommand(program, 'report', 'all of it in one HTML page, for someone without the tool')
     .requiredOption('-o, --output <file>', 'the page to write, or - for standard output')
     .addHelpText('after', examples(['playshark report game.pcapng -o game.html', 'a page that needs no network']))
-    .action(async (file, options) => finish(await (await import('./report.js')).report(file, options)));
+    .action(async (files, options) => finish(await (await import('./report.js')).report(files, options)));
 }
 
 function addFields(program: Command, finish: Finish): void {
@@ -196,7 +201,7 @@ function addFields(program: Command, finish: Finish): void {
 export function createProgram(finish: Finish): Command {
   const program = new Command('playshark')
     .description('Dissects game netplay in a pcap or pcapng capture: PSP ad hoc, shadNet and shadPS4, and DirectPlay.')
-    .usage('[command] FILE [options]')
+    .usage('[command] FILE... [options]')
     .version(version, '-v, --version')
     .configureOutput({ outputError: (text, write) => write(text.replace(/^error:/, 'playshark:')) })
     .configureHelp({

@@ -18,7 +18,7 @@ export interface QuestionsOptions extends CaptureOptions, QuestionChoice {
 export async function questions(files: readonly string[], options: QuestionsOptions): Promise<number> {
   const setup = await Setup.from(options);
   const id = options.id?.flatMap((list) => list.split(','));
-  const paths = [...new Set([...(options.readFile === undefined ? [] : [options.readFile]), ...files])];
+  const paths = [...new Set([...(options.readFile ?? []), ...files])];
   const questioning = await Questioning.from({ ...options, id }, setup, paths.length > 1);
   if (paths.length === 0 && options.given !== undefined) throw new UsageError('name a capture to test the claim on');
   const areNamesUnique = new Set(paths.map((path) => basename(path))).size === paths.length;

@@ -5,7 +5,7 @@ import { scrubText, scrubWarnings } from '../output/text/scrub.js';
 import { ALL_KINDS, type PersonalKind } from '../tasks/scrub/identities/kinds.js';
 import { scrubCapture } from '../tasks/scrub/scrub.js';
 import { Setup } from '../tasks/setup.js';
-import { chooseInput } from './input.js';
+import { chooseInputs } from './input.js';
 import { CommandJob } from './job.js';
 import type { CaptureOptions } from './options.js';
 import { OutputFile } from './output-file.js';
@@ -26,17 +26,17 @@ function kindNamed(word: string): PersonalKind {
   );
 }
 
-export async function scrub(file: string | undefined, options: ScrubOptions): Promise<number> {
+export async function scrub(files: readonly string[], options: ScrubOptions): Promise<number> {
   const kept = new Set(
     options.keep?.flatMap((list) => list.split(',')).map((word) => kindNamed(word.trim().toLowerCase())),
   );
   if (options.showSecrets)
     throw new UsageError('scrub prints no secret; to leave them in the file, use --keep secrets');
   const setup = await Setup.from({ ...options, showSecrets: true });
-  const path = chooseInput(file, options.readFile);
-  const output = new OutputFile(options.write, [path, ...(options.layout ?? [])]);
-  const job = new CommandJob(path, setup);
-  const { outcome, report } = await scrubCapture(job, job.input, output, {
+  const paths = chooseInputs(files, options.readFile);
+  const output = new OutputFile(options.write, [...paths, ...(options.layout ?? [])]);
+  const job = new CommandJob(paths, setup);
+  const { outcome, report } = await scrubCapture(job, await job.oneSource(), output, {
     kept,
     blanksPayloads: options.blankPayloads,
   });

@@ -11,7 +11,10 @@ export class Copy {
   private readonly file: OutputFile;
 
   constructor(job: CommandJob, path: string, isFiltered: boolean) {
-    this.file = new OutputFile(path, [job.input.path]);
+    this.file = new OutputFile(
+      path,
+      job.inputs.map((input) => input.path),
+    );
     this.selection = new Selection(job, isFiltered);
   }
 

@@ -1,3 +1,4 @@
+import type { FileFrame } from './file-frame.js';
 import type { Severity } from './layer-kind.js';
 
 /** Something to say once about the capture as a whole, however often it happens. */
@@ -15,6 +16,8 @@ export interface Notice {
   readonly message: string;
   readonly advice: string;
   readonly frames: readonly number[];
+  /** Of several files: each frame with its file. */
+  readonly evidence?: readonly FileFrame[];
 }
 
 const EXAMPLE_FRAMES = 5;

@@ -4,6 +4,7 @@ import type { Notice } from '../core/notice.js';
 import type { ByteSource, Progress, ScratchStore } from './io.js';
 import type { Job, Outcome } from './reading.js';
 import { Setup, type SetupOptions } from './setup.js';
+import { arrange, type NamedSource } from './several/arrange.js';
 import { byteSourceOf, type CaptureSource } from './sources.js';
 
 /** The options of every function of the library. */
@@ -17,6 +18,14 @@ export interface TaskOptions extends SetupOptions {
   /** Accepts a result from the part of a capture that comes before its damage. Without it, damage is thrown. */
   readonly onDamage?: (error: CaptureError) => void;
 }
+
+export interface NamedCapture {
+  readonly name: string;
+  readonly source: CaptureSource;
+}
+
+/** One capture, or a list of pieces, views or unrelated captures. */
+export type CaptureSources = CaptureSource | readonly (CaptureSource | NamedCapture)[];
 
 const TURN_MILLISECONDS = 50;
 
@@ -44,12 +53,33 @@ export class LibraryJob implements Job {
     try {
       return await task(job);
     } finally {
-      for (const store of job.stores) store.close();
+      job.close();
     }
   }
 
   open(source: CaptureSource): ByteSource {
     return byteSourceOf(source, this.signal);
+  }
+
+  /** A path or a `File` goes by its own name, and any other source by its place in the list. */
+  openAll(sources: CaptureSources): NamedSource[] {
+    const list: readonly (CaptureSource | NamedCapture)[] = Array.isArray(sources) ? sources : [sources];
+    return list.map((each, index) => {
+      if (typeof each === 'string' || each instanceof URL) return { name: String(each), source: this.open(each) };
+      const name = 'name' in each ? String(each.name) : `capture ${index + 1}`;
+      return { name, source: this.open('source' in each ? each.source : each) };
+    });
+  }
+
+  /** For a task that lists or pools messages: several files as one source, with their frames numbered through. */
+  async openAsOne(sources: CaptureSources): Promise<ByteSource> {
+    const all = this.openAll(sources);
+    return all.length === 1 ? (all[0] as NamedSource).source : (await arrange(this, all)).whole;
+  }
+
+  /** Discards the scratch stores. */
+  close(): void {
+    for (const store of this.stores) store.close();
   }
 
   readonly scratch = (): ScratchStore => {

@@ -2,12 +2,15 @@ import { pageFile } from '#platform';
 import { Analysis } from '../analysis/analysis.js';
 import { Inquiry, type Result, testedQuestionsOf } from '../analysis/questions/inquiry.js';
 import type { Notice } from '../core/notice.js';
+import { listed } from '../core/text.js';
 import { FAMILIES } from '../dissectors/index.js';
 import { Report } from '../output/html/report.js';
 import type { Analysed } from './analyse.js';
 import type { ByteSink, ByteSource } from './io.js';
 import { withInquiry } from './questions.js';
 import { type Job, type Outcome, Reading } from './reading.js';
+import { analyseArrangement } from './several/analyse.js';
+import { arrange, type NamedSource } from './several/arrange.js';
 
 export interface Reported {
   readonly outcome: Outcome;
@@ -37,8 +40,24 @@ async function examine(
 }
 
 /** Writes the HTML report: one pass for the conclusions, and one for the messages behind them. */
-export async function reportCapture(job: Job, source: ByteSource, sink: ByteSink, title: string): Promise<Reported> {
-  const { first, outcome, summary, diagnosis, notices, results } = await examine(job, source, title);
+export async function reportCapture(
+  job: Job,
+  sources: readonly NamedSource[],
+  sink: ByteSink,
+  title = listed(
+    sources.map(({ name }) => name),
+    3,
+  ),
+): Promise<Reported> {
+  const arrangement = sources.length === 1 ? undefined : await arrange(job, sources);
+  const { first, results, ...whole } = await examine(
+    job,
+    arrangement?.whole ?? (sources[0] as NamedSource).source,
+    title,
+  );
+  const { outcome, summary, diagnosis, notices } = arrangement
+    ? await analyseArrangement(job, arrangement, true)
+    : whole;
   if (outcome.wasRefused || outcome.wasInterrupted) return { outcome, notices, isWritten: false };
   const report = new Report(summary, diagnosis, results, {
     registry: job.setup.registry,

@@ -1,3 +1,4 @@
+import type { FileFrame } from '../../core/file-frame.js';
 import { printable } from '../../core/text.js';
 
 /** Text that is already HTML or SVG. */
@@ -18,8 +19,12 @@ function sourceOf(content: Content): string {
 export const html = (parts: TemplateStringsArray, ...values: Content[]): Markup =>
   new Markup(parts.map((part, index) => part + sourceOf(values[index])).join(''));
 
-export const frameLinks = (frames: readonly number[]): Content =>
-  frames.map((frame, index) => html`${index > 0 && ', '}<a href="#frame-${frame}">${frame}</a>`);
+/** With `evidence`, a link shows the frame's place in its own file. A frame that the page lacks has no link. */
+export const frameLinks = (frames: readonly number[], evidence?: readonly FileFrame[]): Content =>
+  (evidence?.map(({ file, frame }) => `${frame} of ${file}`) ?? frames).map(
+    (label, index) =>
+      html`${index > 0 && ', '}${index < frames.length ? html`<a href="#frame-${frames[index]}">${label}</a>` : label}`,
+  );
 
 const SERIES_COLOURS = 8;
 

@@ -7,10 +7,11 @@ import type { FlowEvent } from '../../core/flow.js';
 import type { Message } from '../../core/message.js';
 import { counted, grouped } from '../../core/text.js';
 import type { TreeSources } from '../messages/tree.js';
+import type { OfFiles } from '../text/files.js';
 import { captureLine } from '../text/summary.js';
 import { html, Markup } from './markup.js';
 import { MessageList } from './message-list.js';
-import { findingsSection, linkedFrames, summarySection, verdictsSection } from './sections.js';
+import { findingsSection, linkedFrames, ofEachCapture, summarySection, verdictsSection } from './sections.js';
 import { SequenceDiagram } from './sequence.js';
 import { TrafficPlot } from './traffic.js';
 
@@ -32,8 +33,8 @@ export class Report {
   private readonly traffic: TrafficPlot;
 
   constructor(
-    private readonly summary: Summary,
-    private readonly diagnosis: Diagnosis,
+    private readonly summary: Summary & OfFiles<Summary>,
+    private readonly diagnosis: Diagnosis & OfFiles<Diagnosis>,
     private readonly results: readonly Result[],
     sources: TreeSources,
   ) {
@@ -68,9 +69,9 @@ export class Report {
     const { summary } = this;
     const protocols = summary.protocols.map(({ protocol }) => protocol);
     const sections = Object.entries({
-      Findings: findingsSection(this.diagnosis),
+      Findings: html`${this.diagnosis.captures && html`<p><b>${this.diagnosis.headline}</b></p>`}${ofEachCapture<Diagnosis>(this.diagnosis, findingsSection)}`,
       Traffic: this.traffic.markup(protocols),
-      Summary: summarySection(summary),
+      Summary: ofEachCapture<Summary>(summary, summarySection),
       Sequence: this.sequence.markup(protocols, summary.players),
       Verdicts: verdictsSection(this.results),
       Messages: this.messagesSection,
@@ -79,7 +80,7 @@ export class Report {
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src ${digest(script)}; style-src ${digest(style)}">
 <title>${title} · playshark</title><style>${new Markup(style)}</style></head>
-<body><header><div class="brand">playshark report</div><h1>${title}</h1><p class="faint">${captureLine(summary)}</p>
+<body><header><div class="brand">playshark report</div><h1>${title}</h1><p class="faint">${captureLine(summary)}</p>${summary.read_as && html`<p>${summary.read_as} The timeline and the list of messages number the frames through, as in one file.</p>`}
 ${damage && html`<p class="finding warning">The capture was read only in part: ${damage}.</p>`}</header>
 <nav><div>${sections.map(([name]) => html`<a href="#${name.toLowerCase()}">${name}</a>`)}</div></nav>
 <main>${sections.map(([name, body]) => html`<section id="${name.toLowerCase()}"><h2>${name}</h2>${body}</section>\n`)}</main>

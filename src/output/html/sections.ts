@@ -2,10 +2,11 @@ import type { Summary } from '../../analysis/analysis.js';
 import type { Diagnosis } from '../../analysis/diagnosis.js';
 import type { Finding } from '../../analysis/findings.js';
 import { CAVEAT, type Result } from '../../analysis/questions/inquiry.js';
-import { counted, grouped } from '../../core/text.js';
+import { counted, grouped, listed } from '../../core/text.js';
 import { cellText, type Table } from '../table.js';
 import { caseNotes, hasEvidence } from '../text/case-notes.js';
 import { STATE_WORDS, stepLines } from '../text/diagnosis.js';
+import type { OfFiles } from '../text/files.js';
 import { byVerdict } from '../text/questions.js';
 import { abridge, repeatsOf, summaryTables } from '../text/summary.js';
 import { type Content, frameLinks, html, type Markup } from './markup.js';
@@ -15,13 +16,15 @@ const FRAMES_OF_A_VERDICT = 3;
 
 /** Every frame that these sections link to. */
 export const linkedFrames = (
-  summary: Summary,
-  { findings, steps }: Diagnosis,
+  summary: Summary & OfFiles<Summary>,
+  diagnosis: Diagnosis & OfFiles<Diagnosis>,
   results: readonly Result[],
 ): number[] => [
-  ...findings.flatMap(({ frames }) => frames),
-  ...stepLines(steps).flatMap(({ frames }) => frames),
-  ...abridge(summary, LIMITS.events).events.flatMap((event) => event?.frame ?? []),
+  ...diagnosis.findings.flatMap(({ frames }) => frames),
+  ...(diagnosis.captures ?? [diagnosis]).flatMap(({ steps }) => stepLines(steps)).flatMap(({ frames }) => frames),
+  ...(summary.captures ?? [summary])
+    .flatMap((each) => abridge(each, LIMITS.events).events)
+    .flatMap((event) => event?.frame ?? []),
   ...results.flatMap((result) => caseNotes(result, FRAMES_OF_A_VERDICT).flatMap(({ frames }) => frames)),
 ];
 
@@ -39,18 +42,18 @@ function table([title, { head, rows, omitted }]: [string, Table]): Content {
   );
 }
 
-const finding = ({ id, severity, message, advice, frames, to_be_sure, consequences = [] }: Finding): Markup =>
+const finding = ({ id, severity, message, advice, frames, evidence, to_be_sure, consequences = [] }: Finding): Markup =>
   html`<div class="finding ${severity}"><span class="badge">${severity}</span> <code>${id}</code><p>${message}</p>
 ${consequences.map((each) => html`<p class="faint">As a result: ${each.message}</p>`)}
 ${advice && html`<p><b>What to do:</b> ${advice}</p>`}
 ${to_be_sure && html`<p class="faint">This capture only suggests the cause. ${to_be_sure}</p>`}
-${frames.length > 0 && html`<p class="faint">Evidence: ${frames.length === 1 ? 'frame' : 'frames'} ${frameLinks(frames)}</p>`}</div>`;
+${(evidence ?? frames).length > 0 && html`<p class="faint">Evidence: ${(evidence ?? frames).length === 1 ? 'frame' : 'frames'} ${frameLinks(frames, evidence)}</p>`}</div>`;
 
 export function findingsSection(diagnosis: Diagnosis): Markup {
   const { headline, findings, view } = diagnosis;
-  const steps = stepLines(diagnosis.steps).map(({ title, state, who, frames }) => {
+  const steps = stepLines(diagnosis.steps).map(({ title, state, who, frames, evidence }) => {
     const [mark, words] = STATE_WORDS[state];
-    return html`<li class="${state}"><b>${mark}</b> ${title} <span class="faint">${words}: ${who} ${frameLinks(frames)}</span></li>`;
+    return html`<li class="${state}"><b>${mark}</b> ${title} <span class="faint">${words}: ${who} ${frameLinks(frames, evidence)}</span></li>`;
   });
   return html`<p><b>${headline}</b></p>${steps.length > 0 && html`<ul class="steps">${steps}</ul>`}${findings.map(finding)}<p class="faint">${view}</p>`;
 }
@@ -60,7 +63,7 @@ export function summarySection(summary: Summary): Markup {
   const { events, hidden } = abridge(summary, LIMITS.events);
   const rows = events.map((event) =>
     event
-      ? html`<tr><td class="number faint">${event.time.toFixed(3)}</td><td class="number">${frameLinks([event.frame])}</td><td>${event.text} <span class="faint">${repeatsOf(event)}</span></td></tr>`
+      ? html`<tr><td class="number faint">${event.time.toFixed(3)}</td><td class="number">${frameLinks([event.frame])}</td><td>${event.text} <span class="faint">${repeatsOf(event)}${event.file && ` in ${event.file}`}</span></td></tr>`
       : html`<tr><td colspan="3">…</td></tr>`,
   );
   return html`${[players, sessions]}
@@ -81,3 +84,7 @@ export function verdictsSection(results: readonly Result[]): Markup {
     });
   return html`<p>This capture bears on ${grouped(rows.length)} of the open protocol questions.</p><table>${rows}</table><p class="faint">${CAVEAT}</p>`;
 }
+
+/** One section for a result, or one part of it for each of several unrelated sessions. */
+export const ofEachCapture = <T>(result: T & OfFiles<T>, section: (part: T) => Markup): Markup =>
+  html`${result.captures?.map((part) => html`<h3>${listed(part.files)}</h3>${section(part)}`) ?? section(result)}`;

@@ -2,10 +2,12 @@ import type { Diagnosis } from '../../analysis/diagnosis.js';
 import type { Finding } from '../../analysis/findings.js';
 import type { StepRow } from '../../analysis/step-rows.js';
 import type { StepState } from '../../analysis/steps.js';
+import type { FileFrame } from '../../core/file-frame.js';
 import { groupBy } from '../../core/group-by.js';
 import { counted, grouped, listed } from '../../core/text.js';
 import type { Paint, Palette } from '../palette.js';
 import { wrapped } from '../table.js';
+import { filesText, framesText, type OfFiles } from './files.js';
 
 const MOST_SHOWN_OF_ONE_KIND = 3;
 const MOST_PARTIES = 4;
@@ -24,6 +26,7 @@ export interface StepLine {
   readonly state: StepState;
   readonly who: string;
   readonly frames: readonly number[];
+  readonly evidence: readonly FileFrame[] | undefined;
 }
 
 export function stepLines(rows: readonly StepRow[]): StepLine[] {
@@ -32,15 +35,23 @@ export function stepLines(rows: readonly StepRow[]): StepLine[] {
     const parties = same.map(({ players }) => players.join(' and '));
     const shown = parties.length > MOST_PARTIES ? parties.slice(0, MOST_PARTIES - 1) : parties;
     const more = parties.length > shown.length ? [`${grouped(parties.length - shown.length)} more`] : [];
-    const frames = [...new Set(same.flatMap((row) => row.frames[0] ?? []))].sort((a, b) => a - b);
-    return { title, state, who: [...shown, ...more].join(', '), frames: frames.slice(0, FRAMES_OF_A_STEP) };
+    const placeOf = ({ frames, evidence }: StepRow): string => `${evidence?.[0]?.file} ${frames[0]}`;
+    const firsts = [
+      ...new Map(same.filter(({ frames }) => frames.length > 0).map((row) => [placeOf(row), row])).values(),
+    ]
+      .sort((a, b) => (a.frames[0] as number) - (b.frames[0] as number))
+      .slice(0, FRAMES_OF_A_STEP);
+    return {
+      title,
+      state,
+      who: [...shown, ...more].join(', '),
+      frames: firsts.map(({ frames }) => frames[0] as number),
+      evidence: firsts[0]?.evidence && firsts.flatMap(({ evidence }) => evidence?.[0] ?? []),
+    };
   });
 }
 
-const framesText = (frames: readonly number[]): string =>
-  `${frames.length === 1 ? 'frame' : 'frames'} ${frames.join(', ')}`;
-
-function stepsText(rows: readonly StepRow[], palette: Palette, width: number): string {
+export function stepsText(rows: readonly StepRow[], palette: Palette, width: number): string {
   const lines = stepLines(rows);
   const titleWidth = Math.max(0, ...lines.map(({ title }) => title.length));
   const paints: Record<StepState, Paint> = {
@@ -50,20 +61,21 @@ function stepsText(rows: readonly StepRow[], palette: Palette, width: number): s
     not_visible: palette.faint,
   };
   return lines
-    .map(({ title, state, who, frames }) => {
+    .map(({ title, state, who, frames, evidence }) => {
       const [mark, words] = STATE_WORDS[state];
       const lead = `  ${mark} ${title.padEnd(titleWidth)}  `;
-      const rest = `${state === 'worked' ? '' : `${words}: `}${who}${frames.length > 0 ? ` (${framesText(frames)})` : ''}`;
+      const rest = `${state === 'worked' ? '' : `${words}: `}${who}${frames.length > 0 ? ` (${framesText(frames, evidence)})` : ''}`;
       return paints[state](lead) + wrapped(rest, width, ' '.repeat(lead.length)).slice(lead.length);
     })
     .join('');
 }
 
-function findingText(finding: Finding, palette: Palette, width: number): string {
+export function findingText(finding: Finding, palette: Palette, width: number): string {
   const { id, severity, message, advice, frames, to_be_sure, count, who_must_act, consequences = [] } = finding;
   const paragraphs = [
     message,
-    frames.length > 0 && `Evidence: ${framesText(frames)}${count > 2 ? ` (seen ${counted(count, 'time')})` : ''}.`,
+    frames.length > 0 &&
+      `Evidence: ${framesText(frames, finding.evidence)}${count > 2 ? ` (seen ${counted(count, 'time')})` : ''}.`,
     advice && `What to do${who_must_act?.length ? ` (${listed(who_must_act)})` : ''}: ${advice}`,
     to_be_sure && `This capture only suggests the cause. ${to_be_sure}`,
   ];
@@ -92,4 +104,13 @@ export function diagnosisText(diagnosis: Diagnosis, palette: Palette, width: num
   ]
     .filter(Boolean)
     .join('\n');
+}
+
+export function diagnosisOfFilesText(
+  diagnosis: Diagnosis & OfFiles<Diagnosis>,
+  palette: Palette,
+  width: number,
+): string {
+  const overall = diagnosis.captures ? `${palette.strong(wrapped(diagnosis.headline, width, '').trimEnd())}\n\n` : '';
+  return overall + filesText(diagnosis, (each: Diagnosis) => diagnosisText(each, palette, width), palette, width);
 }

@@ -4,6 +4,7 @@ import { counted, duration, grouped, listed, printable, shortened } from '../../
 import type { Palette } from '../palette.js';
 import { type Cell, type Table, tableText } from '../table.js';
 import { calendar } from '../time.js';
+import { filesText, type OfFiles } from './files.js';
 
 export interface SummaryLimits {
   readonly players: number;
@@ -104,11 +105,14 @@ export function abridge(
 
 export function summaryText(summary: Summary, limits: SummaryLimits, palette: Palette, width: number): string {
   const { events, hidden } = abridge(summary, limits.events);
+  let file: string | undefined;
   const lines = events.map((event) => {
     if (!event) return `${palette.faint('         …')}\n`;
     const repeats = repeatsOf(event);
+    const heading = event.file === file ? '' : `${palette.faint(`  in ${printable(event.file ?? '')}`)}\n`;
+    file = event.file;
     const text = printable(limits === EVERYTHING ? event.text : shortened(event.text, Math.max(40, width - 20)));
-    return `${palette.faint(`${event.time.toFixed(3).padStart(10)} ${String(event.frame).padStart(7)}`)}  ${text}${repeats && palette.faint(` (${repeats})`)}\n`;
+    return `${heading}${palette.faint(`${event.time.toFixed(3).padStart(10)} ${String(event.frame).padStart(7)}`)}  ${text}${repeats && palette.faint(` (${repeats})`)}\n`;
   });
   const more =
     hidden > 0
@@ -123,3 +127,10 @@ export function summaryText(summary: Summary, limits: SummaryLimits, palette: Pa
   );
   return [`${captureLine(summary)}\n`, players, sessions, timeline, ...counts].filter(Boolean).join('\n');
 }
+
+export const summaryOfFilesText = (
+  summary: Summary & OfFiles<Summary>,
+  limits: SummaryLimits,
+  palette: Palette,
+  width: number,
+): string => filesText(summary, (each: Summary) => summaryText(each, limits, palette, width), palette, width);
