@@ -44,6 +44,8 @@ export interface Family<
   readonly services: readonly Service[];
   /** The steps that lead to play, in order. */
   readonly steps: StepKinds<StepId>;
+  /** Harmless fields that say how a session was set up, or why it was refused. `compare` shows where they differ. */
+  readonly options?: readonly string[];
   readonly findings: FindingKinds<FindingId>;
   readonly questions: readonly Question<Model>[];
   createModel(context: AnalysisContext): Model;

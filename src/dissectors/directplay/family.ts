@@ -11,6 +11,7 @@ import { examineSearches } from './findings/searches.js';
 import type { Game } from './game.js';
 import { narrateIpx } from './ipx-story.js';
 import { DirectPlayModel } from './model/model.js';
+import { DIRECTPLAY_OPTIONS } from './options.js';
 import { DIRECTPLAY_PEER } from './services.js';
 import { DIRECTPLAY_STEPS } from './steps.js';
 import { narrateDirectPlay } from './story.js';
@@ -56,6 +57,7 @@ export function directPlayFamily<G extends Game>(games: readonly G[], undecoded:
     ],
     services: [DIRECTPLAY_PEER],
     steps: DIRECTPLAY_STEPS,
+    options: [...DIRECTPLAY_OPTIONS, ...games.flatMap(({ options = [] }) => options)],
     findings: findingKindsWith(games),
     questions: games.flatMap(questionsOf),
     createModel: (context) => new ModelWithGames(context, games),

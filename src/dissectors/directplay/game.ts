@@ -12,6 +12,8 @@ export interface Game<Model = unknown, FindingId extends string = string, P exte
   readonly findings: FindingKinds<FindingId>;
   /** For a game whose join goes on after DirectPlay's: the finding for a join that stops. Its model reports the steps. */
   readonly joinStalled?: NoInfer<FindingId>;
+  /** Its additions to the family's `options`. */
+  readonly options?: readonly string[];
   readonly questions: readonly Question<Model>[];
   /** Its own state for one capture, which it keeps by listening to DirectPlay's model. */
   createModel(directPlay: DirectPlayModel): Model;

@@ -7,6 +7,7 @@ import { PSP_FINDINGS } from './findings/kinds.js';
 import { examinePlay } from './findings/play.js';
 import { PLAY_FINDINGS } from './findings/play-kinds.js';
 import { PspModel } from './model/model.js';
+import { PSP_OPTIONS } from './options.js';
 import { narratePlay } from './play-story.js';
 import { ADHOCCTL_QUESTIONS } from './questions/adhocctl.js';
 import { MATCHING_QUESTIONS } from './questions/matching.js';
@@ -29,6 +30,7 @@ export const PSP = defineFamily({
   protocols: [httpFor(HTTP, STATUS_PAGES), adhocstatus, adhocctl, relay, enet, pdp, ptp, matching],
   services: [ADHOC_SERVER, RELAY_SERVER],
   steps: PSP_STEPS,
+  options: PSP_OPTIONS,
   findings: { ...PSP_FINDINGS, ...PLAY_FINDINGS },
   questions: [
     ...SONY_QUESTIONS,

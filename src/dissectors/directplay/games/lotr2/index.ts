@@ -15,6 +15,7 @@ export const LORDS_OF_THE_REALM_2 = defineGame({
   looksLikeMessage,
   findings: LOTR2_FINDINGS,
   joinStalled: 'lotr2.join_stalled',
+  options: ['lotr2.install_check', 'lotr2.slow_link', 'lotr2.game_type', 'lotr2.options.time_limit'],
   questions: [...MESSAGE_QUESTIONS, ...SESSION_QUESTIONS, ...UNSETTLEABLE],
   createModel: (directPlay) => new Lotr2Model(directPlay),
   narrate: narrateLotr2,
