@@ -1,6 +1,7 @@
 import type { Direction, FlowEvent, Frame } from '../core/flow.js';
 import type { Message } from '../core/message.js';
 import type { Protocol } from '../core/protocol.js';
+import type { Attribution } from './attribution.js';
 import type { Clock, Tables } from './clock.js';
 import type { Connections, Service } from './connections.js';
 import type { FindingKinds } from './finding-kinds.js';
@@ -51,6 +52,8 @@ export interface Family<
   createModel(context: AnalysisContext): Model;
   /** Subscribes the summary's players, sessions and timeline to the model. */
   narrate(model: Model, story: Story): void;
+  /** Says whose each flow is, and which messages time a round trip. Without it, a family's traffic goes by address. */
+  attribute?(model: Model, attribution: Attribution): void;
   /** Subscribes the steps and the findings to the model. */
   examine(model: Model, findings: Findings<NoInfer<FindingId>>, steps: Steps<NoInfer<StepId>>): void;
 }

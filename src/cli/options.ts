@@ -60,6 +60,8 @@ export function addCaptureOptions(command: Command): Command {
   return command
     .option('-r, --read-file <file>', 'a capture, as tshark names it', collect)
     .option('-d, --decode-as <rule>', 'decode a port as a protocol: tcp.port==7312,adhocctl', decodeAs)
+    .option('--player <name>', "read only this player's own connections")
+    .option('--session <name>', 'read only the members of this group, room or session')
     .addOption(layoutOption())
     .option('--show-secrets', 'print passwords, tokens, keys, and values not known to be harmless')
     .addOption(colourOption());

@@ -50,6 +50,8 @@ export interface Direction {
 export const flowKey = ({ transport, stream }: Flow): number =>
   3 * stream + (transport === 'tcp' ? 0 : transport === 'udp' ? 1 : 2);
 
+export const transportOfKey = (key: number): Transport => (key % 3 === 0 ? 'tcp' : key % 3 === 1 ? 'udp' : 'ipx');
+
 export const reverse = (direction: Direction): Direction => direction.flow.directions[direction.index === 0 ? 1 : 0];
 
 export const endpoint = (address: string, port: number): string =>

@@ -20,6 +20,18 @@ export interface Job {
   scratch(): ScratchStore;
 }
 
+/** For work on whole files, such as finding out how they belong together: it ignores `player` and `session`. */
+export const unfocused = (job: Job): Job => ({
+  setup: job.setup.unfocused,
+  signal: job.signal,
+  onProgress: job.onProgress,
+  onBug: job.onBug,
+  scratch: () => job.scratch(),
+});
+
+/** Gives a packet, or what stands in for it, unless it is left out. */
+type Admit = (packet: Packet) => Packet | undefined;
+
 export interface ReadingPlan extends EngineOptions {
   /** Stop after this many packets. */
   readonly packetLimit?: number;
@@ -46,18 +58,19 @@ export interface Outcome {
   readonly silence: string | undefined;
 }
 
-/** One pass over a capture. */
+/** One pass over a capture. With `player` or `session`, a task's first takes another before it to learn whose each packet is. */
 export class Reading {
   private readonly census = new PortCensus();
   private running: Engine | undefined;
   private copy: ScratchStore | undefined;
+  private admit: Admit | undefined;
   private pass = 1;
   private bytesRead = 0;
   private packets = 0;
 
   constructor(
     private readonly job: Job,
-    private readonly source: ByteSource,
+    private source: ByteSource,
     private readonly plan: ReadingPlan,
     listener: Listener,
   ) {
@@ -86,10 +99,16 @@ export class Reading {
 
   /** `read`, for a caller that hands on what each chunk gave. It yields after each chunk, and last the outcome. */
   async *chunkByChunk(): AsyncGenerator<Outcome | undefined, void> {
-    const { job, source, plan, engine } = this;
+    const whole = this.job.setup.isFocused && !this.admit ? await this.focus() : undefined;
+    if (whole && !this.admit) {
+      yield { ...whole, totals: this.engine.finish(), silence: undefined };
+      return;
+    }
+    const { job, source, plan, engine, admit } = this;
     const { packetLimit = Number.POSITIVE_INFINITY, onPacket, skipsDecoding } = plan;
-    const receive = (packet: Packet): void => {
-      if (this.packets >= packetLimit) return;
+    const receive = (read: Packet): void => {
+      const packet = admit ? admit(read) : read;
+      if (!packet || this.packets >= packetLimit) return;
       this.packets++;
       onPacket?.(packet);
       if (!skipsDecoding) engine.receive(packet);
@@ -119,7 +138,7 @@ export class Reading {
       await bytes.return();
       await this.report(true);
     }
-    const wasInterrupted = Boolean(job.signal?.aborted || source.wasInterrupted);
+    const wasInterrupted = Boolean(job.signal?.aborted || source.wasInterrupted || whole?.wasInterrupted);
     const failure = wasInterrupted ? undefined : damage;
     const isSilent = !failure && totals.messages === 0 && (totals.packets > 0 || !wasInterrupted);
     yield {
@@ -135,10 +154,30 @@ export class Reading {
    * The task's next pass: over `other`, or else over the packets that this one read, even if the file has grown since.
    */
   again(plan: ReadingPlan, listener: Listener, other?: ByteSource): Reading {
-    const same = this.copy ? sourceOfScratch(this.copy, this.bytesRead) : this.source;
-    const next = new Reading(this.job, other ?? same, other ? plan : { ...plan, packetLimit: this.packets }, listener);
+    const next = other
+      ? new Reading(unfocused(this.job), other, plan, listener)
+      : new Reading(this.job, this.repeatable, { ...plan, packetLimit: this.packets }, listener);
     next.pass = this.pass + 1;
+    if (!other) next.admit = this.admit;
     return next;
+  }
+
+  private get repeatable(): ByteSource {
+    return this.copy ? sourceOfScratch(this.copy, this.bytesRead) : this.source;
+  }
+
+  /** Sets `admit`, unless there is no capture or the job was aborted. */
+  private async focus(): Promise<Outcome> {
+    const { job } = this;
+    const focus = new (await import('./focus/focus.js')).Focus(job.setup.options, job.scratch());
+    const whole = new Reading(unfocused(job), this.source, { isRereadable: true }, focus.listener);
+    const outcome = await whole.read();
+    if (outcome.wasRefused || job.signal?.aborted) return outcome;
+    focus.choose(outcome.totals, outcome.failure ? 'the part of this capture that can be read' : 'this capture');
+    this.admit = focus.admit;
+    this.source = whole.repeatable;
+    this.pass++;
+    return outcome;
   }
 
   private async *bytes(): AsyncGenerator<Buffer, void> {

@@ -11,8 +11,9 @@ import { Engine, type EngineOptions } from '../engine/engine.js';
 import type { Filter } from '../filter/filter.js';
 import type { UserLayout } from '../layout-files/layout-file.js';
 import { Registry } from '../schema/registry.js';
+import type { FocusOptions } from './focus/choice.js';
 
-export interface SetupOptions {
+export interface SetupOptions extends FocusOptions {
   /** Ports to decode as a given protocol, as with `-d`. */
   readonly decodeAs?: readonly DecodeAs[];
   /** Paths of layout files. */
@@ -75,6 +76,16 @@ export class Setup {
     for (const path of new Set(options.layout)) await load(path, await layoutBytes(path));
     for (const [name, text] of Object.entries(options.layoutTexts ?? {})) await load(name, Buffer.from(text));
     return new Setup(layouts, options);
+  }
+
+  /** Whether only one player's or one session's packets are read. */
+  get isFocused(): boolean {
+    return this.options.player !== undefined || this.options.session !== undefined;
+  }
+
+  /** The same, but for everyone's packets. */
+  get unfocused(): Setup {
+    return this.isFocused ? new Setup(this.layouts, { ...this.options, player: undefined, session: undefined }) : this;
   }
 
   async filter(text: string, label = '-Y'): Promise<Filter> {

@@ -2,6 +2,7 @@ import { type AnalysisContext, defineFamily } from '../../analysis/family.js';
 import type { Question } from '../../analysis/questions/question.js';
 import { listed } from '../../core/text.js';
 import { ipxProtocol } from '../common/ipx/ipx.js';
+import { attributeDirectPlay } from './attribution.js';
 import { examineConnections } from './findings/connections.js';
 import { examineIpx } from './findings/ipx.js';
 import { examineJoins } from './findings/joins.js';
@@ -66,6 +67,7 @@ export function directPlayFamily<G extends Game>(games: readonly G[], undecoded:
       narrateDirectPlay(model, story);
       for (const [game, own] of model.ofGame) game.narrate(own, story);
     },
+    attribute: attributeDirectPlay,
     examine(model, findings, steps) {
       const examination = { model, findings, steps };
       examineIpx(examination);

@@ -2,6 +2,7 @@ import { defineFamily } from '../../analysis/family.js';
 import { enet } from '../common/enet/enet.js';
 import { HTTP } from '../common/http/fields.js';
 import { httpFor } from '../common/http/http.js';
+import { attributePsp } from './attribution.js';
 import { examineSetup } from './findings/examine-setup.js';
 import { PSP_FINDINGS } from './findings/kinds.js';
 import { examinePlay } from './findings/play.js';
@@ -45,6 +46,7 @@ export const PSP = defineFamily({
     narratePsp(model, story);
     narratePlay(model, story);
   },
+  attribute: attributePsp,
   examine(model, findings, steps) {
     examineSetup(model, findings, steps);
     examinePlay(model, findings, steps);
