@@ -1,6 +1,8 @@
 import { counted, duration } from '../../core/text.js';
 import type { PathStats, PlayerStats } from './result.js';
 
+const ALIKE = 0.9;
+
 const inWords = (milliseconds: number | null): string => duration((milliseconds ?? 0) / 1000);
 
 /** `players` come with the longest round trip first. It gives figures, since what counts as lag depends on the game. */
@@ -13,6 +15,8 @@ export function headlineOf(players: readonly PlayerStats[], paths: readonly Path
     untimed.length === 0
       ? ''
       : ` This capture cannot time ${untimed.length === 1 ? untimed[0]?.name : counted(untimed.length, 'player')}: that takes a ping or TCP between them and the capture point, as at their server.`;
+  if (slowest && next && (next.rtt_ms ?? 0) >= ALIKE * (slowest.rtt_ms ?? 0))
+    return `${slowest.name} and ${next.name} share the longest round trip, at ${inWords(slowest.rtt_ms)} and ${inWords(next.rtt_ms)}.${rest}`;
   if (slowest && next)
     return `${slowest.name} has the longest round trip, ${inWords(slowest.rtt_ms)}; next is ${next.name} with ${inWords(next.rtt_ms)}.${rest}`;
   if (slowest) return `The round trip to ${slowest.name} is ${inWords(slowest.rtt_ms)}.${rest}`;

@@ -127,8 +127,9 @@ export class Tally {
         for (const [transport, { sent, roundTrips, resends }] of Object.entries(ways) as [Way, PathTally][]) {
           if (sent.packets === 0) continue;
           const { packets, bytes, rate } = sent;
-          // A server may have nothing to say for long, so only a player's silence is left open.
-          const back = from.player && this.paths.get(to)?.get(from)?.[transport]?.sent;
+          // A server, or one direction of a stream, may have nothing more to say.
+          const back =
+            from.player && transport !== 'tcp' ? this.paths.get(to)?.get(from)?.[transport]?.sent : undefined;
           const figures = { ...roundTrips.finish(), resends, ...sent.finish(back) };
           rows.push({ from: nameOf(from), to: nameOf(to), transport, packets, bytes, rate, ...figures });
         }

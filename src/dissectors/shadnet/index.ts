@@ -1,4 +1,5 @@
 import { defineFamily } from '../../analysis/family.js';
+import { attributeShadnet } from './attribution.js';
 import { Casebook } from './findings/casebook.js';
 import { examineClaims } from './findings/claims.js';
 import { examineHandshakes } from './findings/handshake.js';
@@ -62,6 +63,7 @@ export const SHADNET = defineFamily({
   ],
   createModel: (context) => new ShadnetModel(context),
   narrate: narrateShadnet,
+  attribute: attributeShadnet,
   examine(model, findings, steps) {
     const book = new Casebook(model.tables, findings, steps);
     followSteps(model, steps);

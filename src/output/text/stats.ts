@@ -14,6 +14,8 @@ export const ALL_STATS: StatsLimits = { players: Infinity, paths: Infinity, plot
 
 const UNKNOWN = '-';
 const BARS = '▁▂▃▄▅▆▇█';
+const SERVER = /^server ([\d.]+|[\da-f]*:[\da-f:.]*)$/;
+const IPV4_COLUMNS = 15;
 const PLOT_COLUMNS = 60;
 
 function size(bytes: number | null, per = ''): string {
@@ -32,6 +34,12 @@ function fitted(head: string[], rows: string[][], names: number, width: number, 
   const widths = head.map((title, column) => Math.max(title.length, ...rows.map((row) => row[column]?.length ?? 0)));
   const room = widths.slice(names).reduce((left, each) => left - each - 2, width);
   const longestName = Math.max(8, Math.floor(room / names) - 2);
+  // Half an address names nobody, and the rate says much what the total does.
+  const total = head.indexOf('sent');
+  if (total >= 0 && longestName < Math.min(IPV4_COLUMNS, Math.max(...widths.slice(0, names)))) {
+    const without = (row: string[]): string[] => row.toSpliced(total, 1);
+    return fitted(without(head), rows.map(without), names, width, omitted);
+  }
   const cell = (text: string, column: number): Cell =>
     column < names ? shortened(text, longestName) : text.padStart(widths[column] ?? 0);
   return {
@@ -52,9 +60,9 @@ const playerRow = (player: PlayerStats): string[] => [
   silence(player),
 ];
 
-const pathRow = (path: PathStats): string[] => [
-  printable(path.from.replace(/^server /, '')),
-  printable(path.to.replace(/^server /, '')),
+const pathRow = (path: PathStats, short: (name: string) => string): string[] => [
+  printable(short(path.from)),
+  printable(short(path.to)),
   path.transport,
   time(path.rtt_ms),
   count(path.resends),
@@ -89,9 +97,9 @@ function plot(
   const margin = Math.max(...names.map(({ length }) => length));
   const step = Math.ceil(points / Math.max(10, Math.min(PLOT_COLUMNS, width - margin - 4)));
   const columns = Math.ceil(points / step);
-  const rows = shown.map(([, values], at) => `  ${names[at]?.padEnd(margin)}  ${bars(values, top, step)}`.trimEnd());
+  const rows = shown.map(([, values], at) => [names[at] ?? '', bars(values, top, step)]);
   const axis = `0 ${duration(columns * step * interval).padStart(columns - 2)}`;
-  return `\n${palette.strong(title(top))}\n${rows.join('\n')}\n${' '.repeat(margin + 4)}${palette.faint(axis)}\n`;
+  return `\n${palette.strong(title(top))}\n${tableText({ head: ['', axis], rows }, palette)}`;
 }
 
 function plots(stats: Stats, most: number, palette: Palette, width: number): string {
@@ -126,6 +134,8 @@ export function statsText(stats: Stats, limits: StatsLimits, palette: Palette, w
     rows.length === 0
       ? ''
       : `\n${palette.strong(title)}\n${tableText(fitted(head, rows, names, width, left), palette)}`;
+  const servers = new Set(paths.flatMap(({ from, to }) => [from, to]).filter((name) => SERVER.test(name)));
+  const short = (name: string): string => name.replace(SERVER, servers.size === 1 ? 'server' : '$1');
   const shownPlayers = players.slice(0, limits.players);
   const busiest = new Set(paths.toSorted((a, b) => b.bytes - a.bytes).slice(0, limits.paths));
   text += section(
@@ -138,7 +148,7 @@ export function statsText(stats: Stats, limits: StatsLimits, palette: Palette, w
   text += section(
     'Paths',
     ['from', 'to', 'by', 'rtt', 'resends', 'sent', 'rate', 'silence'],
-    paths.filter((path) => busiest.has(path)).map(pathRow),
+    paths.filter((path) => busiest.has(path)).map((path) => pathRow(path, short)),
     2,
     omitted.paths + paths.length - busiest.size,
   );
