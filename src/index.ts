@@ -8,6 +8,7 @@ import { UsageError } from './core/errors.js';
 import { listed } from './core/text.js';
 import type { Layers } from './dissectors/types.js';
 import { type RecordEnvelope, toRecord } from './output/messages/json.js';
+import { type Comparison, compareSides, recordSide, type Side } from './tasks/compare.js';
 import { type Inference, inferCapture } from './tasks/infer.js';
 import type { ByteSink } from './tasks/io.js';
 import { type CaptureSources, LibraryJob, type TaskOptions } from './tasks/library.js';
@@ -34,6 +35,7 @@ export type {
   ByteSink,
   CaptureSource,
   CaptureSources,
+  Comparison,
   Diagnosis,
   Inference,
   Layers,
@@ -112,6 +114,17 @@ export const diagnose = (source: CaptureSources, options: TaskOptions = {}): Pro
     const { outcome, diagnosis, notices } = await analyseFiles(job, job.openAll(source));
     job.conclude(outcome, notices);
     return diagnosis;
+  });
+
+/** What was lost between two captures of one session, or where two sessions part: `compare -T json`. */
+export const compare = (a: CaptureSource, b: CaptureSource, options: TaskOptions = {}): Promise<Comparison> =>
+  LibraryJob.run(options, async (job) => {
+    const read = async (source: CaptureSource): Promise<Side> => {
+      const side = await recordSide(job, job.open(source));
+      job.conclude(side.outcome, side.notices);
+      return side;
+    };
+    return compareSides(await read(a), await read(b));
   });
 
 /** What captures, given by name, say together about the protocols' open questions: `questions -T json`. */

@@ -113,6 +113,22 @@ function addDiagnose(program: Command, finish: Finish): void {
     .action(async (files, options) => finish(await (await import('./diagnose.js')).diagnose(files, options)));
 }
 
+function addCompare(program: Command, finish: Finish): void {
+  addCaptureOptions(program.command('compare'))
+    .description('what never arrived? Or: where does a bad session leave a good one?')
+    .argument('[files...]', 'two captures')
+    .usage('A B [options]')
+    .addOption(formatOption('text', 'json'))
+    .addHelpText(
+      'after',
+      examples(
+        ['playshark compare host.pcapng guest.pcapng', 'loss and delay between the two ends of one session'],
+        ['playshark compare good.pcapng bad.pcapng', 'where two sessions part'],
+      ),
+    )
+    .action(async (files, options) => finish(await (await import('./compare.js')).compare(files, options)));
+}
+
 function addQuestions(program: Command, finish: Finish): void {
   addCaptureOptions(program.command('questions'))
     .description('which open protocol questions do these captures settle?')
@@ -210,7 +226,7 @@ export function createProgram(finish: Finish): Command {
     .hook('preAction', (_, command) => prepareHeapFor(command.opts().layout))
     .exitOverride();
   const dissect = addDissect(program, finish);
-  for (const add of [addSummary, addDiagnose, addQuestions, addInfer, addScrub, addReport, addFields])
+  for (const add of [addSummary, addDiagnose, addCompare, addQuestions, addInfer, addScrub, addReport, addFields])
     add(program, finish);
   return program.addHelpText('after', () => {
     const options = dissect.helpInformation().split('Options:')[1];

@@ -12,6 +12,8 @@ export const LIMITS = {
   unidentifiedBacklogBytes: 128 * 1024,
   unidentifiedGiveUpBytes: MIB,
   fragmentedDatagrams: 1024,
+  comparedPackets: 2 ** 21,
+  comparedFlows: 50_000,
   rememberedPackets: 32_768,
   tableEntries: 10_000,
   analysisEntries: 5000,

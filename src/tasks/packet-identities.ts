@@ -1,3 +1,4 @@
+import { blend } from '../core/blend.js';
 import type { Frame } from '../core/flow.js';
 import type { Packet } from '../core/packet.js';
 import { contentFingerprint, mix, tcpTimestamp } from '../net/fingerprint.js';
@@ -7,11 +8,6 @@ import { decodeLink, ETHERTYPE, LinkHeader } from '../net/link.js';
 /** An older packet is known by its time alone. */
 const REMEMBERED = 1 << 20;
 const PAYLOAD_BYTES = 256;
-
-const blend = (hash: number, value: number): number => {
-  const product = Math.imul(hash ^ value, 0x9e3779b1);
-  return product ^ (product >>> 15);
-};
 
 /** To the microsecond, which pcap and pcapng both keep. */
 const byTime = (hash: number, { seconds, nanoseconds }: Frame | Packet): number =>
