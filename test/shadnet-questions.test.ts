@@ -7,6 +7,7 @@ test.each([
   ['shadp2p.header', 'cases/questions/vports-little-endian-destination-first', 'no port shows the byte order'],
   ['shadp2p.header', 'recordings/shadnet/coop-ps4-framing', 'it is another emulator'],
   ['shadstun.interval', 'recordings/shadnet/coop-guest-probe', 'a test probe has its own period'],
+  ['shadstun.interval', 'cases/questions/stun-2_5s', 'the client may be a tool'],
   ['shadstun.reflect', 'cases/questions/stun-wrong-address', 'a NAT may explain the replies'],
   ['summon.name_offset', 'captures/http-summon-cross-map', 'a script made the signs'],
   ['summon.data_layout', 'captures/http-summon-cross-map', 'a script made the signs'],

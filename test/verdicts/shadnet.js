@@ -185,7 +185,7 @@ export default {
         return repeat(10, (wire) => ping(wire, EVE).wait(5), retries);
       },
     ],
-    refutes: 'cases/questions/stun-2_5s',
+    refutes: () => repeat(12, (wire) => ping(wire, EVE).wait(2.5), handshake()),
   },
   'shadstun.ping': {
     verdict: 'confirmed',

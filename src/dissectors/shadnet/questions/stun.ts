@@ -35,23 +35,20 @@ function watchPings(model: ShadnetModel, evidence: Evidence): void {
 function watchInterval(model: ShadnetModel, evidence: Evidence): void {
   const periods = new Periods(model.tables, evidence, 5);
   const clients = new WeakMap<Endpoint, { readonly seen: Evidence; readonly last: Frame }>();
-  // An emulator offers as well as accepts. The server's test probe, which has its own period, only accepts.
-  const [offering, accepting] = [new WeakSet<Endpoint>(), new WeakSet<Endpoint>()];
-  model.peers.on('signal', ({ type }, { from }) => {
-    if (type === 'ACCEPT') accepting.add(from);
-    if (type === 'OFFER' || type === 'CHECK') offering.add(from);
-  });
-  const isEmulator =
-    (client: Endpoint): Premise =>
-    () =>
-      accepting.has(client) && !offering.has(client)
-        ? { reason: "the client only answered handshakes, as the server's test probe does", kind: 'irrelevant' }
-        : undefined;
+  // Tools ping too, at periods of their own. The server's test probe answers handshakes, and starts none.
+  const emulators = new WeakSet<Endpoint>();
+  model.peers.on('signal', ({ type }, { from }) => (type === 'OFFER' || type === 'CHECK') && emulators.add(from));
+  model.peers.on('game', (_, { from }) => emulators.add(from));
+  const fitsOrIsEmulator = (client: Endpoint): Premise =>
+    provided(
+      () => emulators.has(client) || clients.get(client)?.seen.counterexamples === 0,
+      'nothing shows that the client is an emulator, and not a test tool',
+    );
   model.peers.on('stun', ({ type }, client, message) => {
     if (type !== 'PING') return;
     const { frame, direction } = message;
     const known = clients.get(client);
-    const seen = known?.seen ?? onEmulator(evidence, message).restingOn(isEmulator(client));
+    const seen = known?.seen ?? onEmulator(evidence, message).restingOn(fitsOrIsEmulator(client));
     clients.set(client, { seen, last: frame });
     if (known && frame.time - known.last.time <= LONGEST_RETRY_SECONDS && (client.unansweredPings?.count ?? 0) > 1)
       evidence.setAside(frame, 'it closely follows an unanswered ping, as the retries of NpSignaling do', false);
