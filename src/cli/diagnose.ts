@@ -13,7 +13,11 @@ export async function diagnose(
   options: CaptureOptions & { readonly format: string; readonly check?: boolean },
 ): Promise<number> {
   const job = new CommandJob(chooseInputs(files, options.readFile), await Setup.from(options));
-  const { outcome, diagnosis } = await analyseFiles(job, job.sources);
+  // Choosing a player takes a whole pass of its own first.
+  const mayBeLive = job.inputs.length === 1 && job.input.isLive && !job.setup.isFocused;
+  const { outcome, diagnosis } = mayBeLive
+    ? await (await import('./live.js')).diagnoseLive(job, job.input, options)
+    : await analyseFiles(job, job.sources);
   const output = new Output();
   if (outcome.wasRefused) return job.conclude(outcome);
   if (options.format === 'json') output.json(diagnosis);

@@ -11,8 +11,9 @@ export class Pace {
   isOpenEnded = false;
   private keepsPace = false;
   private anchor: { readonly wall: number; readonly stamp: number } | undefined;
-  private lastArrival = 0;
+  /** In all, and since the last packet. Only waiting counts, so a machine that slept has seen no silence. */
   private waited = 0;
+  private quiet = 0;
 
   /** A packet with this timestamp has just been read. */
   arrived(stamp: number, wall: number): void {
@@ -25,18 +26,19 @@ export class Pace {
     }
     const isOurClock = Math.abs(wall - stamp) <= DELAY_SECONDS;
     this.keepsPace ||= isOurClock || (span >= PROOF.seconds && slip <= Math.min(DELAY_SECONDS, span * PROOF.share));
-    this.lastArrival = wall;
+    this.quiet = 0;
   }
 
   /** The reader has had nothing to read for these seconds more. */
-  wait(seconds: number, wall: number): void {
+  wait(seconds: number): void {
     if (!this.anchor) return;
     this.waited += seconds;
-    this.isOpenEnded ||= this.waited >= WAIT_SECONDS && (this.keepsPace || wall - this.lastArrival >= WAIT_SECONDS);
+    this.quiet += seconds;
+    this.isOpenEnded ||= this.waited >= WAIT_SECONDS && (this.keepsPace || this.quiet >= WAIT_SECONDS);
   }
 
   /** For how long after its last packet the capture is known to have seen nothing. A recording knows of no such time. */
-  silence(wall: number): number {
-    return this.keepsPace && this.isOpenEnded ? Math.max(0, wall - this.lastArrival - DELAY_SECONDS) : 0;
+  get silence(): number {
+    return this.keepsPace && this.isOpenEnded ? Math.max(0, this.quiet - DELAY_SECONDS) : 0;
   }
 }

@@ -53,7 +53,7 @@ class Watch {
   ) {}
 
   get silence(): number {
-    return this.bytesRead % PAGE_BYTES === 0 ? 0 : this.pace.silence(wallClock());
+    return this.bytesRead % PAGE_BYTES === 0 ? 0 : this.pace.silence;
   }
 
   /** The source's chunks. It looks at the packets so far between two chunks, and while it waits for one. */
@@ -80,7 +80,7 @@ class Watch {
           });
           clearTimeout(timer);
           // A longer wait means that this process was not running, which says nothing of the stream.
-          this.pace.wait(Math.min(wallClock() - since, TICK_MILLISECONDS / 1000), isWaiting ? wallClock() : since);
+          this.pace.wait(Math.max(0, Math.min(wallClock() - since, TICK_MILLISECONDS / 1000)));
           await this.lookIfDue(isWaiting ? this.silence : 0);
         }
         const { done, value } = await next;
