@@ -2,8 +2,8 @@ import { PLAIN } from '../output/palette.js';
 import { updateText } from '../output/text/live.js';
 import type { Analysed } from '../tasks/analyse.js';
 import type { ByteSource } from '../tasks/io.js';
-import { watchCapture } from '../tasks/live/watch.js';
 import type { Job } from '../tasks/reading.js';
+import { watchCapture } from '../tasks/watch.js';
 import { type ColourChoice, paletteFor, say, standardOutput, terminalWidth } from './terminal.js';
 
 /** Reads a pipe, and prints what becomes known. With JSON that goes to standard error, so the output stays one value. */

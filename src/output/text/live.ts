@@ -1,5 +1,5 @@
+import type { LiveUpdate } from '../../analysis/live/news.js';
 import { listed } from '../../core/text.js';
-import type { LiveUpdate } from '../../tasks/live/news.js';
 import type { Palette } from '../palette.js';
 import { wrapped } from '../table.js';
 import { findingText, stepsText } from './diagnosis.js';

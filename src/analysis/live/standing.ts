@@ -1,6 +1,6 @@
-import type { Diagnosis } from '../../analysis/diagnosis.js';
-import { type Finding, isFault } from '../../analysis/findings.js';
-import type { StepRow } from '../../analysis/step-rows.js';
+import type { Diagnosis } from '../diagnosis.js';
+import { type Finding, isFault } from '../findings.js';
+import type { StepRow } from '../step-rows.js';
 
 /** Each costs one more reading of the packets. */
 const MOST_RETRIES_FOLLOWED = 4;

@@ -1,15 +1,15 @@
-import { Analysis } from '../../analysis/analysis.js';
-import type { Diagnosis } from '../../analysis/diagnosis.js';
-import type { Packet } from '../../core/packet.js';
-import { FAMILIES } from '../../dissectors/index.js';
-import type { Totals } from '../../engine/engine.js';
-import { type Analysed, withAnalysis } from '../analyse.js';
-import type { ByteSource } from '../io.js';
-import { type Job, Reading } from '../reading.js';
-import { type LiveUpdate, News } from './news.js';
-import { Pace } from './pace.js';
-import { PacketWindow } from './packet-window.js';
-import { standingOf } from './standing.js';
+import { Analysis } from '../analysis/analysis.js';
+import type { Diagnosis } from '../analysis/diagnosis.js';
+import { type LiveUpdate, News } from '../analysis/live/news.js';
+import { Pace } from '../analysis/live/pace.js';
+import { PacketWindow } from '../analysis/live/packet-window.js';
+import { standingOf } from '../analysis/live/standing.js';
+import type { Packet } from '../core/packet.js';
+import { FAMILIES } from '../dissectors/index.js';
+import type { Totals } from '../engine/engine.js';
+import { type Analysed, withAnalysis } from './analyse.js';
+import type { ByteSource } from './io.js';
+import { type Job, Reading } from './reading.js';
 
 const TICK_MILLISECONDS = 250;
 const SECONDS_BETWEEN_LOOKS = 0.5;

@@ -1,7 +1,7 @@
-import type { Finding } from '../../analysis/findings.js';
-import type { Outcome } from '../../analysis/headline.js';
-import type { StepRow } from '../../analysis/step-rows.js';
 import { BoundedMap } from '../../core/bounded-map.js';
+import type { Finding } from '../findings.js';
+import type { Outcome } from '../headline.js';
+import type { StepRow } from '../step-rows.js';
 import type { Standing } from './standing.js';
 
 /** What has become known since the last update. */
