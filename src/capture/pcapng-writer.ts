@@ -9,7 +9,7 @@ const BLOCK_FRAME = 12;
 const UNKNOWN_LENGTH = [0xffffffff, 0xffffffff];
 const NO_OPTIONS: readonly Buffer[] = [];
 
-const padded = (length: number): number => (length + 3) & ~3;
+export const padded = (length: number): number => (length + 3) & ~3;
 
 function option(code: number, value: Buffer): Buffer {
   const bytes = Buffer.alloc(4 + padded(Math.min(value.length, LONGEST_OPTION)));

@@ -2,7 +2,7 @@ import { BufferView } from '../core/bytes.js';
 import { CaptureError } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
 import { grouped } from '../core/text.js';
-import { afterPacket, type ContainerReader, type PacketListener } from './reader.js';
+import { afterPacket, type BlockListener, type ContainerReader, type PacketListener } from './reader.js';
 
 export const BLOCK = { section: 0x0a0d0d0a, interface: 1, obsoletePacket: 2, simplePacket: 3, packet: 6 } as const;
 export const BYTE_ORDER_MAGIC = 0x1a2b3c4d;
@@ -43,7 +43,10 @@ export class PcapngReader implements ContainerReader {
   private frames = 0;
   private blocks = 0;
 
-  constructor(private readonly onPacket: PacketListener) {}
+  constructor(
+    private readonly onPacket: PacketListener,
+    private readonly onBlock?: BlockListener,
+  ) {}
 
   write(chunk: Buffer): void {
     let rest = chunk;
@@ -116,6 +119,7 @@ export class PcapngReader implements ContainerReader {
     else if (type === BLOCK.interface) this.readInterface(bytes, at, end);
     else if (type === BLOCK.section) this.interfaces = [];
     else if (NUMBERED_BLOCKS.has(type)) this.frames++;
+    this.onBlock?.(bytes.subarray(at, end), this.isLittleEndian);
   }
 
   private readInterface(bytes: Buffer, at: number, end: number): void {

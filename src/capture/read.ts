@@ -3,7 +3,7 @@ import { type Chunks, decompressorFor } from './decompress.js';
 import { describeForeign } from './foreign.js';
 import { isPcap, PcapReader } from './pcap.js';
 import { isPcapng, PcapngReader } from './pcapng.js';
-import type { PacketListener } from './reader.js';
+import type { BlockListener, PacketListener } from './reader.js';
 
 const MAGIC_BYTES = 4;
 const BYTES_TO_NAME_A_FORMAT = 512;
@@ -35,7 +35,12 @@ async function peek(input: Chunks, size: number): Promise<{ head: Buffer; whole:
  * Reads a capture, whose format is told by its content. It yields after each chunk, so that the
  * caller can flush, wait or stop without an await for every packet.
  */
-export async function* readPackets(input: Chunks, onPacket: PacketListener, layers = 0): AsyncGenerator<void> {
+export async function* readPackets(
+  input: Chunks,
+  onPacket: PacketListener,
+  onBlock?: BlockListener,
+  layers = 0,
+): AsyncGenerator<void> {
   const { head, whole } = await peek(input, MAGIC_BYTES);
   if (head.length === 0) throw new CaptureError('the file is empty');
   if (head.length < MAGIC_BYTES) throw new CaptureError('the file is cut short inside its header');
@@ -43,13 +48,13 @@ export async function* readPackets(input: Chunks, onPacket: PacketListener, laye
   if (decompress) {
     if (layers === MOST_COMPRESSION_LAYERS)
       throw new CaptureError('the file is compressed again and again; unpack it first');
-    return yield* readPackets(decompress(whole), onPacket, layers + 1);
+    return yield* readPackets(decompress(whole), onPacket, onBlock, layers + 1);
   }
   if (!isPcap(head) && !isPcapng(head)) {
     const { head: start } = await peek(whole, BYTES_TO_NAME_A_FORMAT);
     throw new CaptureError(describeForeign(start.subarray(0, BYTES_TO_NAME_A_FORMAT)));
   }
-  const reader = isPcap(head) ? new PcapReader(onPacket) : new PcapngReader(onPacket);
+  const reader = isPcap(head) ? new PcapReader(onPacket) : new PcapngReader(onPacket, onBlock);
   for await (const chunk of whole) {
     for (let at = 0; at < chunk.length; at += LARGEST_CHUNK) {
       reader.write(chunk.subarray(at, at + LARGEST_CHUNK));

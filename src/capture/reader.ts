@@ -8,5 +8,8 @@ export interface ContainerReader {
 
 export type PacketListener = (packet: Packet) => void;
 
+/** Hears of each block of a pcapng file, after any packet in it. */
+export type BlockListener = (block: Buffer, isLittleEndian: boolean) => void;
+
 export const afterPacket = (count: number): string =>
   count === 0 ? 'before the first packet' : `after packet ${count}`;

@@ -16,6 +16,7 @@ import {
 } from './options.js';
 import { statOf } from './paths.js';
 import { addTsharkHints } from './tshark.js';
+import { addWiresharkCommands } from './wireshark-commands.js';
 
 const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
 
@@ -226,7 +227,17 @@ export function createProgram(finish: Finish): Command {
     .hook('preAction', (_, command) => prepareHeapFor(command.opts().layout))
     .exitOverride();
   const dissect = addDissect(program, finish);
-  for (const add of [addSummary, addDiagnose, addCompare, addQuestions, addInfer, addScrub, addReport, addFields])
+  for (const add of [
+    addSummary,
+    addDiagnose,
+    addCompare,
+    addQuestions,
+    addInfer,
+    addScrub,
+    addReport,
+    addWiresharkCommands,
+    addFields,
+  ])
     add(program, finish);
   return program.addHelpText('after', () => {
     const options = dissect.helpInformation().split('Options:')[1];
