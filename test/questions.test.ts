@@ -24,7 +24,7 @@ test.skipIf(!hasShared)('the real captures', async () => {
     'lotr2.sequence': { answer: expect.stringContaining('from 39 to 1') },
     'lotr2.triple_send': {
       verdict: 'refuted',
-      counterexamples: 130,
+      counterexamples: 129,
       answer: 'opcodes 14, 35 and 84 are also sent once',
     },
   });

@@ -20,7 +20,7 @@ test('each testable question has one row, with a capture where it holds and one 
   expect(TESTABLE.filter((id) => !paired.includes(id) && !UNPAIRED.includes(id))).toEqual([]);
 });
 
-describe.each(ROWS)('%s', (id, { holds = [], refutes = [], verdict, asksForValue }) => {
+describe.each(ROWS)('%s', (id, { holds = [], refutes = [], verdict, asksForValue, cannotBeRefuted }) => {
   const [holding, failing] = [[holds].flat(), [refutes].flat()];
 
   test.each(holding.map((capture, index) => [index + 1, capture]))('holds (%i)', async (_, capture) => {
@@ -36,7 +36,7 @@ describe.each(ROWS)('%s', (id, { holds = [], refutes = [], verdict, asksForValue
       expect(changed.verdict).toBe(usual.verdict);
       expect(changed.cases).toBeGreaterThan(0);
       expect(changed.answer).not.toBe(usual.answer);
-    } else expect(changed.verdict).toBe('refuted');
+    } else expect(changed.verdict).toBe(cannotBeRefuted ? 'inconclusive' : 'refuted');
   });
 
   test('counts a capture that is given twice once', async () => {

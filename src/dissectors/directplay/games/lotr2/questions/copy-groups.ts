@@ -1,5 +1,6 @@
 import type { Lotr2Model, RawMessage } from '../model.js';
 import { HEADER_SIZE, SEQ_BITS } from '../wire/header.js';
+import { onFrame } from './watching.js';
 
 /** The copies of one message: consecutive messages of one sender with the same opcode, sequence number and payload. */
 export interface CopyGroup {
@@ -9,12 +10,11 @@ export interface CopyGroup {
   /** The first four, which is one more than there should be. */
   readonly copies: readonly Buffer[];
   readonly size: number;
-  /** False if it touches a gap or an end of the capture, where a copy may be missing. */
-  readonly isWhole: boolean;
+  /** The capture lacks bytes before, in or after it, so a copy may be missing. */
+  readonly touchesGap: boolean;
+  /** The capture has the next message of its flow, and so does not end before a further copy. */
+  readonly isFollowed: boolean;
 }
-
-/** Copies come within milliseconds, so a capture that runs this much longer has them all. */
-const SETTLED_SECONDS = 1;
 
 const areCopies = (a: RawMessage, b: RawMessage): boolean =>
   a.from === b.from &&
@@ -36,31 +36,32 @@ export function onCopyGroup(model: Lotr2Model, handler: (group: CopyGroup) => vo
     size: number;
     hasGap: boolean;
   }
-  const close = ({ first, copies, size, hasGap }: Open, isSettled: boolean): void => {
+  const close = ({ first, copies, size, hasGap }: Open, next?: RawMessage): void => {
     const group = {
       first,
       copies,
       size,
       opcode: first.bytes.readUInt8(0),
       seq: first.bytes.readUInt8(3) & SEQ_BITS,
-      isWhole: isSettled && !hasGap,
+      touchesGap: hasGap || (next?.followsGap === true && next.isOnTcp),
+      isFollowed: next !== undefined,
     };
     for (const each of handlers) each(group);
   };
-  const open = model.tables.create<number, Open>((group) =>
-    close(group, !group.first.history.hasGap && model.clock.since(group.first.frame) > SETTLED_SECONDS),
-  );
-  model.on('rawMessage', (raw) => {
+  const open = model.tables.create<number, Open>((group) => close(group));
+  onFrame(model, (raw) => {
     if (raw.bytes.length < HEADER_SIZE) return;
     const group = open.get(raw.stream);
+    // Datagrams have no stream to begin or to break, and each question allows for their loss.
+    const followsGap = raw.followsGap && raw.isOnTcp;
     if (group && areCopies(group.first, raw)) {
       if (group.size++ < 4) group.copies.push(Buffer.from(raw.bytes));
-      group.hasGap ||= raw.followsGap;
+      group.hasGap ||= followsGap;
       return;
     }
-    if (group) close(group, !raw.followsGap);
+    if (group) close(group, raw);
     // A view would keep the whole read buffer alive.
     const bytes = Buffer.from(raw.bytes);
-    open.set(raw.stream, { first: { ...raw, bytes }, copies: [bytes], size: 1, hasGap: raw.followsGap });
+    open.set(raw.stream, { first: { ...raw, bytes }, copies: [bytes], size: 1, hasGap: followsGap });
   });
 }

@@ -1,4 +1,4 @@
-import type { Evidence } from '../../../../../analysis/questions/evidence.js';
+import type { Docket, Evidence } from '../../../../../analysis/questions/evidence.js';
 import {
   checkLimit,
   everyCase,
@@ -8,20 +8,18 @@ import {
 } from '../../../../../analysis/questions/measures.js';
 import type { Question, Ruling } from '../../../../../analysis/questions/question.js';
 import { guessed, structureOf } from '../../../../../analysis/questions/structure.js';
-import { counted, grouped, hexNumber, listed } from '../../../../../core/text.js';
+import { counted, grouped, listed } from '../../../../../core/text.js';
 import type { Lotr2Model } from '../model.js';
 import { COPY_BITS, HEADER_SIZE } from '../wire/header.js';
+import { COPY_QUESTIONS, PLAY_A_GAME } from './copies.js';
 import { onCopyGroup } from './copy-groups.js';
 import { CLAIMED, RIVALS, sum } from './rivals.js';
+import { onFrame } from './watching.js';
 
-export const PLAY_A_GAME =
-  'Start recording before the join, then play a few turns with two unmodified copies of the game.';
+const PICKED_BY_IT = 'it was taken for a frame because it passes this test';
 
-const timesSent = (copies: string | number): string =>
-  copies === 1 ? 'once' : copies === 2 ? 'twice' : `${copies} times`;
-const claimedCopies = (opcode: string | number | undefined): number => (opcode === 10 ? 1 : 3);
-const opcodes = (numbers: readonly (string | number)[]): string =>
-  `${numbers.length === 1 ? 'opcode' : 'opcodes'} ${listed(numbers, 12)}`;
+/** The first length of each opcode, over all the captures. */
+const FIRST_LENGTHS = new WeakMap<Docket, Map<number, number>>();
 
 function judgeChecksum(evidence: Evidence): Ruling {
   const { cases, counterexamples, facts } = evidence;
@@ -65,12 +63,13 @@ function carryBetween(earlier: Buffer, before: Buffer, now: Buffer): 'le' | 'be'
     !now.subarray(at + 2).equals(before.subarray(at + 2))
   )
     return undefined;
-  return (['le', 'be'] as const).find((order) => {
+  const orders = (['le', 'be'] as const).filter((order) => {
     const [a = 0, b = 0, c = 0] = [earlier, before, now].map((bytes) =>
       order === 'le' ? bytes.readUInt16LE(at) : bytes.readUInt16BE(at),
     );
     return c - b === b - a && c - b > 0 && c - b < 128;
   });
+  return orders.length === 1 ? orders[0] : undefined;
 }
 
 export const MESSAGE_QUESTIONS: readonly Question<Lotr2Model>[] = [
@@ -81,14 +80,11 @@ export const MESSAGE_QUESTIONS: readonly Question<Lotr2Model>[] = [
       'A frame has a four-byte header (opcode, length, checksum, sequence), and its length counts only the payload.',
     needs: PLAY_A_GAME,
     watch: (model, evidence) =>
-      model.on('rawMessage', ({ bytes, frame, wasRecognisedByContent }) => {
-        if (wasRecognisedByContent) return;
-        evidence.measure(bytes.length);
-        evidence.check(
-          bytes[1] === bytes.length - HEADER_SIZE,
-          frame,
-          () => `a body of ${counted(bytes.length, 'byte')} has ${bytes[1] ?? 'nothing'} as its length`,
-        );
+      onFrame(model, ({ bytes, frame, wasRecognisedByContent }) => {
+        const objection = (): string =>
+          `a body of ${counted(bytes.length, 'byte')} has ${bytes[1] ?? 'nothing'} as its length`;
+        if (wasRecognisedByContent) evidence.setAside(frame, PICKED_BY_IT, false);
+        else evidence.check(bytes[1] === bytes.length - HEADER_SIZE, frame, objection).measure(bytes.length);
       }),
     judge: everyCaseOnce(
       ({ smallest, largest }) => smallest < largest,
@@ -103,98 +99,42 @@ export const MESSAGE_QUESTIONS: readonly Question<Lotr2Model>[] = [
     needs: PLAY_A_GAME,
     columns: ['algorithm', 'frames that it fits'],
     watch: (model, evidence) =>
-      model.on('rawMessage', ({ bytes, frame, wasRecognisedByContent }) => {
+      onFrame(model, ({ bytes, frame, wasRecognisedByContent }) => {
+        if (wasRecognisedByContent) evidence.setAside(frame, PICKED_BY_IT, false);
         if (wasRecognisedByContent || bytes.length < HEADER_SIZE) return;
         const payload = bytes.subarray(HEADER_SIZE);
         const total = sum(payload);
         if (total > 255) evidence.facts.add('carry');
-        evidence.check((total & 0xff) === bytes[2], frame);
+        const checked = evidence.check((total & 0xff) === bytes[2], frame);
         for (const [name, compute] of RIVALS)
-          if ((compute(payload, bytes) & 0xff) !== bytes[2]) evidence.count(frame, name);
+          if ((compute(payload, bytes) & 0xff) !== bytes[2]) checked.count(frame, name);
       }),
     judge: judgeChecksum,
   },
-  {
-    id: 'lotr2.triple_send',
-    status: 'needed',
-    claim: 'Opcode 10 is sent once, and every other opcode three times.',
-    needs: PLAY_A_GAME,
-    columns: ['opcode', 'length', 'copies'],
-    watch: (model, evidence) =>
-      onCopyGroup(model, ({ first, opcode, size, isWhole }) => {
-        // A missing copy counts only where none can have been lost.
-        if (size <= claimedCopies(opcode) && (!isWhole || (size < claimedCopies(opcode) && !first.isOnTcp))) return;
-        evidence.count(first.frame, opcode, first.bytes.length - HEADER_SIZE, size);
-        evidence.check(size === claimedCopies(opcode), first.frame);
-      }),
-    judge: everyCase((evidence) => {
-      const odd = evidence
-        .column(2, ({ cells }) => cells[2] !== claimedCopies(cells[0]))
-        .map((copies) => {
-          const sent = evidence.column(0, ({ cells }) => cells[2] === copies && copies !== claimedCopies(cells[0]));
-          return `${opcodes(sent)} ${sent.length === 1 ? 'is' : 'are'} also sent ${timesSent(copies)}`;
-        });
-      return odd.join('; ') || `it holds for ${opcodes(evidence.column(0))}; the others were not seen`;
-    }),
-  },
-  {
-    id: 'lotr2.retry_bits',
-    status: 'inferred',
-    claim: 'The copies differ only in the top bits of byte 3: 0x00, then 0x40, then 0x80.',
-    needs: PLAY_A_GAME,
-    watch: (model, evidence) =>
-      onCopyGroup(model, ({ first, copies, size }) => {
-        const bits = copies.map((bytes) => bytes.readUInt8(3) & COPY_BITS);
-        if (!bits.includes(0xc0) && (size !== 3 || !first.isOnTcp)) return;
-        const holds =
-          bits.join() === '0,64,128' &&
-          copies.every((bytes) => bytes.subarray(0, 3).equals(first.bytes.subarray(0, 3)));
-        evidence.check(holds, first.frame, `the copies carry ${listed(bits.map((each) => hexNumber(each)))}`);
-      }),
-    judge: everyCase(({ cases }) => `so in all ${counted(cases, 'group')} of three`),
-  },
-  {
-    id: 'lotr2.sequence',
-    status: 'inferred',
-    claim: "The low six bits of byte 3 count a sender's messages.",
-    needs: PLAY_A_GAME,
-    columns: ['wraps from', 'to'],
-    watch(model, evidence) {
-      const senders = model.tables.create<number, { seq: number; highest: number }>();
-      onCopyGroup(model, ({ first: { stream, frame, followsGap, isOnTcp, session }, seq }) => {
-        const before = senders.get(stream);
-        senders.set(stream, { seq, highest: Math.max(seq, before?.highest ?? 0) });
-        evidence.measure(seq);
-        if (!before || followsGap) return;
-        // A message to a third machine, or a lost datagram, takes a number that this flow never shows.
-        const maySkip = session.machines.length > 2 || session.playersPresent > 2 || !session.hasPlayerList || !isOnTcp;
-        const isWrap = seq < before.seq && seq <= 1 && before.seq === before.highest;
-        if (isWrap) evidence.count(frame, before.seq, seq);
-        if (isWrap || seq === before.seq + 1 || !maySkip)
-          evidence.check(isWrap || seq === before.seq + 1, frame, `${before.seq} is followed by ${seq}`);
-      });
-    },
-    judge: everyCase(({ rows, largest }) => {
-      const wraps = rows.map(({ cells, count }) => `from ${cells[0]} to ${cells[1]} (${counted(count, 'time')})`);
-      return `it counts up by one, and ${wraps.length > 0 ? `wraps ${listed(wraps)}` : `reaches ${largest} with no wrap seen`}`;
-    }),
-  },
+  ...COPY_QUESTIONS,
   {
     id: 'lotr2.opcode_lengths',
     status: 'needed',
     claim: 'An opcode always has the same length.',
     needs: 'Record play that uses more of the game: armies, castles, sieges, battles, saving and loading.',
     columns: ['opcode', 'length'],
-    watch: (model, evidence) =>
+    watch(model, evidence) {
+      const lengths = FIRST_LENGTHS.get(evidence.docket) ?? new Map<number, number>();
+      FIRST_LENGTHS.set(evidence.docket, lengths);
       onCopyGroup(model, ({ first: { bytes, frame }, opcode }) => {
-        if (evidence.count(frame, opcode, bytes.length - HEADER_SIZE).isRepeat) return;
-        const [seen, seenSo] = [`${opcode}`, `${opcode} ${bytes.length}`];
-        const { facts } = evidence;
-        if (facts.has(seen))
-          evidence.check(facts.has(seenSo), frame, () => `opcode ${opcode} has more than one length`);
-        else facts.add(seen).add(seenSo);
-      }),
-    judge: everyCase((evidence) => `one length for each of the ${counted(evidence.column(0).length, 'opcode')} seen`),
+        const [length, known] = [bytes.length - HEADER_SIZE, lengths.get(opcode)];
+        // A gap can part a copy from its message, and it is then no second case.
+        if (length === known && bytes.readUInt8(3) & COPY_BITS) return;
+        if (evidence.count(frame, opcode, length).isRepeat) return;
+        if (known === undefined) lengths.set(opcode, length);
+        else evidence.check(length === known, frame, () => `opcode ${opcode} has lengths ${known} and ${length}`);
+      });
+    },
+    judge: everyCase((evidence) => {
+      const tested = evidence.column(0, ({ count }) => count > 1).length;
+      const once = evidence.column(0).length - tested;
+      return `one length for each of the ${counted(tested, 'opcode')} seen more than once${once > 0 ? `; ${once} more came only once` : ''}`;
+    }),
   },
   {
     id: 'lotr2.opcode_range',
@@ -202,7 +142,7 @@ export const MESSAGE_QUESTIONS: readonly Question<Lotr2Model>[] = [
     claim: 'There are 90 opcodes, so none is above 89.',
     needs: 'Record a single battle being set up, with a map file: later analyses put its opcodes above 89.',
     watch: (model, evidence) =>
-      model.on('rawMessage', ({ bytes, frame }) => {
+      onFrame(model, ({ bytes, frame }) => {
         if (bytes.length >= HEADER_SIZE && (sum(bytes.subarray(HEADER_SIZE)) & 0xff) === bytes[2])
           checkLimit(evidence, bytes.readUInt8(0), 89, frame);
       }),
@@ -213,8 +153,7 @@ export const MESSAGE_QUESTIONS: readonly Question<Lotr2Model>[] = [
     status: 'stated',
     claim: 'No frame is longer than 260 bytes.',
     needs: PLAY_A_GAME,
-    watch: (model, evidence) =>
-      model.on('rawMessage', ({ bytes, frame }) => checkLimit(evidence, bytes.length, 260, frame)),
+    watch: (model, evidence) => onFrame(model, ({ bytes, frame }) => checkLimit(evidence, bytes.length, 260, frame)),
     judge: limited(260, 'byte', false),
   },
   {
@@ -229,20 +168,17 @@ export const MESSAGE_QUESTIONS: readonly Question<Lotr2Model>[] = [
         const payload = bytes.subarray(HEADER_SIZE);
         const id = Buffer.from(from.toString(16).padStart(8, '0'), 'hex');
         const [big, little] = [id, Buffer.from(id).reverse()];
-        const isTelling = !big.equals(little) && id.filter(Boolean).length >= 2;
-        const byId = !isTelling
-          ? undefined
-          : payload.includes(little)
-            ? 'le'
-            : payload.includes(big)
-              ? 'be'
-              : undefined;
+        // An id with more zeros would turn up among small numbers by chance.
+        const isTelling = !big.equals(little) && id.filter(Boolean).length >= 3;
+        const isBig = payload.includes(big);
+        const byId = isTelling && isBig !== payload.includes(little) ? (isBig ? 'be' : 'le') : undefined;
         const [earlier, before] = history.get(`${stream} ${opcode}`) ?? [];
         history.set(`${stream} ${opcode}`, [before ?? payload, payload]);
         const order = byId ?? (earlier && before && carryBetween(earlier, before, payload));
         if (!order) return;
-        evidence.count(frame, opcode, byId ? "the sender's player id" : "a counter's carry");
-        evidence.check(order === 'le', frame, `opcode ${opcode} has a big-endian number`);
+        evidence
+          .check(order === 'le', frame, `opcode ${opcode} has a big-endian number`)
+          .count(frame, opcode, byId ? "the sender's player id" : "a counter's carry");
       });
     },
     judge: everyCase((evidence) => `shown by ${listed(evidence.column(1))}`),

@@ -1,24 +1,22 @@
 import { answered, everyCase, judged } from '../../../../../analysis/questions/measures.js';
 import type { Question } from '../../../../../analysis/questions/question.js';
-import { hexNumber, listed } from '../../../../../core/text.js';
+import { counted, hexNumber, listed } from '../../../../../core/text.js';
 import { descriptionIn, playersIn } from '../../../wire/commands.js';
 import { IPXWRAPPER } from '../../../wire/ipxwrapper.js';
+import type { Player } from '../../../wire/session.js';
 import { SYSTEM_PLAYER } from '../../../wire/structures.js';
 import type { Lotr2Model } from '../model.js';
 import { IDENTITY } from '../wire/identity.js';
-import { PLAY_A_GAME } from './messages.js';
-import {
-  onFirstDescription,
-  watchAddressing,
-  watchDedupe,
-  watchGuids,
-  watchHandshake,
-  watchJoinOrder,
-  watchLeaving,
-  watchMigration,
-} from './session-watchers.js';
+import { watchAddressing } from './addressing.js';
+import { PLAY_A_GAME } from './copies.js';
+import { watchLeaving, watchMigration } from './departures.js';
+import { onFirstDescription, watchGuids } from './descriptions.js';
+import { watchDedupe, watchHandshake, watchJoinOrder } from './joins.js';
+import { besideThePoint, onMessage } from './watching.js';
 
 const HOST_A_LOBBY = 'Start recording, host a game, and have a second machine find it and join.';
+/** A name as `scrub` writes it. */
+const STAND_IN = /^A(non)?\d+x*$/;
 const PROVIDERS = { 'TCP/IP': '36e95ee0-8577-11cf-960c-0080c7534e82', IPX: '685bc400-9d2c-11cf-a9cd-00aa006886e3' };
 
 export const SESSION_QUESTIONS: readonly Question<Lotr2Model>[] = [
@@ -29,10 +27,15 @@ export const SESSION_QUESTIONS: readonly Question<Lotr2Model>[] = [
     needs: HOST_A_LOBBY,
     columns: ['size', 'flags'],
     watch(model, evidence) {
-      onFirstDescription(model, ({ size, flags }, frame) =>
-        evidence.check(size === 80 && flags === 0x44, frame, `it has ${size} bytes and flags ${hexNumber(flags)}`),
+      onFirstDescription(model, ({ size, flags }, frame, isOriginal) =>
+        evidence.check(
+          size === 80 && flags === 0x44,
+          frame,
+          `it has ${size} bytes and flags ${hexNumber(flags)}`,
+          isOriginal,
+        ),
       );
-      model.on('message', ({ dplay, frame }) => {
+      onMessage(model, ({ dplay, frame }) => {
         const description = descriptionIn(dplay);
         if (description)
           evidence.count(
@@ -42,7 +45,11 @@ export const SESSION_QUESTIONS: readonly Question<Lotr2Model>[] = [
           );
       });
     },
-    judge: everyCase((evidence) => `80 bytes, flags ${evidence.column(1).join(', and later ')}`),
+    judge: everyCase((evidence) => {
+      const isClaimed = (flags: string | number): boolean => `${flags}`.startsWith('0x44 ');
+      const [all, others] = [evidence.column(1), evidence.column(1, ({ cells }) => !isClaimed(cells[1] ?? ''))];
+      return `80 bytes, flags ${all.find(isClaimed)}${others.length > 0 ? `; later descriptions have ${listed(others)}` : ''}`;
+    }),
   },
   {
     id: 'lotr2.provider',
@@ -51,7 +58,7 @@ export const SESSION_QUESTIONS: readonly Question<Lotr2Model>[] = [
     needs: HOST_A_LOBBY,
     columns: ['provider', 'its GUID'],
     watch: (model, evidence) =>
-      model.on('message', ({ dplay, message }) => {
+      onMessage(model, ({ dplay, message }) => {
         const provider =
           message.partOf(IPXWRAPPER) || message.ends.flow.transport === 'ipx'
             ? 'IPX'
@@ -59,8 +66,7 @@ export const SESSION_QUESTIONS: readonly Question<Lotr2Model>[] = [
               ? 'TCP/IP'
               : undefined;
         if (!provider) return;
-        evidence.count(message.frame, provider, PROVIDERS[provider]);
-        evidence.check(true, message.frame);
+        evidence.check(true, message.frame).count(message.frame, provider, PROVIDERS[provider]);
       }),
     judge: answered(
       (evidence) =>
@@ -81,7 +87,7 @@ export const SESSION_QUESTIONS: readonly Question<Lotr2Model>[] = [
     claim: 'A client finds a session, joins it and creates its player before it sends any frame.',
     needs: HOST_A_LOBBY,
     watch: watchJoinOrder,
-    judge: everyCase(),
+    judge: everyCase(({ cases }) => `in that order in ${counted(cases, 'join')}`),
   },
   {
     id: 'lotr2.join_handshake',
@@ -110,10 +116,10 @@ export const SESSION_QUESTIONS: readonly Question<Lotr2Model>[] = [
     claim: 'A session has room for 5 players.',
     needs: HOST_A_LOBBY,
     watch: (model, evidence) =>
-      onFirstDescription(model, ({ max_players }, frame) =>
-        evidence.check(max_players === 5, frame, `it has room for ${max_players}`),
+      onFirstDescription(model, ({ max_players }, frame, isOriginal) =>
+        evidence.check(max_players === 5, frame, `it has room for ${max_players}`, isOriginal),
       ),
-    judge: everyCase(),
+    judge: everyCase(({ cases }) => `room for 5 in ${counted(cases, 'session')}`),
   },
   {
     id: 'lotr2.session_name',
@@ -121,23 +127,36 @@ export const SESSION_QUESTIONS: readonly Question<Lotr2Model>[] = [
     claim: 'A session is called "Lords2 Session1" unless the host types a name.',
     needs: "Host a game without changing the session's name, and have a second machine find it.",
     watch: (model, evidence) =>
-      onFirstDescription(model, ({ name }, frame) => name === 'Lords2 Session1' && evidence.check(true, frame)),
-    judge: everyCase(),
+      onFirstDescription(model, ({ name }, frame) =>
+        evidence.check(
+          name === 'Lords2 Session1',
+          frame,
+          undefined,
+          besideThePoint('it has another name, which the host may have typed'),
+        ),
+      ),
+    judge: everyCase(({ cases }) => `that is the name of ${counted(cases, 'session')}`),
   },
   {
     id: 'lotr2.player_name',
     status: 'inferred',
     claim: 'DirectPlay knows every player as "Nobleman".',
     needs: HOST_A_LOBBY,
-    watch: (model, evidence) =>
-      model.on('message', ({ dplay, frame }) => {
+    watch(model, evidence) {
+      const judgedPlayers = new WeakSet<Player>();
+      onMessage(model, ({ dplay, session, frame }) => {
         const players = 'players' in dplay || dplay.type === 'CREATE_PLAYER' ? playersIn(dplay) : [];
-        for (const { flags, short_name = '' } of players) {
-          if (!(flags & SYSTEM_PLAYER))
-            evidence.check(short_name === IDENTITY.placeholderName, frame, `one is called "${short_name}"`);
+        for (const { id, flags, short_name = '' } of players) {
+          const [player, holds] = [session.announcedPlayer(id), short_name === IDENTITY.placeholderName];
+          if (!player || flags & SYSTEM_PLAYER || (holds && judgedPlayers.has(player))) continue;
+          judgedPlayers.add(player);
+          if (STAND_IN.test(short_name))
+            evidence.restingOn(besideThePoint('scrub has replaced the name')).check(true, frame);
+          else evidence.check(holds, frame, `one is called "${short_name}"`);
         }
-      }),
-    judge: everyCase(),
+      });
+    },
+    judge: everyCase(({ cases }) => `so for ${counted(cases, 'player')}`),
   },
   {
     id: 'lotr2.session_guids',
@@ -147,8 +166,9 @@ export const SESSION_QUESTIONS: readonly Question<Lotr2Model>[] = [
     columns: ['application', 'instance'],
     watch: watchGuids,
     judge: answered((evidence) => {
-      const instances = evidence.column(1);
-      return `the application GUID is ${listed(evidence.column(0))}; ${instances.length > 1 ? `it stays fixed over ${instances.length} sessions, each with its own instance GUID` : `the instance GUID is ${instances[0]}, and one session cannot show which stays fixed`}`;
+      const [applications, instances] = [evidence.column(0), evidence.column(1)];
+      if (applications.length > 1) return `the application GUID is not fixed: ${listed(applications)}`;
+      return `the application GUID is ${applications[0]}; ${instances.length > 1 ? `it stays fixed over ${instances.length} sessions, each with its own instance GUID` : `the instance GUID is ${instances[0]}, and one session cannot show which stays fixed`}`;
     }),
   },
   {
@@ -157,7 +177,7 @@ export const SESSION_QUESTIONS: readonly Question<Lotr2Model>[] = [
     claim: 'A player who leaves the lobby causes opcode 3.',
     needs: 'With three players in the lobby, have a guest leave, and record for ten seconds more.',
     watch: watchLeaving,
-    judge: everyCase(),
+    judge: everyCase(({ cases }) => `opcode 3 followed ${counted(cases, 'departure')}`),
   },
   {
     id: 'lotr2.host_migration',
@@ -175,10 +195,10 @@ export const SESSION_QUESTIONS: readonly Question<Lotr2Model>[] = [
     id: 'lotr2.player_data',
     status: 'inferred',
     claim: 'The game attaches DirectPlay data to its players.',
-    needs: 'Record the paths not yet played: loading a saved game, and a single battle.',
+    needs: 'Record a saved game being loaded, and each other way to start a game.',
     watch: (model, evidence) =>
-      model.on('message', ({ dplay, frame }) => {
-        if (dplay.type === 'PLAYER_DATA_CHANGED' || playersIn(dplay).some(({ data }) => data))
+      onMessage(model, ({ dplay, frame }) => {
+        if (dplay.type === 'PLAYER_DATA_CHANGED' || playersIn(dplay).some(({ data }) => data?.length))
           evidence.check(true, frame);
       }),
     judge: everyCase(() => 'player data was sent'),
