@@ -3,6 +3,7 @@ import type { Diagnosis } from './analysis/diagnosis.js';
 
 export type { StepRow } from './analysis/step-rows.js';
 
+import type { LiveUpdate } from './analysis/live/news.js';
 import { CAVEAT, type Result } from './analysis/questions/inquiry.js';
 import { UsageError } from './core/errors.js';
 import { listed } from './core/text.js';
@@ -22,7 +23,9 @@ import { selectPackets } from './tasks/select/select.js';
 import type { SelectionReport } from './tasks/select/selection.js';
 import { analyseFiles, type OfFiles } from './tasks/several/analyse.js';
 import type { CaptureSource } from './tasks/sources.js';
+import { watchCapture } from './tasks/watch.js';
 
+export type { Difference } from './analysis/contrast/difference.js';
 export type { Finding } from './analysis/findings.js';
 export { CaptureError, OutputError, UsageError } from './core/errors.js';
 export type { FileFrame } from './core/file-frame.js';
@@ -39,6 +42,7 @@ export type {
   Diagnosis,
   Inference,
   Layers,
+  LiveUpdate,
   OfFiles,
   PersonalKind,
   Result as QuestionResult,
@@ -125,6 +129,19 @@ export const compare = (a: CaptureSource, b: CaptureSource, options: TaskOptions
       return side;
     };
     return compareSides(await read(a), await read(b));
+  });
+
+/** `diagnose` for a live stream: `onUpdate` hears of steps and faults as they become known. End the stream for the whole. */
+export const watch = (
+  source: CaptureSource,
+  onUpdate: (update: LiveUpdate) => void | Promise<void>,
+  options: Omit<TaskOptions, 'player' | 'session'> = {},
+): Promise<Diagnosis> =>
+  LibraryJob.run(options, async (job) => {
+    if (job.setup.isFocused) throw new UsageError('watch cannot choose a player or a session; use diagnose');
+    const { outcome, diagnosis, notices } = await watchCapture(job, job.open(source), onUpdate);
+    job.conclude(outcome, notices);
+    return diagnosis;
   });
 
 /** What captures, given by name, say together about the protocols' open questions: `questions -T json`. */

@@ -1,4 +1,7 @@
 import { Analysis } from '../analysis/analysis.js';
+import { type Contrast, contrast } from '../analysis/contrast/contrast.js';
+import type { Session } from '../analysis/contrast/difference.js';
+import { Profile } from '../analysis/contrast/profile.js';
 import { type Relation, relate } from '../analysis/sides/comparison.js';
 import type { View } from '../analysis/sides/pairing.js';
 import type { Recording } from '../analysis/sides/recording.js';
@@ -9,10 +12,11 @@ import { type Job, Reading } from './reading.js';
 import { Recorder } from './recorder.js';
 
 /** One capture, ready to be compared. It does not keep the analysis, whose tables are large. */
-export type Side = Analysed & View;
+export type Side = Analysed & View & Omit<Session, 'name'>;
 
-export interface Comparison extends Relation {
-  readonly differences: readonly never[];
+/** The members of `Contrast` are present for different sessions. */
+export interface Comparison extends Relation, Partial<Contrast> {
+  readonly differences: Contrast['differences'];
 }
 
 /** What a finished analysis knows of a recording's machines. */
@@ -30,8 +34,35 @@ function viewOf(recording: Recording, { model: { connections, vantage } }: Analy
 export async function recordSide(job: Job, source: ByteSource): Promise<Side> {
   const analysis = new Analysis(FAMILIES);
   const recorder = new Recorder();
-  const outcome = await new Reading(job, source, {}, withAnalysis(analysis, recorder)).read();
-  return { outcome, ...analysis.finish(outcome.totals), ...viewOf(recorder.recording, analysis) };
+  const profile = new Profile(analysis.model);
+  const listener = withAnalysis(analysis, {
+    ...recorder,
+    message(message) {
+      recorder.message(message);
+      profile.message(message);
+    },
+  });
+  const outcome = await new Reading(job, source, {}, listener).read();
+  const analysed = analysis.finish(outcome.totals);
+  // A session that never reached its server has steps, and no message.
+  const families = FAMILIES.filter(
+    (each) =>
+      analysis.model.familiesSeen.has(each) || analysed.diagnosis.steps.some(({ family }) => family === each.key),
+  );
+  return { outcome, ...analysed, ...viewOf(recorder.recording, analysis), profile, families };
 }
 
-export const compareSides = (a: Side, b: Side): Comparison => ({ ...relate([a, b]), differences: [] });
+export function compareSides(a: Side, b: Side): Comparison {
+  const relation = relate([a, b]);
+  if (relation.relation === 'same-session') return { ...relation, differences: [] };
+  return {
+    ...relation,
+    ...contrast(
+      [
+        { ...a, name: 'A' },
+        { ...b, name: 'B' },
+      ],
+      FAMILIES,
+    ),
+  };
+}

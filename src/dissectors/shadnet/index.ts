@@ -12,6 +12,7 @@ import { examineStun } from './findings/stun.js';
 import { examineSummonProgress } from './findings/summon-progress.js';
 import { examineWeb } from './findings/web.js';
 import { ShadnetModel } from './model/model.js';
+import { SHADNET_OPTIONS } from './options.js';
 import { BLOODBORNE_QUESTIONS } from './questions/bloodborne.js';
 import { SERVER_QUESTIONS } from './questions/server.js';
 import { SIGNALING_QUESTIONS } from './questions/signaling.js';
@@ -50,6 +51,7 @@ export const SHADNET = defineFamily({
   protocols: [shadnet, shadp2p, shadstun, shadsig, http, summon, bbsc, bbscmod, bbscrelay],
   services: [SHADNET_SERVER, SUMMON_BROKER, ACCOUNT_SERVICE, BBSC_CHANNEL, WEB_SERVICE],
   steps: SHADNET_STEPS,
+  options: SHADNET_OPTIONS,
   findings: SHADNET_FINDINGS,
   questions: [
     ...SERVER_QUESTIONS,

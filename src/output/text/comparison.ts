@@ -1,8 +1,10 @@
+import type { Contrast } from '../../analysis/contrast/contrast.js';
 import type { Relation } from '../../analysis/sides/comparison.js';
 import { FILE_LETTERS, type Path } from '../../analysis/sides/paths.js';
 import { counted, duration, grouped, listed, shortened } from '../../core/text.js';
 import type { Palette } from '../palette.js';
 import { type Cell, tableText, wrapped } from '../table.js';
+import { contrastBlocks } from './contrast.js';
 
 const MOST = { paths: 20, troubles: 6, lostPackets: 10, frames: 6, nameLength: 15 };
 
@@ -102,7 +104,7 @@ function sameSessionBlocks(comparison: Relation, palette: Palette, width: number
 }
 
 export function comparisonText(
-  comparison: Relation,
+  comparison: Relation & Partial<Contrast>,
   names: readonly string[],
   palette: Palette,
   width: number,
@@ -110,7 +112,7 @@ export function comparisonText(
   const blocks =
     comparison.relation === 'same-session'
       ? sameSessionBlocks(comparison, palette, width)
-      : [wrapped(`Different sessions. ${comparison.reason}`, width, '')];
+      : [wrapped(`Different sessions. ${comparison.reason}`, width, ''), ...contrastBlocks(comparison, palette, width)];
   return [
     FILE_LETTERS.map((letter, side) => wrapped(`${letter}: ${names[side]}`, width, '')).join(''),
     ...blocks,

@@ -1,6 +1,6 @@
 import type { StepSide } from '../../analysis/contrast/aligned-steps.js';
 import type { Contrast } from '../../analysis/contrast/contrast.js';
-import type { Difference, Pair, Shown } from '../../analysis/contrast/difference.js';
+import type { Difference, Shown } from '../../analysis/contrast/difference.js';
 import { groupBy } from '../../core/group-by.js';
 import { grouped } from '../../core/text.js';
 import type { Palette } from '../palette.js';
@@ -35,9 +35,8 @@ function differenceText({ subject, a, b }: Difference, width: number): string {
   return wrapped(subject, width, '  ') + side('A', a) + side('B', b);
 }
 
-/** `names` are those of the two files. */
-export function contrastText(contrast: Contrast, names: Pair<string>, palette: Palette, width: number): string {
-  const { headline, sessions, parting, steps, differences } = contrast;
+export function contrastBlocks(contrast: Partial<Contrast>, palette: Palette, width: number): string[] {
+  const { headline = '', sessions = [], parting, steps = [], differences = [] } = contrast;
   const rows = steps.map(({ family, step, title, a, b }) => [
     `${family === parting?.family && step === parting.step ? '→' : ' '} ${title}`,
     stepCell(a),
@@ -47,16 +46,12 @@ export function contrastText(contrast: Contrast, names: Pair<string>, palette: P
     const shown = same.slice(0, MOST_OF_ONE_KIND).map((each) => differenceText(each, width));
     const more = same.length - shown.length;
     if (more > 0) shown.push(`  ${palette.faint(`… and ${grouped(more)} more; -T json lists them`)}\n`);
-    return heading && `${palette.strong(heading)}\n${shown.join('')}`;
+    return heading ? `${palette.strong(heading)}\n${shown.join('')}` : '';
   });
   return [
     `${palette.strong(wrapped(headline, width, '').trimEnd())}\n`,
-    sessions
-      .map((each, at) => sideText(at ? 'B' : 'A', `${names[at]}`, width, '') + wrapped(each.headline, width, '   '))
-      .join(''),
-    rows.length > 0 && tableText({ head: ['  Step', 'A', 'B'], rows }, palette).replace(/^ {2}/gm, ''),
+    sessions.map((each, at) => sideText(at ? 'B' : 'A', each.headline, width, '')).join(''),
+    rows.length > 0 ? tableText({ head: ['  Step', 'A', 'B'], rows }, palette).replace(/^ {2}/gm, '') : '',
     ...sections,
-  ]
-    .filter(Boolean)
-    .join('\n');
+  ];
 }
