@@ -111,8 +111,9 @@ export class Owners {
     return number;
   }
 
-  /** After the model has finished, with the summary's players. */
-  finish(players: readonly StoryPlayer[]): void {
+  /** After the model has finished. Returns the summary's players, and those who only tried, as with a wrong password. */
+  finish(listed: readonly StoryPlayer[]): StoryPlayer[] {
+    const players = [...listed, ...this.unlisted(listed)];
     const byLabel = new Map(players.map((player) => [`${player.family} ${player.name}`, this.ownerFor(player)]));
     this.byParty = this.labels.map((label) => label && byLabel.get(label.join(' ')));
     const settle = (address: string | undefined, owner: Owner | undefined): unknown =>
@@ -123,6 +124,7 @@ export class Owners {
       else settle(address, this.byParty[claim]);
     }
     for (const owner of byLabel.values()) settle(owner.address, owner);
+    return players;
   }
 
   ownerFor(player: StoryPlayer): Owner {
@@ -167,6 +169,19 @@ export class Owners {
 
   addressOf(end: number): string | undefined {
     return this.addresses[this.addressNumbers.get(end)];
+  }
+
+  private unlisted(listed: readonly StoryPlayer[]): StoryPlayer[] {
+    const seen = new Set(listed.map(({ family, name }) => `${family} ${name}`));
+    return [...this.places].flatMap((place) => {
+      const [family, name] = this.labels[place & 0xffff] ?? [];
+      const address = this.addresses[place >>> 16];
+      // A party with no name is labelled by its address.
+      const isNamed = name && address && (!name.includes(address) || name.endsWith(')'));
+      if (!family || !isNamed || seen.has(`${family} ${name}`) || seen.size >= LIMITS.analysisEntries) return [];
+      seen.add(`${family} ${name}`);
+      return { family, name, address, sessions: [] };
+    });
   }
 
   private playerAt(address: string | undefined): Owner {

@@ -130,6 +130,20 @@ function addCompare(program: Command, finish: Finish): void {
     .action(async (files, options) => finish(await (await import('./compare.js')).compare(files, options)));
 }
 
+function addStats(program: Command, finish: Finish): void {
+  captureCommand(program, 'stats', 'who lags, and who sends how much?')
+    .option('--all', 'leave out no player or path')
+    .addOption(formatOption('text', 'json'))
+    .addHelpText(
+      'after',
+      examples(
+        ['playshark stats server.pcapng', 'round trips, resends, rates and silences'],
+        ['playshark stats server.pcapng --session LOBBY1 -T json', 'one group, with its series over time'],
+      ),
+    )
+    .action(async (files, options) => finish(await (await import('./stats.js')).stats(files, options)));
+}
+
 function addQuestions(program: Command, finish: Finish): void {
   addCaptureOptions(program.command('questions'))
     .description('which open protocol questions do these captures settle?')
@@ -231,6 +245,7 @@ export function createProgram(finish: Finish): Command {
     addSummary,
     addDiagnose,
     addCompare,
+    addStats,
     addQuestions,
     addInfer,
     addScrub,

@@ -4,6 +4,8 @@ export type { ScratchStore };
 
 /** A capture's bytes. */
 export interface ByteSource {
+  /** What an error calls it. */
+  readonly name?: string;
   /** In bytes, where it is known beforehand. */
   readonly size?: number | undefined;
   /** Whether `chunks` may be called again. If not, a task with several passes keeps a copy in a scratch store. */

@@ -1,5 +1,6 @@
 import { readPackets } from '../capture/read.js';
 import { CaptureError } from '../core/errors.js';
+import type { Notice } from '../core/notice.js';
 import type { Packet } from '../core/packet.js';
 import type { Listener } from '../engine/context.js';
 import type { Engine, EngineOptions, Totals } from '../engine/engine.js';
@@ -64,6 +65,7 @@ export class Reading {
   private running: Engine | undefined;
   private copy: ScratchStore | undefined;
   private admit: Admit | undefined;
+  private notice: Notice | undefined;
   private pass = 1;
   private bytesRead = 0;
   private packets = 0;
@@ -132,6 +134,7 @@ export class Reading {
         if (this.packets < packetLimit) damage = new CaptureError(error.message);
       }
       totals = engine.finish();
+      if (this.notice) totals = { ...totals, notices: [...totals.notices, this.notice] };
     } finally {
       // A later pass should not pay for this one's tables.
       this.running = undefined;
@@ -173,7 +176,8 @@ export class Reading {
     const whole = new Reading(unfocused(job), this.source, { isRereadable: true }, focus.listener);
     const outcome = await whole.read();
     if (outcome.wasRefused || job.signal?.aborted) return outcome;
-    focus.choose(outcome.totals, outcome.failure ? 'the part of this capture that can be read' : 'this capture');
+    const { name = 'this capture' } = this.source;
+    this.notice = focus.choose(outcome.totals, outcome.failure ? `the readable part of ${name}` : name);
     this.admit = focus.admit;
     this.source = whole.repeatable;
     this.pass++;

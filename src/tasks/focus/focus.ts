@@ -1,7 +1,9 @@
 import { Analysis } from '../../analysis/analysis.js';
 import { endOf, type Owner, Owners, otherEnd } from '../../analysis/owners.js';
+import type { StoryPlayer } from '../../analysis/story.js';
 import { UsageError } from '../../core/errors.js';
 import { flowKey } from '../../core/flow.js';
+import type { Notice } from '../../core/notice.js';
 import type { Packet } from '../../core/packet.js';
 import { listed } from '../../core/text.js';
 import { FAMILIES } from '../../dissectors/index.js';
@@ -18,6 +20,14 @@ import { choosePlayers, type FocusOptions } from './choice.js';
 
 const GAVE_MESSAGE = 1;
 
+const noticeOf = ({ player }: FocusOptions, chosen: readonly StoryPlayer[]): Notice => ({
+  id: 'capture.chosen_players',
+  severity: 'note',
+  message: `only the traffic of ${listed(chosen.map(({ name }) => name))} was read, so nothing here judges another player's connections`,
+  advice: player === undefined ? '' : 'If the cause may lie with another player, choose their session with --session.',
+  frames: [],
+});
+
 /** `--player` and `--session`: learns in a pass of its own whose each packet is, and then lets only theirs through. */
 export class Focus {
   private readonly index: PacketIndex;
@@ -28,6 +38,7 @@ export class Focus {
   private readonly link = new LinkHeader();
   private readonly ip = new IpHeader();
   private readonly icmp = new IcmpHeader();
+  private lastEnd = 0;
   private chosen = new Set<Owner>();
   private partners = new Set<Owner>();
 
@@ -54,20 +65,20 @@ export class Focus {
       this.lastEnd = Math.max(this.lastEnd, endOf(sighting.direction));
     },
   };
-  private lastEnd = 0;
 
   /** Ends that pass. Throws UsageError unless the names fit someone who has traffic of their own. */
-  choose(totals: Totals, where: string): void {
+  choose(totals: Totals, where: string): Notice {
     const { owners } = this;
     const { summary } = this.analysis.finish(totals);
-    owners.finish(summary.players);
+    const players = owners.finish(summary.players);
     // What is wrong with others' packets says nothing of these.
     this.placeholders.finish([]);
-    const { chosen, partners } = choosePlayers(this.options, summary, where);
+    const { chosen, partners } = choosePlayers(this.options, { ...summary, players }, where);
     this.chosen = new Set(chosen.map((player) => owners.ownerFor(player)));
     this.partners = new Set(partners.map((player) => owners.ownerFor(player)));
     for (let end = 0; end <= this.lastEnd; end += 2)
-      if (this.flags.has(end >> 1, GAVE_MESSAGE) && (this.hasFlow(end, 0) || this.hasFlow(end, Infinity))) return;
+      if (this.flags.has(end >> 1, GAVE_MESSAGE) && (this.hasFlow(end, 0) || this.hasFlow(end, Infinity)))
+        return noticeOf(this.options, chosen);
     throw new UsageError(
       `${where} holds no connection that is known to belong to ${listed(chosen.map(({ name }) => name))}; only other players' traffic tells of them, so capture at their machine or at the server, from before they log in`,
     );

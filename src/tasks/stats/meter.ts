@@ -66,9 +66,9 @@ export class Meter {
   };
 
   /** After the analysis has finished. */
-  finish({ capture: { duration }, players: listed, omitted }: Summary, view: string): Stats {
+  finish({ capture: { duration }, players: known, omitted }: Summary, view: string): Stats {
     const { owners, model } = this;
-    owners.finish(listed);
+    const listed = owners.finish(known);
     /** For each player with flows of their own, whether one of those ends on the capturing machine. */
     const isLocal = new Map<Owner, boolean>();
     const seen = new FlowFlags();
