@@ -5,10 +5,11 @@ import type { Notice } from '../../core/notice.js';
 import { type Analysed, analyseCapture } from '../analyse.js';
 import type { Job, Outcome } from '../reading.js';
 import type { FileRow } from './account.js';
-import { type Arrangement, arrange, type NamedSource } from './arrange.js';
+import { type Arrangement, arrange, forEachCapture, type NamedSource } from './arrange.js';
 import { combineDiagnoses, combineSummaries } from './combine.js';
-import type { JoinedSource } from './joined.js';
-import { type Locator, locateDiagnosis, locateNotices, locateSummary } from './locate.js';
+import { inOwnFile, type Locator, locateDiagnosis, locateNotices, locateSummary } from './locate.js';
+
+export { inOwnFile };
 
 /** A result, with what it gains when it is of several files. */
 export type OfFiles<T> = T & {
@@ -26,14 +27,6 @@ export interface AnalysedFiles {
   readonly diagnosis: OfFiles<Diagnosis>;
 }
 
-/** Shows each frame by its own file's number. */
-export const inOwnFile =
-  (source: JoinedSource): Locator =>
-  (frame) => {
-    const origin = source.originOf(frame);
-    return origin && { origin, shown: origin.frame };
-  };
-
 /** How the passes over an arrangement's captures ended, as one. Damage to one file refuses nothing. */
 export function combineOutcomes(outcomes: readonly Outcome[]): Outcome {
   const damage = outcomes.flatMap(({ failure }) => failure?.message ?? []);
@@ -50,26 +43,31 @@ export function combineOutcomes(outcomes: readonly Outcome[]): Outcome {
 /** With `isNumberedThrough`, `frames` are those of the arrangement's whole, as a listing of it has them. */
 export async function analyseArrangement(
   job: Job,
-  { captures, files, account }: Arrangement,
+  arrangement: Arrangement,
   isNumberedThrough = false,
 ): Promise<AnalysedFiles> {
-  const parts: (Analysed & { files: readonly string[] })[] = [];
-  let framesBefore = 0;
-  for (const { names, source, views } of captures) {
+  const { captures, files } = arrangement;
+  const { results: parts, account } = await forEachCapture(job, arrangement, async (capture) => {
+    const { names, source, views } = capture;
     const { outcome, summary, diagnosis, notices } = await analyseCapture(job, source);
+    const framesBefore = captures
+      .slice(0, captures.indexOf(capture))
+      .reduce((sum, each) => sum + each.source.frames, 0);
     const locate: Locator = (frame) => {
       const place = inOwnFile(source)(frame);
       return place && isNumberedThrough ? { ...place, shown: framesBefore + frame } : place;
     };
-    parts.push({
+    return {
       files: names,
       outcome,
       summary: locateSummary(summary, locate),
-      diagnosis: views.judge(locateDiagnosis(diagnosis, locate), !isNumberedThrough),
+      diagnosis: views.judge(locateDiagnosis(diagnosis, locate), {
+        showsOwnNumbers: !isNumberedThrough,
+        isFocused: job.setup.isFocused,
+      }),
       notices: locateNotices(notices, locate),
-    });
-    framesBefore += source.frames;
-  }
+    };
+  });
   function whole<T>(
     pick: (part: Analysed) => T,
     combine: (each: (T & { files: readonly string[] })[]) => T,

@@ -1,10 +1,11 @@
 import { UsageError } from '../../core/errors.js';
-import type { Job } from '../reading.js';
+import { type Job, unfocused } from '../reading.js';
 import { accountOf, type FileRow, rowsOf } from './account.js';
 import { inTurn, JoinedSource } from './joined.js';
 import { recordingsOf } from './pieces.js';
+import { shareTraffic } from './sessions.js';
 import { type NamedSource, Survey } from './survey.js';
-import { sessionsOf, shareTraffic, type Views } from './views.js';
+import { sessionsOf, type Views } from './views.js';
 
 export type { NamedSource };
 
@@ -29,7 +30,8 @@ export interface Arrangement {
 }
 
 /** Works out which files are pieces of one capture, views of one session, or unrelated. Their order plays no part. */
-export async function arrange(job: Job, sources: readonly NamedSource[]): Promise<Arrangement> {
+export async function arrange(taskJob: Job, sources: readonly NamedSource[]): Promise<Arrangement> {
+  const job = unfocused(taskJob);
   if (sources.length === 0 || sources.length > MOST_FILES)
     throw new UsageError(`name from 1 to ${MOST_FILES} captures; mergecap joins more`);
   const surveys: Survey[] = [];
@@ -52,4 +54,26 @@ export async function arrange(job: Job, sources: readonly NamedSource[]): Promis
       : new JoinedSource(distinct, inTurn(sessions.map(({ batches }) => batches)), job.scratch);
   const files = rowsOf(surveys, sessions, originalOf);
   return { captures, whole, files, account: accountOf(files, sessions) };
+}
+
+/** Runs a task on each capture. With `--player` or `--session`, it is enough that one of them has the name. */
+export async function forEachCapture<T>(
+  job: Job,
+  { captures, account }: Arrangement,
+  task: (capture: Capture) => Promise<T>,
+): Promise<{ results: T[]; account: string }> {
+  const results: T[] = [];
+  const refusals: { name: string; error: UsageError }[] = [];
+  for (const capture of captures) {
+    try {
+      results.push(await task(capture));
+    } catch (error) {
+      if (!(error instanceof UsageError && job.setup.isFocused)) throw error;
+      refusals.push({ name: capture.names[0] as string, error });
+    }
+  }
+  if (results.length === 0)
+    throw new UsageError(refusals.map(({ name, error }) => `${name}: ${error.message}`).join('\n'));
+  const skipped = refusals.map(({ name }) => `${name} does not have the chosen player or session.`);
+  return { results, account: [account, ...skipped].join(' ') };
 }

@@ -3,6 +3,7 @@ import type { Diagnosis } from '../../analysis/diagnosis.js';
 import type { Finding } from '../../analysis/findings.js';
 import type { FileFrame } from '../../core/file-frame.js';
 import type { Notice } from '../../core/notice.js';
+import type { JoinedSource } from './joined.js';
 
 type Framed = { readonly frames: readonly number[]; readonly evidence?: readonly FileFrame[] };
 
@@ -39,3 +40,11 @@ export const locateSummary = (summary: Summary, locate: Locator): Summary => ({
 
 export const locateNotices = (notices: readonly Notice[], locate: Locator): Notice[] =>
   notices.map((notice) => withEvidence(notice, locate));
+
+/** Shows each frame by its own file's number. */
+export const inOwnFile =
+  (source: JoinedSource): Locator =>
+  (frame) => {
+    const origin = source.originOf(frame);
+    return origin && { origin, shown: origin.frame };
+  };

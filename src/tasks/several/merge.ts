@@ -25,19 +25,18 @@ const INTERFACES_OF_A_VIEW = 256;
 
 const ipv4Bytes = (address: string): number[] => address.split('.').map(Number);
 
-/** The same both ways. A fragment after the first has no ports, so a datagram in fragments goes by its addresses. */
-function flowOf({ packet, sourceAt, addressSize, protocol, ports, isFragment }: IpHeader): number {
+/**
+ * The same both ways: a TCP connection, or all other traffic of one protocol between two machines. Games send UDP from
+ * one port to another, and a fragment has no ports.
+ */
+function flowOf({ packet, sourceAt, addressSize, protocol, ports }: IpHeader): number {
   const end = (side: 0 | 1): number => {
     const at = sourceAt + side * addressSize;
-    return mix(Math.imul(isFragment ? 1 : (ports?.[side] ?? 0) + 2, 0x9e3779b1), packet, at, at + addressSize);
+    const port = protocol === TCP ? (ports?.[side] ?? 0) : 0;
+    return mix(Math.imul(port + 1, 0x9e3779b1), packet, at, at + addressSize);
   };
   return (end(0) + end(1) + protocol) | 0;
 }
-
-const routeOf = ({ packet, sourceAt, addressSize }: IpHeader): number =>
-  (mix(1, packet, sourceAt, sourceAt + addressSize) +
-    mix(1, packet, sourceAt + addressSize, sourceAt + 2 * addressSize)) |
-  0;
 
 const identityOf = (ip: IpHeader): number => Math.imul(contentFingerprint(ip), 31) ^ ip.id;
 
@@ -55,7 +54,7 @@ export class Coverage {
     const ip = ipOf(packet);
     if (!ip) return;
     const time = secondsOf(packet);
-    if (this.flows.size < MOST_REMEMBERED) this.flows.add(flowOf(ip)).add(routeOf(ip));
+    if (this.flows.size < MOST_REMEMBERED) this.flows.add(flowOf(ip));
     const isAtEdge = Math.min(time - this.start, this.end - time) < 2 * FLIGHT_SECONDS;
     if (isAtEdge && this.edges.size < MOST_REMEMBERED) this.edges.add(identityOf(ip));
   }
@@ -66,7 +65,9 @@ export class Coverage {
     const outside = Math.max(this.start - time, time - this.end);
     if (outside > FLIGHT_SECONDS) return false;
     const ip = ipOf(packet);
-    if (!ip || !this.flows.has(ip.isFragment || !ip.ports ? routeOf(ip) : flowOf(ip))) return false;
+    // What is not IP stays on its own network, where both files would hold it.
+    if (!ip) return outside <= 0;
+    if (!this.flows.has(flowOf(ip))) return false;
     if (this.edges.has(identityOf(ip))) return true;
     // TCP would otherwise have a hole where a segment was under way at the end.
     return outside < (ip.protocol === TCP ? -FLIGHT_SECONDS : 0);

@@ -1,3 +1,4 @@
+import { readPackets } from '../../capture/read.js';
 import { CaptureError } from '../../core/errors.js';
 import type { Packet } from '../../core/packet.js';
 import { mix } from '../../net/fingerprint.js';
@@ -6,7 +7,7 @@ import { decodeLink, ETHERTYPE, LinkHeader } from '../../net/link.js';
 import { SYN } from '../../net/tcp.js';
 import { int32At } from '../../net/words.js';
 import { type ByteSource, sourceOfScratch } from '../io.js';
-import { type Job, Reading } from '../reading.js';
+import type { Job } from '../reading.js';
 
 export interface NamedSource {
   readonly name: string;
@@ -67,15 +68,21 @@ export class Survey implements NamedSource {
         store?.append(chunk);
         size += chunk.length;
         yield chunk;
+        if (job.signal?.aborted) return;
       }
     }
-    const { wasRefused, failure } = await new Reading(
-      job,
-      { size: source.size, isRepeatable: false, chunks },
-      { skipsDecoding: true, onPacket: (packet) => survey.add(packet) },
-      { message: () => {} },
-    ).read();
-    if (wasRefused) throw new CaptureError(`${name}: ${failure?.message}`);
+    const report = (isDone: boolean): unknown =>
+      job.onProgress?.({ pass: 1, bytesRead: size, totalBytes: source.size, isDone });
+    try {
+      await report(false);
+      for await (const _ of readPackets(chunks(), (packet) => survey.add(packet))) await report(false);
+    } catch (error) {
+      if (!(error instanceof CaptureError)) throw error;
+      // Damage further on is told by the pass that decodes the file.
+      if (survey.packets === 0 && !job.signal?.aborted) throw new CaptureError(`${name}: ${error.message}`);
+    } finally {
+      await report(true);
+    }
     if (store) survey.source = sourceOfScratch(store, size);
     return survey;
   }
