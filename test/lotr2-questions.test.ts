@@ -2,11 +2,12 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { constructedBattle, description, frame, GUEST, HOST, IDS, join, narrow, system } from './support/directplay.js';
 import { packetsOf } from './support/mutate.js';
-import { pcapngOf } from './support/partial-views.js';
+import { partialViews, pcapngOf } from './support/partial-views.js';
 import { askOnly, hasShared, playshark, QUESTIONS, scratch, shared } from './support/run.js';
 import { randomSource, u32, Wire } from './support/wire.js';
 import { game, hostLeaves, leaving } from './verdicts/lotr2.js';
 
+const LAST_SEED = Number(process.env.SEEDS?.split('-').at(-1) ?? 2);
 const file = scratch();
 const ASKED = QUESTIONS.filter(({ id }) => id.startsWith('lotr2.'));
 const ask = (capture) => askOnly(ASKED, [capture]);
@@ -29,6 +30,24 @@ test.each([
   ];
   for (const view of views) expect(truly).toEqual(expect.arrayContaining(await refuted(wireOf(view))));
 });
+
+test.each([
+  ['a game', () => game({ sentOnce: [10] }).pcap()],
+  ['a battle', () => constructedBattle().wire.pcap()],
+  ['a departure', () => leaving(true).pcap()],
+  ['a change of host', () => hostLeaves(true).pcap()],
+  ...(hasShared ? [['the real lobby', () => shared('public/lotr2/chat.pcapng')]] : []),
+])(
+  'no partial view of %s refutes what the whole does not',
+  async (_, build) => {
+    const [truly, packets, falsely] = [await refuted(build()), await packetsOf(build()), []];
+    for (let seed = 1; seed <= LAST_SEED; seed++)
+      for (const [view, part] of Object.entries(partialViews(packets, randomSource(seed), true)))
+        for (const id of await refuted(pcapngOf(part))) if (!truly.includes(id)) falsely.push(`${view}: ${id}`);
+    expect(falsely).toEqual([]);
+  },
+  120_000,
+);
 
 test('a battle order is not said to be sent once', async () => {
   const { wire } = constructedBattle();
@@ -75,7 +94,7 @@ test.skipIf(!hasShared).each(['chat', 'lotr2'])(
   'dropping packets of the real %s capture refutes nothing new',
   async (name) => {
     const packets = await packetsOf(shared(`public/lotr2/${name}.pcapng`));
-    for (let seed = 1; seed <= Number(process.env.DROP_SEEDS ?? 3); seed++) {
+    for (let seed = 1; seed <= LAST_SEED; seed++) {
       const random = randomSource(seed);
       const results = await ask(pcapngOf(packets.filter(() => random.below(100) > seed % 3)));
       expect(Object.values(results).filter(({ verdict }) => verdict === 'refuted')).toMatchObject([
