@@ -22,6 +22,8 @@ import { scrubCapture } from './tasks/scrub/scrub.js';
 import { selectPackets } from './tasks/select/select.js';
 import type { SelectionReport } from './tasks/select/selection.js';
 import { analyseFiles, type OfFiles } from './tasks/several/analyse.js';
+import type { PathStats, PlayerStats, Stats } from './analysis/stats/result.js';
+import { measureFiles } from './tasks/stats/several.js';
 import type { CaptureSource } from './tasks/sources.js';
 import { watchCapture } from './tasks/watch.js';
 
@@ -48,6 +50,9 @@ export type {
   Result as QuestionResult,
   ScrubReport,
   SelectionReport,
+  PathStats,
+  PlayerStats,
+  Stats,
   Summary,
   TaskOptions,
 };
@@ -142,6 +147,14 @@ export const watch = (
     const { outcome, diagnosis, notices } = await watchCapture(job, job.open(source), onUpdate);
     job.conclude(outcome, notices);
     return diagnosis;
+  });
+
+/** Who lags, and who sends how much: `stats -T json`. */
+export const stats = (source: CaptureSources, options: TaskOptions = {}): Promise<OfFiles<Stats>> =>
+  LibraryJob.run(options, async (job) => {
+    const measured = await measureFiles(job, job.openAll(source));
+    job.conclude(measured.outcome, measured.notices);
+    return measured.stats;
   });
 
 /** What captures, given by name, say together about the protocols' open questions: `questions -T json`. */
