@@ -5,6 +5,7 @@ export type { StepRow } from './analysis/step-rows.js';
 
 import type { LiveUpdate } from './analysis/live/news.js';
 import { CAVEAT, type Result } from './analysis/questions/inquiry.js';
+import type { PathStats, PlayerStats, Stats } from './analysis/stats/result.js';
 import { UsageError } from './core/errors.js';
 import { listed } from './core/text.js';
 import type { Layers } from './dissectors/types.js';
@@ -22,9 +23,8 @@ import { scrubCapture } from './tasks/scrub/scrub.js';
 import { selectPackets } from './tasks/select/select.js';
 import type { SelectionReport } from './tasks/select/selection.js';
 import { analyseFiles, type OfFiles } from './tasks/several/analyse.js';
-import type { PathStats, PlayerStats, Stats } from './analysis/stats/result.js';
-import { measureFiles } from './tasks/stats/several.js';
 import type { CaptureSource } from './tasks/sources.js';
+import { measureFiles } from './tasks/stats/several.js';
 import { watchCapture } from './tasks/watch.js';
 
 export type { Difference } from './analysis/contrast/difference.js';
@@ -46,12 +46,12 @@ export type {
   Layers,
   LiveUpdate,
   OfFiles,
+  PathStats,
   PersonalKind,
+  PlayerStats,
   Result as QuestionResult,
   ScrubReport,
   SelectionReport,
-  PathStats,
-  PlayerStats,
   Stats,
   Summary,
   TaskOptions,
