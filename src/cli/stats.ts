@@ -7,6 +7,8 @@ import { CommandJob } from './job.js';
 import type { CaptureOptions } from './options.js';
 import { Output, paletteFor, terminalWidth } from './terminal.js';
 
+const WIDEST = 80;
+
 export async function stats(
   files: readonly string[],
   options: CaptureOptions & { readonly format: string; readonly all?: boolean },
@@ -17,7 +19,7 @@ export async function stats(
   const output = new Output();
   if (options.format === 'json') output.json(stats);
   else {
-    const [palette, width] = [await paletteFor(options.color), terminalWidth()];
+    const [palette, width] = [await paletteFor(options.color), Math.min(WIDEST, terminalWidth())];
     const limits = options.all ? ALL_STATS : BRIEF_STATS;
     output.write(filesText(stats, (part) => statsText(part, limits, palette, width), palette, width));
   }

@@ -1,9 +1,10 @@
 import type { Figures, Stats } from '../../analysis/stats/result.js';
+import { groupBy } from '../../core/group-by.js';
 import type { Notice } from '../../core/notice.js';
 import type { Job, Outcome } from '../reading.js';
-import { combineOutcomes, inOwnFile, type OfFiles } from '../several/analyse.js';
-import { arrange, type Capture, type NamedSource } from '../several/arrange.js';
-import { locateNotices } from '../several/locate.js';
+import { combineOutcomes, type OfFiles } from '../several/analyse.js';
+import { arrange, type Capture, forEachCapture, type NamedSource } from '../several/arrange.js';
+import { inOwnFile, locateNotices } from '../several/locate.js';
 import { type Measured, measureCapture } from './stats.js';
 
 export interface MeasuredFiles {
@@ -32,13 +33,12 @@ async function measureRecording(job: Job, { names, source }: Capture): Promise<P
 }
 
 /** A round trip is from one capture point, so each view of a session is measured on its own. */
-async function measureViews(job: Job, capture: Capture): Promise<Part[]> {
+async function viewsOf(job: Job, capture: Capture): Promise<Capture[]> {
   const { recordings } = capture.views;
-  if (recordings.length === 1) return [await measureRecording(job, capture)];
-  const parts: Part[] = [];
-  for (const { pieces } of recordings)
-    for (const each of (await arrange(job, pieces)).captures) parts.push(await measureRecording(job, each));
-  return parts;
+  if (recordings.length === 1) return [capture];
+  const views: Capture[] = [];
+  for (const { pieces } of recordings) views.push(...(await arrange(job, pieces)).captures);
+  return views;
 }
 
 const timedIn = ({ stats }: Part): number =>
@@ -47,10 +47,16 @@ const timedIn = ({ stats }: Part): number =>
 /** Of one file or several. Each session is summed up by the view that times the most players. */
 export async function measureFiles(job: Job, sources: readonly NamedSource[]): Promise<MeasuredFiles> {
   if (sources.length === 1) return measureCapture(job, (sources[0] as NamedSource).source);
-  const { captures, files, account } = await arrange(job, sources);
-  const sessions: Part[][] = [];
-  for (const capture of captures) sessions.push(await measureViews(job, capture));
-  const parts = sessions.flat();
+  const arrangement = await arrange(job, sources);
+  const sessionOf = new Map<Capture, Capture>();
+  for (const session of arrangement.captures)
+    for (const view of await viewsOf(job, session)) sessionOf.set(view, session);
+  const { results: parts, account } = await forEachCapture(
+    job,
+    { ...arrangement, captures: [...sessionOf.keys()] },
+    async (view) => ({ ...(await measureRecording(job, view)), session: sessionOf.get(view) }),
+  );
+  const sessions = [...groupBy(parts, ({ session }) => session).values()];
   const best = sessions.map((views) => views.reduce((one, other) => (timedIn(other) > timedIn(one) ? other : one)));
   const words = (key: 'headline' | 'view'): string =>
     best.map(({ files, stats }) => (parts.length > 1 ? `${files[0]}: ${stats[key]}` : stats[key])).join(' ');
@@ -66,7 +72,7 @@ export async function measureFiles(job: Job, sources: readonly NamedSource[]): P
       paths: best.flatMap(({ stats }) => stats.paths),
       omitted: { players: sum(({ omitted }) => omitted.players), paths: sum(({ omitted }) => omitted.paths) },
       read_as: account,
-      files,
+      files: arrangement.files,
       ...(parts.length > 1 && { captures: parts.map(({ files, stats }) => ({ files, ...stats })) }),
     },
   };
