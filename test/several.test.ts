@@ -81,6 +81,13 @@ describe('separate sessions', () => {
       expect(headline).toBe((await diagnose(named(files[0]).source)).headline);
   });
 
+  test('stay apart when the second try was captured right after the first', async () => {
+    const [first, second] = sources.map(({ source }) => source);
+    const { start, duration } = (await summarize(first)).capture;
+    const shift = Math.ceil(start + duration) + 2 - (await summarize(second)).capture.start;
+    expect(kindsOf(await diagnose([first, cut(second, 0, undefined, shift)]))).toEqual(['separate', 'separate']);
+  });
+
   test('are narrowed to those that have the player', async () => {
     const summary = await summarize([named('nat-host'), named('bulk-lost-sender')], { player: 'Bob' });
     expect(summary.players.map(({ name }) => name)).toContain('Bob');

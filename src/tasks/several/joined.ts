@@ -3,6 +3,7 @@ import { readPackets } from '../../capture/read.js';
 import { CaptureError } from '../../core/errors.js';
 import type { FileFrame } from '../../core/file-frame.js';
 import type { Packet } from '../../core/packet.js';
+import { listed } from '../../core/text.js';
 import type { ByteSource, ScratchStore } from '../io.js';
 import type { Survey } from './survey.js';
 
@@ -40,6 +41,7 @@ const ORIGIN_BYTES = 8;
 /** Several files as one capture, whose frames are numbered through. Any task can read it. */
 export class JoinedSource implements ByteSource {
   readonly isRepeatable = true;
+  readonly name: string;
   readonly size: number;
   private readonly indexes: ReadonlyMap<Survey, number>;
   private origins: ScratchStore | undefined;
@@ -52,6 +54,10 @@ export class JoinedSource implements ByteSource {
     private readonly scratch: () => ScratchStore,
   ) {
     this.indexes = new Map(files.map((file, index) => [file, index]));
+    this.name = listed(
+      files.map(({ name }) => name),
+      3,
+    );
     this.size = files.reduce((sum, { joinedSize }) => sum + joinedSize, 0);
   }
 

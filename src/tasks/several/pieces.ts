@@ -2,8 +2,8 @@ import type { Survey } from './survey.js';
 
 /** Packets of several interfaces or queues are written out of order by less than this. */
 const JITTER_SECONDS = 0.05;
-/** With no connection to show it, a file continues another that ended this recently, or `sameMachines` if it has those. */
-const PAUSE_SECONDS = { anyTraffic: 1, sameMachines: 10 };
+/** With no connection to show it, a file continues another that ended this recently. */
+const PAUSE_SECONDS = { afresh: 0.1, anyTraffic: 1, sameMachines: 10 };
 /** Further apart, two sequence numbers are of different connections. */
 const SAME_CONNECTION_BYTES = 2 ** 26;
 
@@ -60,7 +60,12 @@ export async function recordingsOf(
     if (pause < -JITTER_SECONDS || (pause < 0 && next.end <= last.end)) return false;
     const { exact, ahead, back } = streamsInto(recording, next);
     const hasSameMachines = [...next.routes].some((route) => last.routes.has(route));
-    const isSoon = pause <= (hasSameMachines ? PAUSE_SECONDS.sameMachines : PAUSE_SECONDS.anyTraffic);
+    // People stop a capture, and start another for their next try.
+    const beginsAfresh =
+      exact + ahead === 0 &&
+      last.streams.size > 0 &&
+      [...next.streams.values()].some(({ isOpenedHere }) => isOpenedHere);
+    const isSoon = pause <= PAUSE_SECONDS[beginsAfresh ? 'afresh' : hasSameMachines ? 'sameMachines' : 'anyTraffic'];
     if (exact + ahead <= back && !isSoon) return false;
     const isSeamless = exact > 0 && back === 0 && isSoon;
     if (!isSeamless && (await shareTraffic(last, next))) return false;

@@ -75,12 +75,18 @@ function reachedFrom(first: View, overlaps: readonly Overlap[]): Map<View, Fit[]
 }
 
 /** The first sentence of a diagnosis's `view` says where the capture was made. */
-function whereMade(views: readonly View[]): string {
+function whereMade(views: readonly View[], overlaps: readonly Overlap[]): string {
   const places = views.flatMap((view) => {
     const place = /^This capture (was made .*?\.)(?: |$)/.exec(view.diagnosis?.view ?? '')?.[1];
     return place ? `${nameOf(view)} ${place}` : [];
   });
-  return [...places, 'Together the files show what was lost between them, in the time that they share.'].join(' ');
+  const doubts = overlaps.flatMap(({ views: [a, b], relation: { paths, notes } }) =>
+    [...paths.flatMap(({ unknown }) => (unknown ? `${unknown}, so some loss may not show.` : [])), ...notes]
+      .filter((text) => /^([AB] (is|was|has|lacks|comes|dropped) |Not compared)/.test(text))
+      .map((text) => text.replace(/\b[AB]\b/g, (letter) => nameOf(letter === 'A' ? a : b))),
+  );
+  const reach = 'Together the files show what was lost between them, in the time that they share.';
+  return [...places, reach, ...new Set(doubts)].join(' ');
 }
 
 async function join(job: Job, members: readonly View[], overlaps: readonly Overlap[]): Promise<Views> {
@@ -102,7 +108,11 @@ async function join(job: Job, members: readonly View[], overlaps: readonly Overl
     coverages.push(coverage);
   }
   const views = [...reached.keys()];
-  const proofs = { losses: lossesOf(overlaps, first), faults: views.flatMap(provedFaults), view: whereMade(views) };
+  const proofs = {
+    losses: lossesOf(overlaps, first),
+    faults: views.flatMap(provedFaults),
+    view: whereMade(views, overlaps),
+  };
   return {
     recordings: views.map(({ recording }) => recording),
     offsets,
