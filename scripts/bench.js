@@ -2,7 +2,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { parseArgs } from 'node:util';
-import { grow } from './grow.js';
+import { grow, seenFromAfar } from './grow.js';
 import { fromRoot, heading, measure, PLAYSHARK, row, scratchPath } from './measure.js';
 
 const REAL_GAME = fromRoot('../shared/captures/public/lotr2/lotr2.pcapng');
@@ -30,6 +30,7 @@ const MODES = {
 const RECORDINGS = ['psp-relay-midstream.pcap', 'psp-relay-enet-loss.pcap', 'shadnet-coop-three-players.pcapng'];
 const RECORDINGS_TARGET = 2.5;
 const MOST_SCRUB_RATIO = 6;
+const MOST_FOR_COMPARE = { ratio: 5, megabytes: 150 };
 const capture = scratchPath('grown');
 
 /** Each command's median run. The runs are interleaved, so that a busy moment of the machine hits all of them. */
@@ -74,6 +75,25 @@ async function scrubAgainstLines() {
   );
 }
 
+async function compareAgainstLines() {
+  const far = scratchPath('far');
+  const packets = await grow(options.base, MODES.lines.packets, capture);
+  await grow(options.base, MODES.lines.packets, far, seenFromAfar);
+  const [both, lines] = medians([...PLAYSHARK, 'compare', capture, far], [...PLAYSHARK, '-r', capture]);
+  const ratio = both.cpu / lines.cpu;
+  heading('Capture', 'Packets in each', 'compare CPU s', 'lines CPU s', 'Ratio', 'At most', 'MB', 'At most');
+  row(
+    basename(options.base),
+    packets.toLocaleString('en'),
+    both.cpu.toFixed(2),
+    lines.cpu.toFixed(2),
+    ratio.toFixed(1),
+    verdict(MOST_FOR_COMPARE.ratio, ratio <= MOST_FOR_COMPARE.ratio),
+    both.megabytes,
+    verdict(MOST_FOR_COMPARE.megabytes, both.megabytes <= MOST_FOR_COMPARE.megabytes),
+  );
+}
+
 async function speed() {
   heading('Capture', 'Packets', 'Output', 'CPU s', 'tshark CPU s', 'Ratio', 'Target', 'MB', 'tshark MB');
   for (const [mode, settings] of Object.entries(MODES))
@@ -87,6 +107,7 @@ async function speed() {
       target: RECORDINGS_TARGET,
     });
   await scrubAgainstLines();
+  await compareAgainstLines();
 }
 
 async function memory() {

@@ -16,11 +16,20 @@ function pcapWriter(write) {
   };
 }
 
+/** A packet as the other end would record it: an hour ahead, a little later one way and earlier the other, or not at all. */
+export function seenFromAfar(packet) {
+  if (packet.number % 97 === 0) return undefined;
+  const { bytes, seconds, nanoseconds } = packet;
+  const isOutbound = bytes.compare(bytes, DESTINATION_AT, DESTINATION_AT + 4, SOURCE_AT, SOURCE_AT + 4) < 0;
+  const later = nanoseconds + (isOutbound ? 20_000 : 0);
+  return { ...packet, seconds: seconds + 3600 + Math.floor(later / 1e9), nanoseconds: later % 1e9 };
+}
+
 /**
  * `base` must be Ethernet, and the result has the format that its name says.
  * Returns the number of packets written, which is at least `packetCount`.
  */
-export async function grow(base, packetCount, path) {
+export async function grow(base, packetCount, path, view = (packet) => packet) {
   const packets = [];
   function keep(packet) {
     if (packet.linkType !== 1) throw new Error(`${base} is not an Ethernet capture`);
@@ -38,7 +47,8 @@ export async function grow(base, packetCount, path) {
       packet.seconds += span;
       if (packet.bytes.readUInt16BE(ETHERTYPE_AT) === 0x0800)
         for (const at of [SOURCE_AT, DESTINATION_AT]) packet.bytes.writeUInt16BE(0x0a00 + round, at);
-      writer.packet(packet);
+      const seen = view(packet);
+      if (seen) writer.packet(seen);
     }
     writeSync(file, Buffer.concat(pending.splice(0)));
   }

@@ -11,10 +11,11 @@ const NEIGHBOURS = 63;
 /** Counters and scripted payloads do coincide, but hardly in several ways at once. */
 const ENOUGH = { segments: 2, datagrams: 4, kinds: 3, share: 0.6 };
 
-export interface Verdict {
-  readonly isSameSession: boolean;
-  readonly reason: string;
-}
+/**
+ * `numbers`: TCP numbers or IP ids prove one session. `payloads`: only the payloads and their pace speak for it.
+ * `lookalike`: the payloads agree, and something else does not.
+ */
+export type Proof = 'numbers' | 'payloads' | 'lookalike' | 'none';
 
 const endsHashes = ({ routes }: Recording): Int32Array =>
   Int32Array.from(routes, ({ src, dst, srcport, dstport }) =>
@@ -23,17 +24,22 @@ const endsHashes = ({ routes }: Recording): Int32Array =>
 
 /** Returns the share of the pairs that agree with their neighbours about the clocks, and drops the others. */
 function dropStrays(pairs: Pairs): number {
-  const rows = new Int32Array(pairs.basis.length);
-  let [count, kept] = [0, 0];
+  const all = new Float32Array(pairs.basis.length);
+  let [count, at, kept] = [0, 0, 0];
   pairs.each((row) => {
-    rows[count++] = row;
+    all[count++] = pairs.gapOf(row);
   });
-  let [at, usual] = [0, 0];
-  pairs.keepOnly((row) => {
-    if (at % NEIGHBOURS === 0 && (at === 0 || at + NEIGHBOURS <= count))
-      usual = median(Array.from(rows.subarray(at, Math.min(count, at + NEIGHBOURS)), (each) => pairs.gapOf(each)));
+  const usual = Array.from({ length: Math.ceil(count / NEIGHBOURS) }, (_, block) => {
+    const end = Math.min(count, (block + 1) * NEIGHBOURS);
+    return median([...all.subarray(Math.max(0, end - NEIGHBOURS), end)]);
+  });
+  const isNear = (block: number): boolean =>
+    Math.abs((all[at] as number) - (usual[block] ?? Number.NaN)) <= STRAY_SECONDS;
+  pairs.keepOnly(() => {
+    const block = Math.floor(at / NEIGHBOURS);
+    // Where a clock was set, a pair agrees only with those on its own side of the step.
+    const agrees = isNear(block) || isNear(block - 1) || isNear(block + 1);
     at++;
-    const agrees = Math.abs(pairs.gapOf(row) - usual) <= STRAY_SECONDS;
     kept += Number(agrees);
     return agrees;
   });
@@ -82,8 +88,33 @@ function shareAService([a, b]: Pairs['recordings']): boolean {
   return services(b).some((service) => known.has(service));
 }
 
-/** Finds the anchors, and says whether they prove one session. */
-export function findAnchors(pairs: Pairs): Verdict {
+/** Whether the payloads that stand once in each file have other IP ids there. Any equal ids are then chance. */
+function doIdsDisagree(pairs: Pairs): boolean {
+  const [a, b] = pairs.logs;
+  let [same, different] = [0, 0];
+  pairs.pairUnique(KEYS.content, BASIS.content);
+  pairs.each((row, partner) => {
+    if (a.id[row] === 0 || b.id[partner] === 0) return;
+    if (a.id[row] === b.id[partner]) same++;
+    else different++;
+  });
+  pairs.keepOnly(() => false);
+  return different >= ENOUGH.kinds && same < Math.min(ENOUGH.datagrams, different / 2);
+}
+
+/** Whether the pairs have other addresses in the two files. */
+function crossNat(pairs: Pairs): boolean {
+  const [a, b] = pairs.recordings;
+  let balance = 0;
+  pairs.each((row, partner) => {
+    const [mine, theirs] = [a.route(a.log.routeOf(row)), b.route(b.log.routeOf(partner))];
+    balance += mine.src === theirs.src && mine.dst === theirs.dst ? -1 : 1;
+  });
+  return balance > 0;
+}
+
+/** Finds the anchors, and says what they prove. */
+export function findAnchors(pairs: Pairs): Proof {
   const { recordings, logs } = pairs;
   const isScrubbed = recordings.some((recording) => recording.isScrubbed);
   const ends = recordings.map(endsHashes);
@@ -95,41 +126,27 @@ export function findAnchors(pairs: Pairs): Verdict {
     }, basis);
     pairs.pairUnique(key, basis);
   };
+  const idsDisagree = !isScrubbed && doIdsDisagree(pairs);
+  if (idsDisagree) pairs.trustsIds = false;
   pairOn(KEYS.numbers, BASIS.numbers);
   if (!isScrubbed) dropLookalikeConnections(pairs);
-  pairOn(KEYS.idAndContent, BASIS.idAndContent);
-  const isCut = logs.some((log) => log.marks.subarray(0, log.count).some((marks) => marks & MARK.cut));
-  if (isScrubbed || isCut) {
+  if (pairs.trustsIds) pairOn(KEYS.idAndContent, BASIS.idAndContent);
+  if (pairs.trustsIds && (isScrubbed || logs.some((log) => log.hasCutPackets))) {
     pairOn(KEYS.idAndLength, BASIS.idAndLength);
-    if (!isScrubbed)
-      pairs.keepOnly(
-        (row, partner) => pairs.haveSameContent(row, partner) !== false || pairs.basis[row] !== BASIS.idAndLength,
-      );
+    pairs.keepOnly(
+      (row, partner) =>
+        isScrubbed || pairs.basis[row] !== BASIS.idAndLength || pairs.haveSameContent(row, partner) !== false,
+    );
   }
-  const isProved = areConvincing(pairs);
-  if (!isProved) pairs.keepOnly(() => false);
-  pairOn(KEYS.content, BASIS.content);
-  if (isProved) {
+  if (areConvincing(pairs)) {
+    if (!isScrubbed) pairOn(KEYS.content, BASIS.content);
     dropStrays(pairs);
-    return { isSameSession: true, reason: 'The files hold the same packets, with the same TCP numbers or IP ids.' };
+    return 'numbers';
   }
-
-  // Another run of a game repeats its payloads, so they count only where nothing else could speak.
-  const areAlike = areConvincing(pairs);
-  let idsDisagree = 0;
-  pairs.each((row, partner) => {
-    const [mine, theirs] = [logs[0].id[row], logs[1].id[partner]];
-    idsDisagree += mine && theirs && mine !== theirs ? 1 : -1;
-  });
-  if (areAlike && idsDisagree < 0 && !shareAService(recordings))
-    return {
-      isSameSession: true,
-      reason: 'The files hold the same payloads at the same pace. They have no TCP numbers or IP ids to confirm it.',
-    };
-  const reason = areAlike
-    ? 'The files have payloads in common, but with other TCP numbers or IP ids, as another run of the game has. A proxy between the two places would look the same.'
-    : isScrubbed
-      ? 'No packet is known to be in both files. Their payloads were blanked by scrub, and no TCP numbers or IP ids agree; if they are of one session, compare the originals.'
-      : "No packet is known to be in both files. If they are of one session, they cover different times, or nothing passed directly between the two machines: then compare each with the server's capture.";
-  return { isSameSession: false, reason };
+  pairs.keepOnly(() => false);
+  if (isScrubbed) return 'none';
+  pairOn(KEYS.content, BASIS.content);
+  if (!areConvincing(pairs)) return 'none';
+  // Another run of a game repeats its payloads. Only a NAT would explain other ids, and nothing other connections.
+  return (idsDisagree && !crossNat(pairs)) || shareAService(recordings) ? 'lookalike' : 'payloads';
 }

@@ -59,7 +59,7 @@ export class Clocks {
       [least, most] = [Math.min(least, gap), Math.max(most, gap)];
       this.add(links.of(0, log.routeOf(row))?.leg as Leg, log.timeOf(row), gap);
     });
-    this.isOneRecording = most - least < SAME_INSTANT;
+    this.isOneRecording = pairs.trustsIds && most - least < SAME_INSTANT;
     const undecided = [...links.legs.values()].filter((leg) => !this.orient(leg));
     for (const leg of undecided) {
       leg.sender = guessSender(leg);
@@ -88,6 +88,11 @@ export class Clocks {
   /** What to add to a time of the first file, to get the same instant in the second. */
   offsetAt(time: number): number {
     return (this.wasSet ? this.steps.get(this.windowOf(time)) : undefined) ?? this.base + this.drift * time;
+  }
+
+  isNearStep(time: number): boolean {
+    const offsets = this.wasSet ? [-1, 0, 1].map((by) => this.offsetAt(Math.max(0, time + by * this.width))) : [0];
+    return Math.max(...offsets) - Math.min(...offsets) > STEP_SECONDS;
   }
 
   private windowOf(time: number): number {

@@ -2,12 +2,22 @@ import { type Frame, stampedGap } from '../../core/flow.js';
 import { counted, grouped } from '../../core/text.js';
 import { findAnchors } from './anchors.js';
 import { Fates } from './fates.js';
-import { Pairing, type View } from './pairing.js';
+import { type NamedView, Pairing } from './pairing.js';
 import { Pairs } from './pairs.js';
 import { FILE_LETTERS, type Path, pathOf, rounded } from './paths.js';
 import { type Both, otherSide, SIDES } from './recording.js';
 
 const MOST_PATHS = 500;
+
+const REASONS = {
+  numbers: 'The files hold the same packets, with the same TCP numbers or IP ids.',
+  payloads: 'The files hold the same payloads at the same pace, though no TCP numbers or IP ids confirm it.',
+  lookalike:
+    'The files have payloads in common, but not the same packets, as with another run of the game. A proxy between the two places would look the same.',
+  scrubbed:
+    'No packet is known to be in both files: scrub blanked the payloads, and no TCP numbers or IP ids agree. If they are of one session, compare the originals.',
+  none: "No packet is known to be in both files. If they are of one session, they cover different times, or nothing passed directly between the two machines: then compare each with the server's capture.",
+} as const;
 
 /** How two captures relate, and if they show one session, what became of its packets. */
 export interface Relation {
@@ -30,7 +40,8 @@ function* notesOn({ clocks, views }: Pairing, fates: Fates): Generator<string> {
   if (clocks.isOneRecording) yield 'Both files come from one recording, so they cannot show what the network did.';
   else if (clocks.error === undefined)
     yield 'Packets passed only one way, so their delay cannot be told from the clock offset, which includes it.';
-  if (clocks.wasSet) yield 'A clock was set during the capture. Delays near that moment are wrong.';
+  if (clocks.wasSet)
+    yield 'A clock was set during the capture. Near that moment delays are wrong, and loss is not counted.';
   for (const side of SIDES) {
     const [letter, other] = [FILE_LETTERS[side], FILE_LETTERS[otherSide(side)]];
     const [unshared, missed] = [fates.unsharedFlows[side], fates.missedSegments[side]];
@@ -43,39 +54,37 @@ function* notesOn({ clocks, views }: Pairing, fates: Fates): Generator<string> {
   }
 }
 
-export function relate(views: Both<View>): Relation {
+export function relate(views: Both<NamedView>): Relation {
   const [{ recording: a }, { recording: b }] = views;
   const pairs = new Pairs([a, b]);
-  const { isSameSession, reason } = findAnchors(pairs);
+  const proof = findAnchors(pairs);
+  const pairing = proof === 'numbers' || proof === 'payloads' ? new Pairing(views, pairs) : undefined;
   const notes = SIDES.flatMap((side) => {
     const { stoppedAt } = views[side].recording;
     return stoppedAt === undefined
       ? []
       : `${FILE_LETTERS[side]} is too large to pair whole, and was paired up to frame ${stoppedAt}. Cut out the rest with editcap, and compare that too.`;
   });
-  if (!isSameSession) {
+  if (!pairing || (proof === 'payloads' && !pairing.isComplete)) {
+    const reason = REASONS[proof !== 'none' ? 'lookalike' : a.isScrubbed || b.isScrubbed ? 'scrubbed' : 'none'];
     const unknown = { clock_offset: null, clock_error_ms: null, clock_drift_ppm: null, overlap: null };
     return { relation: 'different-sessions', reason, ...unknown, paths: [], notes };
   }
-  const pairing = new Pairing(views, pairs);
   const { clocks } = pairing;
   const fates = new Fates(pairing);
-  const paths = fates.traffic
-    .map((traffic) => pathOf(pairing, fates, traffic))
-    .filter(({ sent }) => sent > 0)
-    .sort((x, y) => y.sent - y.arrived - (x.sent - x.arrived) || y.sent - x.sent);
+  const ranked = fates.traffic.filter(({ sent }) => sent > 0).sort((x, y) => y.missing - x.missing || y.sent - x.sent);
   notes.push(...notesOn(pairing, fates));
-  if (paths.length > MOST_PATHS)
-    notes.push(`Of ${grouped(paths.length)} paths, the ${MOST_PATHS} with the most loss are listed.`);
+  if (ranked.length > MOST_PATHS)
+    notes.push(`Of ${grouped(ranked.length)} paths, the ${MOST_PATHS} with the most loss are listed.`);
   const start = Math.max(0, -clocks.offsetAt(0));
   return {
     relation: 'same-session',
-    reason,
+    reason: REASONS[proof],
     clock_offset: rounded(stampedGap(a.first as Frame, b.first as Frame) + clocks.offsetAt(start), 6),
     clock_error_ms: clocks.error === undefined ? null : rounded(1000 * clocks.error, 2),
     clock_drift_ppm: clocks.drift === 0 ? null : rounded(1e6 * clocks.drift, 1),
     overlap: rounded(Math.max(0, Math.min(a.span, b.span - clocks.offsetAt(a.span)) - start), 3),
-    paths: paths.slice(0, MOST_PATHS),
+    paths: ranked.slice(0, MOST_PATHS).map((traffic) => pathOf(pairing, fates, traffic)),
     notes,
   };
 }

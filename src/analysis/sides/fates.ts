@@ -20,6 +20,8 @@ export interface Traffic {
   readonly rows: Int32Array;
   /** Why the receiver's file cannot show that a packet did not come. */
   blindness: string | undefined;
+  sent: number;
+  missing: number;
 }
 
 export class Fates {
@@ -44,7 +46,14 @@ export class Fates {
       this.pairSegments(side);
       this.collect(side, hasGame);
     }
-    for (const traffic of this.traffic) this.judge(traffic);
+    for (const traffic of this.traffic) {
+      this.judge(traffic);
+      for (const row of traffic.rows) {
+        const fate = this.fates[traffic.leg.sender][row];
+        if (fate !== FATE.uncounted) traffic.sent++;
+        if (fate === FATE.lost) traffic.missing++;
+      }
+    }
   }
 
   /** Whether a flow is a game's, and would be in the other file if it had got there. */
@@ -86,7 +95,7 @@ export class Fates {
     for (const [leg, ofLeg] of byLeg)
       for (const [transport, pending] of Object.entries(ofLeg) as [Transport, Pending][]) {
         const { size, blindness } = pending;
-        pending.traffic = { leg, transport, rows: rows.subarray(used, used + size), blindness };
+        pending.traffic = { leg, transport, rows: rows.subarray(used, used + size), blindness, sent: 0, missing: 0 };
         used += size;
         this.traffic.push(pending.traffic);
       }
@@ -134,7 +143,9 @@ export class Fates {
 
   private isCovered(side: SideIndex, row: number, leg: Leg): boolean {
     const { pairing } = this;
-    const due = pairing.dueAt(side, pairing.pairs.logs[side].timeOf(row), leg);
+    const time = pairing.pairs.logs[side].timeOf(row);
+    const due = pairing.dueAt(side, time, leg);
+    if (pairing.clocks.isNearStep(side === 0 ? time : due)) return false;
     const margin = EDGE.seconds + EDGE.shareOfDelay * Math.abs(leg.usualGap);
     return due >= margin && due <= pairing.pairs.recordings[otherSide(side)].span - margin;
   }

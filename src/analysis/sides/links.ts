@@ -19,7 +19,11 @@ export interface Link {
   readonly number: number;
   readonly leg: Leg;
   readonly routes: Both<number>;
+  /** Its packets are known to keep their IP ids. */
+  readonly keepsIds: boolean;
 }
+
+const ENOUGH_IDS = 4;
 
 const machinesOf = ({ src, dst }: Route): string => `${src} ${dst}`;
 
@@ -83,7 +87,7 @@ export class Links {
       const [mine, theirs] = SIDES.map((side) => this.of(side, routes[side]));
       const known = mine ?? theirs;
       // A third player sends the same payloads to both machines, and those are not the same packets.
-      if (!known && (strong > 1 || this.fitsAddresses(routes))) this.link(routes);
+      if (!known && (strong > 1 || this.fitsAddresses(routes))) this.link(routes, strong >= ENOUGH_IDS);
       // A NAT can give a flow a new port half-way.
       else if (known && !(mine && theirs) && strong > 1) {
         const side = mine ? 1 : 0;
@@ -121,19 +125,19 @@ export class Links {
     }
   }
 
-  private link([mine, theirs]: Both<number>): void {
-    const there = this.linkOneWay([mine, theirs]);
-    const back = this.linkOneWay([mine ^ 1, theirs ^ 1]);
+  private link([mine, theirs]: Both<number>, keepsIds = false): void {
+    const there = this.linkOneWay([mine, theirs], keepsIds);
+    const back = this.linkOneWay([mine ^ 1, theirs ^ 1], keepsIds);
     there.back = back;
     back.back = there;
   }
 
-  private linkOneWay(indices: Both<number>): Leg {
+  private linkOneWay(indices: Both<number>, keepsIds: boolean): Leg {
     const routes: Both<Route> = [this.route(0, indices[0]), this.route(1, indices[1])];
     const key = routes.map(machinesOf).join(' ');
     const leg = this.legs.get(key) ?? new Leg(routes);
     this.legs.set(key, leg);
-    const link = { number: ++this.count, leg, routes: indices };
+    const link = { number: ++this.count, leg, routes: indices, keepsIds };
     for (const side of SIDES) {
       const route = routes[side];
       this.links[side][indices[side]] = link;

@@ -50,6 +50,10 @@ export class PacketLog {
     return this.count++;
   }
 
+  get hasCutPackets(): boolean {
+    return this.marks.subarray(0, this.count).some((marks) => marks & MARK.cut);
+  }
+
   has(row: number, marks: number): boolean {
     return ((this.marks[row] as number) & marks) !== 0;
   }

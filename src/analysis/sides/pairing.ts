@@ -1,9 +1,9 @@
 import { blend } from '../../core/blend.js';
+import type { StoryPlayer } from '../story.js';
 import { Clocks } from './clocks.js';
 import { type Leg, Links } from './links.js';
-import { MARK } from './packet-log.js';
-import { BASIS, KEYS, type Key, type Pairs } from './pairs.js';
-import { type Both, type Recording, SIDES, type SideIndex } from './recording.js';
+import { BASIS, KEYS, type Key, NONE, type Pairs } from './pairs.js';
+import { type Both, otherSide, type Recording, SIDES, type SideIndex } from './recording.js';
 
 /** One capture, and what its analysis knows. */
 export interface View {
@@ -15,8 +15,14 @@ export interface View {
   readonly dropsPackets: boolean;
 }
 
+export interface NamedView extends View {
+  readonly summary: { readonly players: readonly StoryPlayer[] };
+}
+
 /** Seconds from when a packet was due. */
 const RISING_TOLERANCES = [0.002, 0.008, 0.03, 0.12, 0.5, 5];
+const JITTER_SECONDS = 0.03;
+const NEARLY_ALL = 0.9;
 const ANY_DELAY = RISING_TOLERANCES.slice(-1);
 
 /** Two files of one session, with all their packets paired. */
@@ -27,7 +33,7 @@ export class Pairing {
 
   /** `pairs` holds the anchors. */
   constructor(
-    readonly views: Both<View>,
+    readonly views: Both<NamedView>,
     readonly pairs: Pairs,
   ) {
     this.isScrubbed = pairs.recordings.some(({ isScrubbed }) => isScrubbed);
@@ -52,6 +58,32 @@ export class Pairing {
     return sender === 0 ? gap : -gap;
   }
 
+  /** Whether nearly all that arrived was also seen to leave, and no connection between the machines went unpaired. */
+  get isComplete(): boolean {
+    const { pairs, links } = this;
+    const strayConnections = pairs.recordings.map(({ routes }, side) =>
+      routes.some(({ transport }, index) => transport === 'tcp' && links.legOf(side as SideIndex, index)),
+    );
+    let [arrivals, explained] = [0, 0];
+    for (const side of SIDES) {
+      const [log, { span }] = [pairs.logs[side], pairs.recordings[otherSide(side)]];
+      for (let row = 0; row < log.count; row++) {
+        const leg = links.of(side, log.routeOf(row))?.leg;
+        const sentAt = leg && leg.sender !== side ? this.dueAt(side, log.timeOf(row), leg) : -1;
+        if (sentAt < 0 || sentAt > span) continue;
+        const partner = pairs.partnerOf(side, row);
+        arrivals++;
+        if (partner !== NONE && log.content[row] === pairs.logs[otherSide(side)].content[partner]) explained++;
+      }
+    }
+    return !strayConnections.every(Boolean) && explained >= NEARLY_ALL * arrivals;
+  }
+
+  private isInBoth(side: SideIndex, row: number, leg: Leg): boolean {
+    const due = this.dueAt(side, this.pairs.logs[side].timeOf(row), leg);
+    return due >= -JITTER_SECONDS && due <= this.pairs.recordings[otherSide(side)].span + JITTER_SECONDS;
+  }
+
   private guessSender({ routes }: Leg): SideIndex {
     const [a, b] = routes;
     const place = (side: SideIndex): number =>
@@ -68,19 +100,25 @@ export class Pairing {
       const withinLink: Key = (each, row, side) => {
         const link = links.of(side, each.routeOf(row));
         const hash = link ? key(each, row, side) : 0;
-        return link && hash ? blend(hash, link.number) : 0;
+        if (!link || hash === 0) return 0;
+        const isByLooks = basis === BASIS.time && key !== KEYS.numbers;
+        // A lost packet must not take a lookalike with another id, or one from beyond the end of the other file.
+        if (isByLooks && ((link.keepsIds && each.id[row] !== 0) || !this.isInBoth(side, row, link.leg))) return 0;
+        return blend(hash, link.number);
       };
       pairs.pairNearest(withinLink, basis, dueAt, tolerances);
     };
     pairOn(KEYS.numbers, BASIS.time, RISING_TOLERANCES);
-    pairOn(KEYS.idAndContent, BASIS.idAndContent, ANY_DELAY);
-    pairOn(KEYS.idAndLength, BASIS.idAndLength, ANY_DELAY);
+    if (pairs.trustsIds) {
+      pairOn(KEYS.idAndContent, BASIS.idAndContent, ANY_DELAY);
+      pairOn(KEYS.idAndLength, BASIS.idAndLength, ANY_DELAY);
+    }
     if (!this.isScrubbed) pairOn(KEYS.content, BASIS.time, RISING_TOLERANCES);
     // What is left was changed on the way, or is not whole in one of the files.
     const near = RISING_TOLERANCES.slice(0, -2);
-    pairOn(KEYS.id, BASIS.idAndLength, near);
+    if (pairs.trustsIds) pairOn(KEYS.id, BASIS.idAndLength, near);
     if (!this.isScrubbed) pairOn(KEYS.head, BASIS.time, near);
-    const isCut = SIDES.some((side) => pairs.logs[side].marks.some((marks) => marks & MARK.cut));
+    const isCut = pairs.logs.some(({ hasCutPackets }) => hasCutPackets);
     pairOn(KEYS.length, BASIS.time, this.isScrubbed || isCut ? RISING_TOLERANCES : near.slice(0, 2));
   }
 }

@@ -37,6 +37,8 @@ export class Pairs {
   readonly partners: Both<Int32Array>;
   /** By the first file's row. */
   readonly basis: Uint8Array;
+  /** False once something on the way is seen to rewrite IP ids. */
+  trustsIds = true;
   private readonly keys: Both<Int32Array>;
   /** A chained hash table of one file's unpaired rows, each chain in the file's order. */
   private readonly buckets: Int32Array;

@@ -2,7 +2,7 @@ import type { Transport } from '../../core/flow.js';
 import { FATE, type Fates, type Traffic } from './fates.js';
 import { traitsOfLost } from './in-common.js';
 import type { Leg } from './links.js';
-import type { Pairing } from './pairing.js';
+import type { NamedView, Pairing } from './pairing.js';
 import { NONE } from './pairs.js';
 import { otherSide, type SideIndex } from './recording.js';
 
@@ -57,11 +57,21 @@ export interface Path {
 
 export const rounded = (value: number, digits: number): number => Number(value.toFixed(digits)) + 0;
 
+/** Undefined for an address that several players share. One who hosts the server may reach it by loopback. */
+function playerAt({ summary, nameAt, isAt }: NamedView, address: string): string | undefined {
+  const isThere = (at: string | undefined): boolean =>
+    at === address || (at !== undefined && at.startsWith('127.') && isAt(address));
+  const [name, ...others] = new Set(
+    summary.players.filter((player) => isThere(player.address)).map((player) => player.name),
+  );
+  return others.length > 0 ? undefined : (name ?? nameAt(address));
+}
+
 /** A machine's own file knows it best. Stand-ins differ from file to file, so they are never mixed with other names. */
 function nameOf({ views }: Pairing, { routes }: Leg, end: 'src' | 'dst', near: SideIndex): string {
   const plain = [near, otherSide(near)].filter((side) => !views[side].recording.isScrubbed);
   const sides = plain.length > 0 ? plain : ([0] as const);
-  const names = sides.map((side) => views[side].nameAt(routes[side][end]));
+  const names = sides.map((side) => playerAt(views[side], routes[side][end]));
   return names.find((name) => name !== undefined) ?? routes[sides[0] as SideIndex][end];
 }
 
