@@ -113,8 +113,7 @@ function crossNat(pairs: Pairs): boolean {
   return balance > 0;
 }
 
-/** Finds the anchors, and says what they prove. */
-export function findAnchors(pairs: Pairs): Proof {
+function proofOf(pairs: Pairs): Proof {
   const { recordings, logs } = pairs;
   const isScrubbed = recordings.some((recording) => recording.isScrubbed);
   const ends = recordings.map(endsHashes);
@@ -149,4 +148,10 @@ export function findAnchors(pairs: Pairs): Proof {
   if (!areConvincing(pairs)) return 'none';
   // Another run of a game repeats its payloads. Only a NAT would explain other ids, and nothing other connections.
   return (idsDisagree && !crossNat(pairs)) || shareAService(recordings) ? 'lookalike' : 'payloads';
+}
+
+/** Finds the anchors, and says what they prove. */
+export function findAnchors(pairs: Pairs): { readonly proof: Proof; readonly isSameSession: boolean } {
+  const proof = proofOf(pairs);
+  return { proof, isSameSession: proof === 'numbers' || proof === 'payloads' };
 }

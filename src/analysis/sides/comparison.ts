@@ -57,8 +57,8 @@ function* notesOn({ clocks, views }: Pairing, fates: Fates): Generator<string> {
 export function relate(views: Both<NamedView>): Relation {
   const [{ recording: a }, { recording: b }] = views;
   const pairs = new Pairs([a, b]);
-  const proof = findAnchors(pairs);
-  const pairing = proof === 'numbers' || proof === 'payloads' ? new Pairing(views, pairs) : undefined;
+  const { proof, isSameSession } = findAnchors(pairs);
+  const pairing = isSameSession ? new Pairing(views, pairs) : undefined;
   const notes = SIDES.flatMap((side) => {
     const { stoppedAt } = views[side].recording;
     return stoppedAt === undefined

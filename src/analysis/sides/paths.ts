@@ -60,9 +60,11 @@ export const rounded = (value: number, digits: number): number => Number(value.t
 /** Undefined for an address that several players share. One who hosts the server may reach it by loopback. */
 function playerAt({ summary, nameAt, isAt }: NamedView, address: string): string | undefined {
   const isThere = (at: string | undefined): boolean =>
-    at === address || (at !== undefined && at.startsWith('127.') && isAt(address));
+    at === address || (isAt(address) && at?.startsWith('127.') === true);
   const [name, ...others] = new Set(
-    summary.players.filter((player) => isThere(player.address)).map((player) => player.name),
+    summary.players
+      .filter((player) => player.name !== player.address && isThere(player.address))
+      .map((player) => player.name),
   );
   return others.length > 0 ? undefined : (name ?? nameAt(address));
 }
@@ -136,7 +138,7 @@ export function pathOf(pairing: Pairing, fates: Fates, traffic: Traffic): Path {
     unknown: doubt ? `${FILE_LETTERS[other]} ${doubt}` : null,
     reordered: reordered.length,
     changed: compared > 0 ? changed.length : null,
-    delay_ms: hasDelay ? rounded(delayAt(0.5), 2) : null,
+    delay_ms: hasDelay ? rounded(Math.max(0, delayAt(0.5)), 2) : null,
     delay_spread_ms: timed > 1 ? rounded(delayAt(0.95) - delayAt(0.05), 2) : null,
     delay_max_ms: hasDelay ? rounded(delayAt(1), 2) : null,
     in_common: traitsOfLost(recording, lost, arrived),
