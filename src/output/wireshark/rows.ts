@@ -1,6 +1,6 @@
 import type { Finding } from '../../analysis/findings.js';
 import type { Source } from '../../core/cursor.js';
-import { type Fields, REDACTED } from '../../core/field.js';
+import type { Fields } from '../../core/field.js';
 import type { Expert, Layer, Message, Range } from '../../core/message.js';
 import { printable, shortened } from '../../core/text.js';
 import { visibleBytes } from '../../core/visible-bytes.js';
@@ -93,7 +93,7 @@ export class TreeRows {
     const cells = (name: string): (string | number)[] => [depth, name, this.place(node.range), labelOf(node)];
     if (typeof value !== 'object' || value === null) {
       if (!field || value === null) this.text += row('n', ...cells(''));
-      else if (field.kinds.has('bytes') && value !== REDACTED && this.hexAt(node.range) === value)
+      else if (field.kinds.has('bytes') && value !== '' && this.hexAt(node.range) === value)
         this.text += row('b', ...cells(field.path));
       else this.text += row('v', ...cells(field.path), String(value).replaceAll('\0', '\\x00'));
       return;
