@@ -9,8 +9,6 @@ import { type Arrangement, arrange, forEachCapture, type NamedSource } from './a
 import { combineDiagnoses, combineSummaries } from './combine.js';
 import { inOwnFile, type Locator, locateDiagnosis, locateNotices, locateSummary } from './locate.js';
 
-export { inOwnFile };
-
 /** A result, with what it gains when it is of several files. */
 export type OfFiles<T> = T & {
   /** What the files were taken for, in words. */
