@@ -1,13 +1,13 @@
 import { UsageError } from '../core/errors.js';
 import type { Message } from '../core/message.js';
 import { counted } from '../core/text.js';
-import { Reading } from '../tasks/reading.js';
+import { packetChoice, startListing } from '../tasks/packets/choice.js';
 import { Setup } from '../tasks/setup.js';
 import { chooseInputs } from './input.js';
 import { CommandJob } from './job.js';
 import type { CaptureOptions } from './options.js';
 import { isStandardOutput, refuseOverwriting } from './paths.js';
-import { choosePrinter, type PrintOptions } from './printers.js';
+import { choosePrinter, type PrintOptions, resolveColumn } from './printers.js';
 import { Output, say, standardOutput } from './terminal.js';
 
 export interface DissectOptions extends CaptureOptions, PrintOptions {
@@ -16,20 +16,27 @@ export interface DissectOptions extends CaptureOptions, PrintOptions {
   readonly lineBuffered?: boolean;
   readonly write?: string;
   readonly print?: boolean;
+  readonly packets?: boolean;
+  readonly quiet?: boolean;
 }
 
 export async function dissect(files: readonly string[], options: DissectOptions): Promise<number> {
   const setup = await Setup.from(options);
-  const filter = options.filter === undefined ? undefined : await setup.filter(options.filter);
+  const filter = options.filter === undefined ? undefined : await setup.filter(options.filter, '-Y', true);
   const printer = await choosePrinter(options, {
     registry: setup.registry,
-    nameOf: (mac) => reading.engine.nameOf(mac),
+    nameOf: (mac): string | undefined => reading.engine.nameOf(mac),
   });
+  const columns = (options.field ?? []).map((name) => resolveColumn(name, setup.registry).path);
+  await setup.provide(options.time === 'd' ? [...columns, 'frame.time_delta'] : columns, '-e', true);
+  const packets = packetChoice(options.packets, filter, columns);
   const paths = chooseInputs(files, options.readFile);
   const isText = options.format === 'text';
   const isOneLineView = isText && !options.tree && !options.only;
   // As in tshark, -w alone prints nothing.
-  const isPrinting = options.write === undefined || Boolean(options.print || !isOneLineView || options.hex);
+  const isPrinting =
+    Boolean(options.print) ||
+    (!options.quiet && (options.write === undefined || !isOneLineView || Boolean(options.hex)));
   if (options.write !== undefined && isStandardOutput(options.write) && isPrinting)
     throw new UsageError(`-w ${options.write} takes standard output, so nothing else can be printed there`);
   if (options.write === undefined) standardOutput.exitWhenClosed();
@@ -48,7 +55,7 @@ export async function dissect(files: readonly string[], options: DissectOptions)
     const isChosen = !filter || filter.matches(message);
     copy?.selection.addMessage(message, isChosen);
     if (!isChosen) return;
-    if (message.isChatter && isOneLineView && !filter?.protocols.has(message.protocol)) {
+    if (message.isChatter && isOneLineView && !packets.addsRecords && !filter?.protocols.has(message.protocol)) {
       hiddenProtocol = message.protocol;
       return;
     }
@@ -60,9 +67,12 @@ export async function dissect(files: readonly string[], options: DissectOptions)
     opening = '';
   }
 
-  const reading: Reading = new Reading(
+  if ((packets.addsRecords || packets.givesPayloads) && job.input.isLive && process.stderr.isTTY)
+    say('packets and their payloads are shown once the input ends; Ctrl-C ends a live capture', 'note');
+  const { reading, conclude } = await startListing(
     job,
     await job.oneSource(),
+    packets,
     {
       ...copy?.selection.plan,
       trace: isText && (!isOneLineView || options.hex),
@@ -71,7 +81,7 @@ export async function dissect(files: readonly string[], options: DissectOptions)
     },
     { message, sighted: copy?.selection.addPacket },
   );
-  const outcome = await reading.read();
+  const outcome = conclude(await reading.read());
   const { totals } = outcome;
   if (!outcome.wasRefused) {
     if (isPrinting) output.write(opening + (printer.end?.() ?? ''));

@@ -2,12 +2,13 @@ import { UsageError } from '../core/errors.js';
 import { didYouMean } from '../core/suggest.js';
 import { listed } from '../core/text.js';
 import { type ColumnStyle, columnPrinter, DEFAULT_COLUMN_STYLE } from '../output/messages/columns.js';
-import { jsonArrayPrinter, ndjsonPrinter } from '../output/messages/json.js';
+import { chosenFieldsJson, jsonArrayPrinter, ndjsonPrinter } from '../output/messages/json.js';
 import { linePrinter } from '../output/messages/lines.js';
 import type { Printer } from '../output/messages/printer.js';
 import type { TreeSources } from '../output/messages/tree.js';
 import type { TimeFormat } from '../output/time.js';
-import { type Reference, resolveField } from '../schema/access.js';
+import { occurrences, type Reference, resolveField } from '../schema/access.js';
+import { PACKET_FIELDS } from '../schema/packet-fields.js';
 import type { Registry } from '../schema/registry.js';
 import { type ColourChoice, paletteFor } from './terminal.js';
 
@@ -62,10 +63,19 @@ function columnStyle(settings: readonly string[]): ColumnStyle {
   return style;
 }
 
-function column(name: string, registry: Registry): Reference {
+export function resolveColumn(name: string, registry: Registry): Reference {
   const found = resolveField(name, registry);
   if (typeof found === 'string') throw new UsageError(`-e: ${found}`);
-  return { ...found, path: name };
+  return found;
+}
+
+function column(name: string, registry: Registry): Reference {
+  const found = resolveColumn(name, registry);
+  const show = PACKET_FIELDS.get(found.path)?.show;
+  const get: Reference['get'] = show
+    ? (message) => occurrences(found.get(message)).map((each) => show(each as never))
+    : found.get;
+  return { ...found, path: name, get };
 }
 
 /** The printer that the flags ask for. Every name in them is checked here, before a packet is read. */
@@ -73,15 +83,14 @@ export async function choosePrinter(options: PrintOptions, sources: TreeSources)
   const { format, field = [], fieldOption = [] } = options;
   if (format === 'fields' && field.length === 0)
     throw new UsageError('-T fields needs at least one -e FIELD; playshark fields lists them');
-  if (format !== 'fields' && field.length + fieldOption.length > 0) throw new UsageError('-e and -E go with -T fields');
+  if (format === 'text' && field.length > 0) throw new UsageError('-e goes with -T fields, -T json or -T ndjson');
+  if (format !== 'fields' && fieldOption.length > 0) throw new UsageError('-E goes with -T fields');
   if (format !== 'text' && options.hex)
     throw new UsageError('-x goes with the text output; a record has its undecoded bytes in data');
-  if (format === 'fields')
-    return columnPrinter(
-      field.map((name) => column(name, sources.registry)),
-      columnStyle(fieldOption),
-    );
-  if (format !== 'text') return format === 'json' ? jsonArrayPrinter() : ndjsonPrinter();
+  const columns = field.map((name) => column(name, sources.registry));
+  if (format === 'fields') return columnPrinter(columns, columnStyle(fieldOption));
+  const json = columns.length > 0 ? chosenFieldsJson(columns) : undefined;
+  if (format !== 'text') return format === 'json' ? jsonArrayPrinter(json) : ndjsonPrinter(json);
   const palette = await paletteFor(options.color);
   const only = options.only === undefined ? undefined : layersNamed(options.only, sources.registry);
   const printer =

@@ -1,3 +1,4 @@
+import { type HeaderValues, NO_PORT } from './header-values.js';
 import type { Layer } from './layer.js';
 import type { ExpertKind } from './layer-kind.js';
 import type { NoticeKind } from './notice.js';
@@ -13,6 +14,8 @@ export interface Frame {
   readonly stampedTime?: number;
   /** The numbers of all the packets, when this one completed a fragmented IP datagram. */
   fragments?: readonly number[];
+  /** Present only when one of tshark's fields of a packet was asked for. */
+  headers?: HeaderValues;
 }
 
 export const epochTime = ({ seconds, nanoseconds }: Frame): string =>
@@ -55,7 +58,7 @@ export const transportOfKey = (key: number): Transport => (key % 3 === 0 ? 'tcp'
 export const reverse = (direction: Direction): Direction => direction.flow.directions[direction.index === 0 ? 1 : 0];
 
 export const endpoint = (address: string, port: number): string =>
-  address.includes(':') ? `[${address}]:${port}` : `${address}:${port}`;
+  port === NO_PORT ? address : address.includes(':') ? `[${address}]:${port}` : `${address}:${port}`;
 export const sourceOf = (direction: Direction): string => endpoint(direction.src, direction.srcport);
 export const destinationOf = (direction: Direction): string => endpoint(direction.dst, direction.dstport);
 

@@ -83,6 +83,8 @@ export class Message {
   /** Who sent it to whom: `direction`, unless a carrier has addresses of its own, as IPX in DOSBox's UDP has. */
   ends: Direction;
   published: Publication | undefined = undefined;
+  /** It stands for a packet that completes no message, and its fields are `frame.headers`. */
+  declare isPacket?: true;
   private fieldCount = 0;
 
   /** `missing` is how many of its bytes the capture lacks. */

@@ -5,7 +5,7 @@ import type { Notice } from '../core/notice.js';
 import type { Packet } from '../core/packet.js';
 import type { Protocol } from '../core/protocol.js';
 import type { Tunnel } from '../core/tunnel.js';
-import { Network, type PacketCounts } from '../net/network.js';
+import { Network, type NetworkListener, type PacketCounts } from '../net/network.js';
 import { Catalog, type DecodeAs } from './catalog.js';
 import { Context, type Listener } from './context.js';
 import { DatagramDispatcher } from './datagrams.js';
@@ -13,6 +13,8 @@ import { StreamDispatcher } from './streams.js';
 
 export interface EngineOptions extends Partial<DecodeOptions> {
   readonly decodeAs?: readonly DecodeAs[];
+  /** Gives each frame its `headers`. */
+  readonly describe?: NetworkListener['describe'];
 }
 
 /** What a run saw, beside its messages. */
@@ -51,6 +53,7 @@ export class Engine {
         report: (event) => listener.event?.(event),
         transported: (direction, frame, bytes) => listener.transported?.(direction, frame, bytes),
         sighted: listener.sighted,
+        describe: options.describe,
         wantsEachPacketOnce: listener.wantsEachPacketOnce === true,
       },
       context.notices,

@@ -1,7 +1,7 @@
 import type { Message } from '../core/message.js';
 import { occurrences, resolveField } from '../schema/access.js';
 import type { Registry } from '../schema/registry.js';
-import { orderBetween } from './domains.js';
+import { orderBetween, parseInteger } from './domains.js';
 import { bind, containsTest, matchesTest } from './literals.js';
 import { compileOperand, hasKind, reference, type Scope, type Values } from './operands.js';
 import { parseFilter } from './parser.js';
@@ -15,6 +15,10 @@ export interface Filter {
   readonly matches: Test;
   /** The protocols that it names. */
   readonly protocols: ReadonlySet<string>;
+  /** The fields that it names, and the protocols that it names alone. */
+  readonly fields: ReadonlySet<string>;
+  /** The frames that it asks for one by one, as `frame.number == 7` does. */
+  readonly namedFrames: ReadonlySet<number>;
   /** Whether it reads a message's bytes, which needs the ranges of the secrets among them. */
   readonly needsTrace: boolean;
   /** Whether a comparison has met a masked value, which never matches. */
@@ -57,6 +61,10 @@ function literalOf(operand: Operand, { registry }: Scope, isOnTheRight: boolean)
   return rest.length > 0 && registry.keys.includes(key) ? undefined : operand;
 }
 
+function noteFrame({ name }: Values, { text }: Word, scope: Scope): void {
+  if (name === 'frame.number') scope.namedFrames.add(Number(parseInteger(text)));
+}
+
 function compareFields({ operator, quantifier, left, right, at }: Comparison, scope: Scope): Test {
   const [first, second] = [compileOperand(left, scope), compileOperand(right, scope)];
   const isNumeric = (values: Values): boolean => hasKind(values, 'integer', 'int64', 'float', 'boolean');
@@ -92,6 +100,7 @@ function compileComparison(comparison: Comparison, scope: Scope): Test {
   if (operator === 'contains') return quantified(values, quantifier, containsTest(values, literal));
   if (operator === 'matches') return quantified(values, quantifier, matchesTest(values, literal, scope));
   const { subject, order } = bind(values, literal, operator === '==' || operator === '!=', scope);
+  if (operator === '==') noteFrame(values, literal, scope);
   const holds = HOLDS[operator];
   return quantified(subject, quantifier, (value) => holds(order(value)));
 }
@@ -102,6 +111,7 @@ function compileMembership({ left, members, quantifier }: Condition & { kind: 'i
   const testsByField = new Map<string, { subject: Values; tests: ((value: unknown) => boolean)[] }>();
   for (const [first, last] of members) {
     const { subject, order } = bind(values, first, last === undefined, scope);
+    if (!last) noteFrame(values, first, scope);
     const upper = last && bind(values, last, false, scope).order;
     const entry = testsByField.get(subject.name) ?? { subject, tests: [] };
     testsByField.set(subject.name, entry);
@@ -150,7 +160,16 @@ export function compileFilter(
   registry: Registry,
   { showSecrets = false, label = '-Y', patterns = { steps: 0 } } = {},
 ): Filter {
-  const scope: Scope = { registry, showSecrets, patterns, protocols: new Set(), needsTrace: false, metSecret: false };
+  const scope: Scope = {
+    registry,
+    showSecrets,
+    patterns,
+    protocols: new Set(),
+    fields: new Set(),
+    namedFrames: new Set(),
+    needsTrace: false,
+    metSecret: false,
+  };
   try {
     const matches: Test = text.trim() === '' ? () => true : compile(parseFilter(text), scope);
     const meetsMask: Test = (message) => {

@@ -3,6 +3,7 @@ import type { Message } from '../core/message.js';
 import { didYouMean } from '../core/suggest.js';
 import { visibleBytes } from '../core/visible-bytes.js';
 import { type Accessor, occurrences, type Reference, resolveField } from '../schema/access.js';
+import { PAYLOAD_FIELDS } from '../schema/packet-fields.js';
 import type { RegisteredField, Registry } from '../schema/registry.js';
 import { DOMAINS, numberOf, parseBytes, parseInteger } from './domains.js';
 import { FilterMistake, type Located, type Operand, type Word } from './syntax.js';
@@ -20,6 +21,8 @@ export interface Scope {
   readonly registry: Registry;
   readonly showSecrets: boolean;
   readonly protocols: Set<string>;
+  readonly fields: Set<string>;
+  readonly namedFrames: Set<number>;
   /** The size of the regular expressions so far. Filters that come from one file share it. */
   readonly patterns: { steps: number };
   needsTrace: boolean;
@@ -28,7 +31,7 @@ export interface Scope {
 }
 
 const MASK_BYTE = 0x2a;
-const CARRIERS = ['frame', 'ip', 'tcp', 'udp'];
+const CARRIERS = ['frame', 'eth', 'ip', 'ipv6', 'icmp', 'icmpv6', 'tcp', 'udp'];
 const FUNCTIONS = ['len', 'count', 'lower', 'upper'];
 
 export const hasKind = ({ kinds }: Values, ...wanted: Kind[]): boolean => wanted.some((kind) => kinds.has(kind));
@@ -40,6 +43,7 @@ export function reference(word: Word, scope: Scope): Reference {
       : 'a string is no field; a filter needs one, as in info contains "…"';
   if (typeof found === 'string') throw new FilterMistake(word, found);
   scope.protocols.add(found.path.split('.', 1)[0] as string);
+  scope.fields.add(found.path);
   return found;
 }
 
@@ -63,6 +67,14 @@ function fieldValues(word: Word, scope: Scope): Values {
   if (isProtocol && path !== 'expert') {
     scope.needsTrace = true;
     return { name: path, kinds: new Set(['bytes']), get: (message) => get(message) && protocolBytes(path, message) };
+  }
+  if (PAYLOAD_FIELDS.includes(path)) {
+    const starred = (message: Message): string | undefined => {
+      const hex = get(message) as string | undefined;
+      scope.metSecret ||= hex?.includes('*') === true;
+      return hex?.replaceAll('**', MASK_BYTE.toString(16));
+    };
+    return { name: path, kinds, field, get: starred };
   }
   const unmasked = (value: unknown): boolean => {
     scope.metSecret ||= value === REDACTED;
@@ -123,7 +135,7 @@ function slice(operand: Operand & { kind: 'slice' }, scope: Scope): Values {
   if (operand.of.kind === 'word' && CARRIERS.includes(operand.of.text)) {
     throw new FilterMistake(
       operand,
-      `a record has no ${operand.of.text} header to slice; slice a game protocol or a field, as in relay.data[0:2]`,
+      `a record has no ${operand.of.text} header to slice; slice a game protocol or a field, as in udp.payload[0:2] or data.data[0:2]`,
     );
   }
   const whole = compileOperand(operand.of, scope);

@@ -35,6 +35,8 @@ export interface NetworkListener {
   transported(direction: Direction, frame: Frame, payloadBytes: number): void;
   /** Called for each packet, last of all. */
   sighted?(sighting: Sighting, packet: Packet): void;
+  /** Called for each packet, first of all. */
+  readonly describe?: ((packet: Packet, frame: Frame) => Frame['headers']) | undefined;
   readonly wantsEachPacketOnce: boolean;
 }
 
@@ -108,6 +110,7 @@ export class Network implements TcpHost {
     }
     this.frame = this.timekeeper.frameOf(packet);
     this.first ??= this.frame;
+    if (this.listener.describe) this.frame.headers = this.listener.describe(packet, this.frame);
     if (this.inGrace.size > 0) this.expireGrace();
     this.sighting.reset(this.frame);
     decodeLink(packet.linkType, bytes, this.link);

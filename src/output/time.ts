@@ -38,7 +38,7 @@ export function writeSixDecimals(seconds: number, out: Utf8Writer, width = 0): v
   out.integer((ticks - whole * 1e6) | 0, 6, '0');
 }
 
-/** Writes each frame's time as tshark's `-t` does. Deltas count from the last message shown. */
+/** Writes each frame's time as tshark's `-t` does. `d` needs the frame's headers, and `dd` counts from the last line shown. */
 export function timeWriter(format: TimeFormat): (frame: Frame, out: Utf8Writer) => void {
   if (format === 'r') return (frame, out) => writeSixDecimals(relativeTime(frame), out, TIME_WIDTH);
   const time = timeFormatter(format);
@@ -47,13 +47,14 @@ export function timeWriter(format: TimeFormat): (frame: Frame, out: Utf8Writer) 
 
 function timeFormatter(format: Exclude<TimeFormat, 'r'>): (frame: Frame) => string {
   if (format === 'e') return (frame) => `${frame.seconds}.${microseconds(frame)}`;
+  if (format === 'd') return ({ headers }) => sixDecimals(Number(headers?.['frame.time_delta'])).padStart(TIME_WIDTH);
   let previous: Frame | undefined;
   let clock = '';
   return (frame) => {
     const before = previous ?? frame;
     const isNewSecond = previous?.seconds !== frame.seconds;
     previous = frame;
-    if (format === 'd' || format === 'dd') return sixDecimals(stampedGap(before, frame)).padStart(TIME_WIDTH);
+    if (format === 'dd') return sixDecimals(stampedGap(before, frame)).padStart(TIME_WIDTH);
     if (isNewSecond) clock = calendar(frame.seconds, format.startsWith('u')).slice(format.endsWith('d') ? 0 : -8);
     return `${clock}.${microseconds(frame)}`;
   };

@@ -2,7 +2,9 @@ import type { Fields, Kind } from '../core/field.js';
 import { epochTime, relativeTime } from '../core/flow.js';
 import type { Message } from '../core/message.js';
 import { didYouMean } from '../core/suggest.js';
+import { PACKET_FIELDS, undecodedPayload } from './packet-fields.js';
 import type { RegisteredField, Registry } from './registry.js';
+import { nearestToTsharks } from './tshark-names.js';
 
 /** A field's value in a message: undefined if absent, and an array if it occurs in a list. */
 export type Accessor = (message: Message) => unknown;
@@ -16,6 +18,25 @@ export interface Reference {
   readonly field: RegisteredField | undefined;
   readonly isProtocol: boolean;
 }
+
+/** An envelope field of a packet's own record, which has only its headers. */
+function fromHeaders(path: string): Accessor {
+  const [key, name] = path.split('.');
+  const ends = key === 'ip' ? ['ip.src', 'ip.dst'] : [`${key}.srcport`, `${key}.dstport`];
+  if (name === undefined) return ({ frame }) => (frame.headers?.[ends[0] as string] === undefined ? undefined : true);
+  if (name !== 'addr' && name !== 'port') return ({ frame }) => frame.headers?.[path];
+  return ({ frame }) => ends.flatMap((end) => frame.headers?.[end] ?? []);
+}
+
+/** The headers that only a field of their own shows to be there. */
+const PRESENT_WITH = new Map([
+  ['eth', 'eth.src'],
+  ['ipv6', 'ipv6.hlim'],
+  ['icmp', 'icmp.type'],
+  ['icmpv6', 'icmpv6.type'],
+]);
+
+export const needsHeaders = (path: string): boolean => PACKET_FIELDS.has(path) || PRESENT_WITH.has(path);
 
 const transportAccessors = (transport: string): [string, Accessor][] => {
   const on =
@@ -62,6 +83,7 @@ const ALIASES = new Map([
   ['_ws.col.source', 'ip.src'],
   ['_ws.col.destination', 'ip.dst'],
   ['_ws.expert', 'expert'],
+  ['tcp.analysis', 'tcp.analysis.flags'],
   ['_ws.expert.message', 'expert.message'],
   ...['src', 'dst', 'addr'].map((name) => [`ipv6.${name}`, `ip.${name}`] as const),
 ]);
@@ -80,7 +102,14 @@ function descend(value: unknown, names: readonly string[], from: number): unknow
 
 function accessor(path: string): Accessor {
   const [key = '', ...names] = path.split('.');
-  return ENVELOPE.get(path) ?? ((message) => descend(message.layer(key)?.fields, names, 0));
+  const sign = PRESENT_WITH.get(path);
+  if (sign) return ({ frame }) => (frame.headers?.[sign] === undefined ? undefined : true);
+  if (PACKET_FIELDS.has(path)) return PACKET_FIELDS.get(path)?.get ?? (({ frame }) => frame.headers?.[path]);
+  if (path === 'data.data') return undecodedPayload;
+  const ofMessage = ENVELOPE.get(path) ?? ((message) => descend(message.layer(key)?.fields, names, 0));
+  if (key !== 'ip' && key !== 'tcp' && key !== 'udp') return ofMessage;
+  const ofPacket = fromHeaders(path);
+  return (message) => (message.isPacket ? ofPacket(message) : ofMessage(message));
 }
 
 /** Every occurrence, as a list. */
@@ -103,6 +132,8 @@ export function resolveField(name: string, registry: Registry): Reference | stri
   ) {
     return { path, get: accessor(path), kinds: new Set(['json']), field, isProtocol: false };
   }
+  const nearest = nearestToTsharks(name);
+  if (nearest) return `tshark's field "${name}" is not supported; the nearest is ${nearest}`;
   if (fields.length > 0) {
     const suggestion = didYouMean(
       path,

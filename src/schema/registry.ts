@@ -1,6 +1,7 @@
 import { ENGINE_EXPERTS } from '../core/experts.js';
 import { isUndeclared, type Kind, type Layout, type Names, type Traits } from '../core/field.js';
 import type { Protocol } from '../core/protocol.js';
+import { PACKET_FIELDS } from './packet-fields.js';
 import { forEachField } from './walk.js';
 
 export interface RegisteredField {
@@ -30,6 +31,9 @@ export interface RegisteredField {
   readonly choices: Set<string>;
 }
 
+/** What `protocol` can be in a packet's record. The first that the packet has is taken. */
+export const PACKET_PROTOCOLS = ['icmp', 'icmpv6', 'tcp', 'udp', 'ip', 'ipv6', 'arp', 'ipx', 'frame'];
+
 const ENVELOPE: readonly (readonly [string, Kind, string])[] = [
   ['frame.number', 'integer', "Wireshark's number for the packet that completed the message"],
   ['frame.time_epoch', 'float', 'seconds since 1970, with nine decimals'],
@@ -43,6 +47,7 @@ const ENVELOPE: readonly (readonly [string, Kind, string])[] = [
     [`${transport}.port`, 'integer', 'either port'] as const,
     [`${transport}.stream`, 'integer', 'the conversation, counted from 0'] as const,
   ]),
+  ...[...PACKET_FIELDS].map(([path, { kind, meaning }]) => [path, kind, meaning] as const),
   ['protocol', 'text', 'the key of the innermost layer'],
   ['info', 'text', 'the one-line description'],
   ['expert.severity', 'text', 'note, warning or error'],
@@ -63,7 +68,7 @@ export class Registry {
     const experts = [...protocols.flatMap((each) => Object.values(each.experts ?? {})), ...ENGINE_EXPERTS];
     this.expertIds = [...new Set(experts.map(({ id }) => id))];
     const choicesByPath: Record<string, readonly string[]> = {
-      protocol: this.protocolKeys,
+      protocol: [...new Set([...this.protocolKeys, ...PACKET_PROTOCOLS])],
       'expert.severity': ['note', 'warning', 'error'],
       'expert.id': this.expertIds,
     };

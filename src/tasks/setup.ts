@@ -10,6 +10,8 @@ import type { Listener } from '../engine/context.js';
 import { Engine, type EngineOptions } from '../engine/engine.js';
 import type { Filter } from '../filter/filter.js';
 import type { UserLayout } from '../layout-files/layout-file.js';
+import { needsHeaders } from '../schema/access.js';
+import { PAYLOAD_FIELDS } from '../schema/packet-fields.js';
 import { Registry } from '../schema/registry.js';
 import type { FocusOptions } from './focus/choice.js';
 
@@ -57,7 +59,9 @@ const protocolsWith = (layouts: readonly UserLayout[]): Protocol[] => [
 /** The protocols, the registry and the decoding options of a run. */
 export class Setup {
   readonly registry: Registry;
-  private needsTrace: boolean;
+  /** Whether a filter reads a message's bytes. */
+  needsTrace: boolean;
+  private describer: (() => EngineOptions['describe']) | undefined;
 
   private constructor(
     private readonly layouts: readonly UserLayout[],
@@ -75,7 +79,9 @@ export class Setup {
     };
     for (const path of new Set(options.layout)) await load(path, await layoutBytes(path));
     for (const [name, text] of Object.entries(options.layoutTexts ?? {})) await load(name, Buffer.from(text));
-    return new Setup(layouts, options);
+    const setup = new Setup(layouts, options);
+    for (const { filter } of layouts) await setup.provide(filter.fields, 'applies_to');
+    return setup;
   }
 
   /** Whether only one player's or one session's packets are read. */
@@ -85,13 +91,26 @@ export class Setup {
 
   /** The same, but for everyone's packets. */
   get unfocused(): Setup {
-    return this.isFocused ? new Setup(this.layouts, { ...this.options, player: undefined, session: undefined }) : this;
+    if (!this.isFocused) return this;
+    const setup = new Setup(this.layouts, { ...this.options, player: undefined, session: undefined });
+    setup.describer = this.describer;
+    return setup;
   }
 
-  async filter(text: string, label = '-Y'): Promise<Filter> {
+  /** Makes later passes read packets' headers, if one of these fields needs them. Only `listPackets` gives payloads. */
+  async provide(paths: Iterable<string>, label: string, listsPackets = false): Promise<void> {
+    const payload = listsPackets ? undefined : [...paths].find((path) => PAYLOAD_FIELDS.includes(path));
+    if (payload) throw new UsageError(`${label}: ${payload} is only for listing messages; use data.data here`);
+    if (![...paths].some(needsHeaders)) return;
+    const { PacketDescriber } = await import('../net/describe.js');
+    this.describer = () => new PacketDescriber().describe;
+  }
+
+  async filter(text: string, label = '-Y', listsPackets = false): Promise<Filter> {
     const { compileFilter } = await import('../filter/filter.js');
     const filter = compileFilter(text, this.registry, { showSecrets: this.options.showSecrets, label });
     this.needsTrace ||= filter.needsTrace;
+    await this.provide(filter.fields, label, listsPackets);
     return filter;
   }
 
@@ -103,7 +122,7 @@ export class Setup {
     };
     return new Engine(
       PROTOCOLS,
-      { decodeAs, showSecrets, ...plan, trace: plan.trace || this.needsTrace },
+      { decodeAs, showSecrets, describe: this.describer?.(), ...plan, trace: plan.trace || this.needsTrace },
       this.layouts.length === 0 ? listener : { ...listener, message: withLayouts },
     );
   }

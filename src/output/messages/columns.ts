@@ -8,8 +8,8 @@ export interface ColumnStyle {
   header: boolean;
   bom: boolean;
   separator: string;
-  /** Empty for none. */
-  quote: string;
+  /** Empty for none. Undefined quotes only a cell that would spill. */
+  quote: string | undefined;
   occurrence: 'f' | 'l' | 'a';
   aggregator: string;
 }
@@ -18,16 +18,18 @@ export const DEFAULT_COLUMN_STYLE: ColumnStyle = {
   header: false,
   bom: false,
   separator: '\t',
-  quote: '',
+  quote: undefined,
   occurrence: 'a',
   aggregator: ',',
 };
 
 const TAB = 0x09;
 const FORMULA = /^\s*["']?[=+\-@＝＋－＠]/;
+/** Where a spreadsheet could split an unquoted cell, and find a formula in the rest. */
+const INNER_FORMULA = /[,;](?=\s*["']?[=+\-@＝＋－＠])(?!-[\d.]+(?:[,;]|$))/g;
 const NUMBERS = /^-?[\d.]+(e[+-]?\d+)?(,-?[\d.]+)*$/;
 
-const textOf = (value: unknown): string => (typeof value === 'object' ? JSON.stringify(value) : String(value));
+export const textOf = (value: unknown): string => (typeof value === 'object' ? JSON.stringify(value) : String(value));
 
 /** Writes `String(value)`, which is slow for a number that it has not seen, such as each frame's number and time. */
 function writeNumber(value: number, out: Utf8Writer): void {
@@ -47,7 +49,7 @@ function startsWithLetterOrDigit(text: string): boolean {
   return (code >= 0x30 && code <= 0x39) || (code >= 0x41 && code <= 0x5a) || (code >= 0x61 && code <= 0x7a);
 }
 
-/** `-T fields`. Text is a stranger's, so a cell never starts a formula and never spills into the next. */
+/** `-T fields`. Text is a stranger's, so a cell never starts a formula, and spills only under `quote=n`. */
 export function columnPrinter(columns: readonly Reference[], style: ColumnStyle): Printer {
   const { separator, quote, occurrence, aggregator } = style;
   // A spreadsheet may split at either, whichever was asked for.
@@ -56,7 +58,8 @@ export function columnPrinter(columns: readonly Reference[], style: ColumnStyle)
 
   function cell(text: string): string {
     const safe = FORMULA.test(text) && !NUMBERS.test(text) ? `'${printable(text)}` : printable(text);
-    const mark = quote || (spills.test(safe) || safe.includes(separator) ? '"' : '');
+    const mark = quote ?? (spills.test(safe) || safe.includes(separator) ? '"' : '');
+    if (quote === '') return safe.replace(INNER_FORMULA, "$&'");
     return mark ? `${mark}${safe.replaceAll(mark, mark + mark)}${mark}` : safe;
   }
 

@@ -2,6 +2,10 @@ import type { Fields } from '../../core/field.js';
 import { type Direction, epochTime, relativeTime } from '../../core/flow.js';
 import type { Expert, Message } from '../../core/message.js';
 import { printableJson } from '../../core/text.js';
+import { occurrences, type Reference } from '../../schema/access.js';
+import { calendar } from '../time.js';
+import { textOf } from './columns.js';
+import { headerObjects } from './packet-record.js';
 import { type Printer, perDirection } from './printer.js';
 
 interface Ports {
@@ -25,9 +29,15 @@ export interface RecordEnvelope {
 const addressing = ({ src, dst, srcport, dstport, flow }: Direction): Fields =>
   flow.transport === 'ipx' ? {} : { ip: { src, dst }, [flow.transport]: { srcport, dstport, stream: flow.stream } };
 
-export function toRecord({ frame, direction, protocol, info, layers, expert }: Message): RecordEnvelope & Fields {
+export function toRecord(message: Message): RecordEnvelope & Fields {
+  const { frame, direction, protocol, info, layers, expert } = message;
+  const stamp = { number: frame.number, time_epoch: epochTime(frame), time_relative: relativeTime(frame) };
+  if (message.isPacket) {
+    const headers = headerObjects(message);
+    return { ...headers, frame: { ...stamp, ...headers.frame }, protocol, info };
+  }
   return {
-    frame: { number: frame.number, time_epoch: epochTime(frame), time_relative: relativeTime(frame) },
+    frame: stamp,
     ...addressing(direction),
     protocol,
     info,
@@ -42,20 +52,35 @@ const addressingJson = perDirection((direction) => {
 });
 
 /** `JSON.stringify(toRecord(message))`, without building the record. */
-function toJson({ frame, direction, protocol, info, layers, expert }: Message): string {
+function toJson(message: Message): string {
+  if (message.isPacket) return printableJson(JSON.stringify(toRecord(message)));
+  const { frame, direction, protocol, info, layers, expert } = message;
   let json = `{"frame":{"number":${frame.number},"time_epoch":"${epochTime(frame)}","time_relative":${relativeTime(frame)}},${addressingJson(direction)}"protocol":"${protocol}","info":${JSON.stringify(info)}`;
   for (const { key, fields } of layers) json += `,"${key}":${JSON.stringify(fields)}`;
   return printableJson(expert ? `${json},"expert":${JSON.stringify(expert)}}` : `${json}}`);
 }
 
-export const ndjsonPrinter = (): Printer => ({ print: (message) => `${toJson(message)}\n` });
+/** With `-e`, tshark's shape: each field that is present, as a list of texts. */
+export const chosenFieldsJson =
+  (columns: readonly Reference[]) =>
+  (message: Message): string => {
+    const layers = columns
+      .map(({ path, get }) => [path, occurrences(get(message)).map(textOf)] as const)
+      .filter(([, texts]) => texts.length > 0);
+    const _index = `packets-${calendar(message.frame.seconds, true).slice(0, 10)}`;
+    return printableJson(
+      JSON.stringify({ _index, _type: 'doc', _score: null, _source: { layers: Object.fromEntries(layers) } }),
+    );
+  };
 
-export function jsonArrayPrinter(): Printer {
+export const ndjsonPrinter = (json = toJson): Printer => ({ print: (message) => `${json(message)}\n` });
+
+export function jsonArrayPrinter(json = toJson): Printer {
   let separator = '\n';
   return {
     begin: () => '[',
     print(message) {
-      const text = separator + toJson(message);
+      const text = separator + json(message);
       separator = ',\n';
       return text;
     },

@@ -3,6 +3,7 @@ import type { Expert, Layer, Message, Range } from '../../core/message.js';
 import { counted, flattened, integerText, printable } from '../../core/text.js';
 import type { Palette } from '../palette.js';
 import { calendar, sixDecimals } from '../time.js';
+import { headerLines } from './packet-record.js';
 import { type Printer, perDirection, type Spill, spilled } from './printer.js';
 import { layerHeading, layerTree, type TreeNode, type TreeSources } from './tree.js';
 import { PlannedLines } from './tree-plan.js';
@@ -84,8 +85,16 @@ export function treePrinter(palette: Palette, sources: TreeSources, only: Readon
     return `${title}${BEFORE_TIME}${sixDecimals(relativeTime(frame))}${clock.text}${counted(source.bytes.length, 'byte')}\n${addressLines(direction)}`;
   }
 
+  function packetLines(packet: Message): string {
+    const { frame, info } = packet;
+    const time = `${sixDecimals(relativeTime(frame))} s (${calendar(frame.seconds, true)} UTC)`;
+    const headers = headerLines(packet, palette, `${MARGIN}  `, only);
+    return `${palette.strong(`Frame ${frame.number}: ${printable(info)}`)}${BEFORE_TIME}${time}, a packet that completes no message\n${headers}\n`;
+  }
+
   return {
     print(message, spill) {
+      if (message.isPacket) return packetLines(message);
       let lines = envelopeLines(message);
       for (const layer of message.layers) lines = withLayer(lines, layer, spill);
       return `${lines}\n`;

@@ -58,6 +58,10 @@ export class Selection {
 
   /** Takes every message, since one that was not chosen may share a packet with one that was. */
   addMessage(message: Message, isChosen: boolean): void {
+    if (message.isPacket) {
+      if (isChosen && this.isFiltered) this.choosePacket(message);
+      return;
+    }
     const { flow } = message.direction;
     const own = new Set(message.ownPackets);
     this.game.addMessage(message);
@@ -88,6 +92,11 @@ export class Selection {
     writer.end();
     await sink.drain?.();
     return this.report;
+  }
+
+  private choosePacket({ frame, info, holdsSecrets }: Message): void {
+    this.mark(frame.number, COMPLETES, printable(info));
+    this.report.mayHoldSecrets ||= holdsSecrets;
   }
 
   private copy(packet: Packet, writer: PcapngWriter): void {
