@@ -14,8 +14,8 @@ import { type Comparison, compareSides, recordSide, type Side } from './tasks/co
 import { type Inference, inferCapture } from './tasks/infer.js';
 import type { ByteSink } from './tasks/io.js';
 import { type CaptureSources, LibraryJob, type TaskOptions } from './tasks/library.js';
+import { packetChoice, startListing } from './tasks/packets/choice.js';
 import { type QuestionChoice, Questioning } from './tasks/questions.js';
-import { Reading } from './tasks/reading.js';
 import { reportCapture } from './tasks/report.js';
 import { ALL_KINDS, type PersonalKind } from './tasks/scrub/identities/kinds.js';
 import type { ScrubReport } from './tasks/scrub/report.js';
@@ -65,6 +65,11 @@ export interface ReadOptions extends TaskOptions {
   readonly filter?: string;
 }
 
+export interface RecordOptions extends ReadOptions {
+  /** As `--packets`: also a record for each packet of a game's flow that completes no message. */
+  readonly packets?: boolean;
+}
+
 export interface QuestionsOptions extends TaskOptions, QuestionChoice {}
 
 export interface ScrubOptions extends Omit<TaskOptions, 'showSecrets'> {
@@ -85,15 +90,16 @@ export interface ReportOptions extends TaskOptions {
  */
 export async function* readRecords(
   source: CaptureSources,
-  options: ReadOptions = {},
+  options: RecordOptions = {},
 ): AsyncGenerator<CaptureRecord, void> {
   const job = await LibraryJob.from(options);
-  const filter = await job.setup.filter(options.filter ?? '', 'filter');
+  const filter = await job.setup.filter(options.filter ?? '', 'filter', true);
   const ready: CaptureRecord[] = [];
   try {
-    const reading = new Reading(
+    const { reading, conclude } = await startListing(
       job,
       await job.openAsOne(source),
+      packetChoice(options.packets, filter),
       {},
       { message: (message) => filter.matches(message) && ready.push(toRecord(message)) },
     );
@@ -102,7 +108,7 @@ export async function* readRecords(
         job.signal?.throwIfAborted();
         yield record;
       }
-      if (outcome) job.conclude(outcome);
+      if (outcome) job.conclude(conclude(outcome));
     }
   } finally {
     job.close();

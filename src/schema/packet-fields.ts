@@ -38,14 +38,20 @@ function protocolsOf({ frame, layers, isPacket }: Message): string {
   return [...below, ...above].join(':');
 }
 
-/** `data.data`: the game's own bytes, unless a layout file has decoded them. */
+const holds = (value: unknown, hex: string): boolean =>
+  typeof value === 'object' && value !== null ? Object.values(value).some((each) => holds(each, hex)) : value === hex;
+
+/** `data.data`: the game's own bytes, unless a dissector or a layout file has decoded them. */
 export function undecodedPayload(message: Message): unknown {
   const { payload, current, masksPayloads, payloadHoldsSecrets, options } = message;
   const raw = message.layer('data');
   if (raw) return raw.fields.data;
   if (!payload || payload.end <= payload.start || current?.isFromLayoutFile) return undefined;
   if ((masksPayloads || payloadHoldsSecrets) && !options.showSecrets) return REDACTED;
-  return payload.source.bytes.toString('hex', payload.start, payload.end);
+  const bytes = payload.source.bytes.subarray(payload.start, payload.end);
+  const hex = bytes.toString('hex');
+  // A game's own dissector marks its payload too, and leaves in `data` only what it could not read.
+  return holds(current?.fields, hex) || current?.fields.text === bytes.toString() ? hex : current?.fields.data;
 }
 
 const integer = (meaning: string): PacketField => ({ kind: 'integer', meaning });
