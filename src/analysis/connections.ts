@@ -182,6 +182,10 @@ export class Connections extends Emitter<ConnectionEvents> {
     return this.machines.size > 0;
   }
 
+  find({ flow }: Direction): Connection | undefined {
+    return this.byFlow.get(flowKey(flow));
+  }
+
   /** The connection that carried a message, which is counted on it. */
   of(message: Message, service: Service, fromClient: boolean): Connection {
     const { direction, frame, missing } = message;

@@ -21,7 +21,7 @@ export async function diagnose(
   const output = new Output();
   if (outcome.wasRefused) return job.conclude(outcome);
   if (options.format === 'json') output.json(diagnosis);
-  else output.write(diagnosisOfFilesText(diagnosis, await paletteFor(options.color), terminalWidth()));
+  else output.prose(diagnosisOfFilesText(diagnosis, await paletteFor(options.color), terminalWidth()));
   await output.drain();
   // The notices are among the findings.
   const status = job.conclude(outcome, []);

@@ -8,6 +8,8 @@ import type { CaptureOptions } from './options.js';
 import { Output, paletteFor } from './terminal.js';
 
 const LONGEST_ALIGNED_NAME = 44;
+/** With the type's column. */
+const NARROWEST_MEANING = 50;
 
 const typeOf = ({ kinds, isList }: RegisteredField): string => `${[...kinds].join('|')}${isList ? '[]' : ''}`;
 
@@ -48,7 +50,12 @@ export async function fields(
       const title = registry.protocol(each)?.title;
       if (title) output.write(`${key === undefined ? '\n' : ''}${palette.strong(`${title} (${each})`)}\n`);
       for (const field of registered)
-        output.write(`${palette.name(field.path.padEnd(width))}  ${typeOf(field).padEnd(9)}  ${meaningOf(field)}\n`);
+        output.prose(
+          // Three columns would leave the meaning no room, so it goes underneath.
+          width + NARROWEST_MEANING > (palette.columns ?? Number.POSITIVE_INFINITY)
+            ? `${palette.name(field.path)}  ${palette.faint(typeOf(field))}\n    ${meaningOf(field)}\n`
+            : `${palette.name(field.path.padEnd(width))}  ${typeOf(field).padEnd(9)}  ${meaningOf(field)}\n`,
+        );
     }
   }
   await output.drain();

@@ -38,7 +38,7 @@ export async function infer(files: readonly string[], options: InferOptions): Pr
   const output = new Output();
   if (draftPath !== '-') {
     if (options.format === 'json') output.json({ groups, payloads, copies });
-    else output.write(inferenceText(groups, await paletteFor(options.color)));
+    else output.prose(inferenceText(groups, await paletteFor(options.color)));
   }
   await output.drain();
   if (draft && groups.length > 0) {

@@ -4,6 +4,7 @@ import { UsageError } from '../core/errors.js';
 import { didYouMean } from '../core/suggest.js';
 import { TIME_FORMATS } from '../output/time.js';
 import { ALL_KINDS } from '../tasks/scrub/identities/kinds.js';
+import { addFollow } from './follow-command.js';
 import { prepareHeapFor } from './heap.js';
 import {
   addCaptureOptions,
@@ -248,6 +249,7 @@ export function createProgram(finish: Finish): Command {
     addStats,
     addQuestions,
     addInfer,
+    addFollow,
     addScrub,
     addReport,
     addWiresharkCommands,

@@ -46,7 +46,7 @@ export async function questions(files: readonly string[], options: QuestionsOpti
   if (options.format === 'json') output.json({ questions: results, caveat: CAVEAT });
   else if (options.format === 'markdown') output.write(questionsMarkdown(view));
   else
-    output.write(
+    output.prose(
       paths.length === 0 ? agendaText(view, palette, terminalWidth()) : questionsText(view, palette, terminalWidth()),
     );
   await output.drain();

@@ -46,7 +46,7 @@ export async function scrub(files: readonly string[], options: ScrubOptions): Pr
   if (output.isStandardOutput) process.stderr.write(changes);
   else {
     const terminal = new Output();
-    terminal.write(changes);
+    terminal.prose(changes);
     await terminal.drain();
   }
   for (const warning of scrubWarnings(report)) say(warning, 'warning');

@@ -16,7 +16,7 @@ export async function summary(
   if (outcome.wasRefused) return job.conclude(outcome);
   if (options.format === 'json') output.json(summary);
   else
-    output.write(
+    output.prose(
       summaryOfFilesText(summary, options.all ? EVERYTHING : BRIEF, await paletteFor(options.color), terminalWidth()),
     );
   await output.drain();

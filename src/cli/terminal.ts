@@ -15,14 +15,30 @@ const ENCODE_AT = 2048;
 const DEFAULT_WIDTH = 100;
 const WIDEST_PARAGRAPH = 120;
 
+/** Undefined for a pipe or a file. Some terminals give no size. */
+const columnsOfTerminal = ({ isTTY, columns }: NodeJS.WriteStream): number | undefined =>
+  isTTY ? columns || DEFAULT_WIDTH : undefined;
+
+let fold: ((text: string, width: number | undefined) => string) | undefined;
+
+/** Loads what folding takes, which a run without a terminal never needs. */
+export async function prepareTerminal(): Promise<void> {
+  if (process.stdout.isTTY || process.stderr.isTTY) fold = (await import('../output/width.js')).fitted;
+}
+
+/** Prose or a table as this stream should get it: folded if it is a terminal. */
+export const fittedTo = (stream: NodeJS.WriteStream, text: string): string =>
+  fold?.(text, columnsOfTerminal(stream)) ?? text;
+
 export async function paletteFor(choice: ColourChoice): Promise<Palette> {
   const isWanted =
     choice === 'auto'
       ? process.stdout.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb'
       : choice === 'always';
-  if (!isWanted) return PLAIN;
+  const columns = columnsOfTerminal(process.stdout);
+  if (!isWanted) return { ...PLAIN, columns };
   const { Chalk } = await import('chalk');
-  return colouredPalette(new Chalk({ level: 1 }));
+  return { ...colouredPalette(new Chalk({ level: 1 })), columns };
 }
 
 /** Node makes a socket of a terminal or a pipe. `isFIFO` cannot tell, since it is always false on Windows. */
@@ -32,7 +48,7 @@ export const terminalWidth = (): number => Math.min(process.stdout.columns || DE
 
 /** One line on standard error. */
 export function say(text: string, severity?: Severity): void {
-  process.stderr.write(`playshark: ${severity ? `${severity}: ` : ''}${printable(text)}\n`);
+  process.stderr.write(fittedTo(process.stderr, `playshark: ${severity ? `${severity}: ` : ''}${printable(text)}\n`));
 }
 
 /** The one way to standard output. Once its reader has gone, what is written is dropped and the command goes on. */
@@ -97,6 +113,11 @@ export class Output {
     this.pending += text;
     if (this.isLineBuffered) this.flush();
     else if (this.pending.length >= ENCODE_AT) this.encode();
+  }
+
+  /** Text for people to read, in whole lines. */
+  prose(text: string): void {
+    this.write(fittedTo(process.stdout, text));
   }
 
   message(printer: Printer, message: Message): void {

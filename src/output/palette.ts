@@ -5,6 +5,8 @@ export type Paint = (text: string) => string;
 
 export interface Palette {
   readonly isColoured: boolean;
+  /** The terminal's width, which text must fit. Absent for a pipe or a file. */
+  readonly columns?: number | undefined;
   readonly strong: Paint;
   readonly faint: Paint;
   readonly name: Paint;

@@ -3,6 +3,7 @@ import type { Span } from '../../core/message.js';
 import { counted, printable, shortened } from '../../core/text.js';
 import { type VisibleBytes, visibleBytes } from '../../core/visible-bytes.js';
 import type { Palette } from '../palette.js';
+import { columnsOf } from '../width.js';
 import { type Printer, spilled } from './printer.js';
 
 const ROW = 16;
@@ -46,7 +47,10 @@ function* rows({ source: { bytes }, leaves, masked }: VisibleBytes, palette: Pal
     for (; named < ordered.length && (ordered[named] as Span).start < row + ROW; named++)
       legend += ` ${paint(named, printable(shortened(fieldName(ordered[named] as Span), LONGEST_LEGEND)))}`;
     const line = `${palette.faint(row.toString(16).padStart(4, '0'))}  ${hex}${'   '.repeat(ROW - count)} ${characters}`;
-    yield legend ? `${line}${' '.repeat(ROW - count)} ${legend}\n` : `${line}\n`;
+    const labelled = `${line}${' '.repeat(ROW - count)} ${legend}`;
+    if (!legend) yield `${line}\n`;
+    else
+      yield palette.columns && columnsOf(labelled) > palette.columns ? `${line}\n      └${legend}\n` : `${labelled}\n`;
   }
 }
 

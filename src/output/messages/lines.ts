@@ -11,7 +11,7 @@ const ENDPOINT_WIDTH = 21;
 const PROTOCOL_WIDTH = 8;
 const SPACE = 0x20;
 
-const expertText = ({ severity, message }: Expert, palette: Palette): string =>
+export const expertText = ({ severity, message }: Expert, palette: Palette): string =>
   palette.severity[severity](`[${severity}: ${printable(message)}]`);
 
 /** One line for each message: frame, time, source, destination, protocol, info. */

@@ -111,7 +111,9 @@ export function summaryText(summary: Summary, limits: SummaryLimits, palette: Pa
     const repeats = repeatsOf(event);
     const heading = event.file === file ? '' : `${palette.faint(`  in ${printable(event.file ?? '')}`)}\n`;
     file = event.file;
-    const text = printable(limits === EVERYTHING ? event.text : shortened(event.text, Math.max(40, width - 20)));
+    const text = printable(
+      limits === EVERYTHING || palette.columns ? event.text : shortened(event.text, Math.max(40, width - 20)),
+    );
     return `${heading}${palette.faint(`${event.time.toFixed(3).padStart(10)} ${String(event.frame).padStart(7)}`)}  ${text}${repeats && palette.faint(` (${repeats})`)}\n`;
   });
   const more =

@@ -164,6 +164,13 @@ export const enet = {
     lost_before: 'unsequenced packets skipped just before this one',
     data: 'data that no protocol on top takes',
   },
+  payloadFacts(message) {
+    // What ENet has carried for another protocol is in order already.
+    const m = message.builtIn?.key === ENET.key && message.payload ? message.partOf(ENET) : undefined;
+    if (!m) return {};
+    const isReliable = m.type === 'SEND_RELIABLE' || m.type === 'SEND_FRAGMENT';
+    return { channel: m.channel, sequence: isReliable ? m.seq : undefined };
+  },
   datagram: {
     probe,
     connect: (flow, context): DatagramDecoder => new EnetDecoder(flow, context),

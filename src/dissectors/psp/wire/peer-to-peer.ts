@@ -105,7 +105,12 @@ function isMatching(datagram: Datagram, context: DissectionContext): boolean {
   return (ports.has(dstport) || ports.has(srcport)) && opensMatching(datagram);
 }
 
-const macsOf = (route: Route | undefined): PayloadFacts => ({ senderMac: route?.src_mac, receiverMac: route?.dst_mac });
+const macsOf = (route: Route | undefined): PayloadFacts => ({
+  senderMac: route?.src_mac,
+  senderPort: route?.src_port,
+  receiverPort: route?.dst_port,
+  receiverMac: route?.dst_mac,
+});
 
 export const pdp = {
   ...PDP,

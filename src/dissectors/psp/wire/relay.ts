@@ -183,11 +183,14 @@ function checkLength(length: number, cursor: Cursor, largest: number): void {
 }
 
 function payloadFacts(message: Message): PayloadFacts {
-  const { type, direction, src_mac, dst_mac } = message.partOf(RELAY) ?? {};
+  const { type, direction, src_mac, dst_mac, src_port, dst_port } = message.partOf(RELAY) ?? {};
   return {
     seriesFields: type === 'PDP_DATA' ? ['dst_port', 'src_port'] : ['type'],
     senderMac: src_mac,
     receiverMac: dst_mac,
+    senderPort: src_port,
+    receiverPort: dst_port,
+    socket: type,
     hop: direction === 'c2s' ? 'to server' : 'from server',
   };
 }

@@ -72,7 +72,14 @@ export const shadp2p = {
   meanings: SHADP2P_MEANINGS,
   payloadFacts(message) {
     const ends = relayedEnds.get(message);
-    return { seriesFields: ['dst_vport'], sender: ends?.source, receiver: ends?.destination };
+    const { src_vport, dst_vport } = message.partOf(SHADP2P) ?? {};
+    return {
+      seriesFields: ['dst_vport'],
+      senderPort: src_vport,
+      receiverPort: dst_vport,
+      sender: ends?.source,
+      receiver: ends?.destination,
+    };
   },
   datagram: {
     ports: [STUN_PORT],

@@ -1,0 +1,58 @@
+import { type Direction, relativeTime, reverse, sourceOf } from '../../core/flow.js';
+import type { Message } from '../../core/message.js';
+import { printable } from '../../core/text.js';
+import type { Paint, Palette } from '../palette.js';
+import { type TimeFormat, timeWriter } from '../time.js';
+import { clipped, columnsOf, fitted, folded, padded } from '../width.js';
+import { expertText } from './lines.js';
+import { bytePrinter, type Printer } from './printer.js';
+
+/** From this width on there is room for microseconds, for ports and for wider columns. */
+const ROOMY = 120;
+const SHORTEST_PREVIEW = 8;
+/** "Ann:3659 → Bob:3659", with which a game's datagram is described. */
+const ROUTE = /^(.+?):\d+ → (.+?):\d+(?= )/;
+
+/** One line for each message, for a terminal: names in place of addresses, and folded to the width. */
+export function screenLinePrinter(
+  palette: Palette,
+  timeFormat: TimeFormat,
+  width: number,
+  senderOf: (direction: Direction) => string | undefined,
+): Printer {
+  const isRoomy = width >= ROOMY;
+  const writeTime = timeWriter(timeFormat);
+  const clock = bytePrinter(({ frame }, out) => writeTime(frame, out));
+  const timeOf = (message: Message): string =>
+    timeFormat === 'r' && !isRoomy ? relativeTime(message.frame).toFixed(3).padStart(7) : clock.print(message);
+  const nameOf = (direction: Direction): string =>
+    printable(
+      senderOf(direction) ?? (isRoomy || direction.src === direction.dst ? sourceOf(direction) : direction.src),
+    );
+  const paints = new Map<string, Paint>();
+  return {
+    print(message) {
+      const { frame, direction, protocol, preview, expert = [] } = message;
+      if (!paints.has(protocol)) paints.set(protocol, palette.cycle[paints.size % palette.cycle.length] ?? String);
+      const [from, to] = [nameOf(direction), nameOf(reverse(direction))];
+      const headline = printable(message.headline);
+      const [route = '', sender, receiver] = ROUTE.exec(headline) ?? [];
+      const [ends, said] =
+        sender === from && receiver === to ? [route, headline.slice(route.length + 1)] : [`${from} → ${to}`, headline];
+      const lead = `${String(frame.number).padStart(5)} ${timeOf(message)} `;
+      const label = paints.get(protocol)?.(protocol.padEnd(isRoomy ? 8 : 0));
+      let line = `${palette.faint(lead)}${padded(ends, isRoomy ? 36 : 20)} ${label} ${said}`;
+      // Only the first bytes of a payload give way: they are a sample already.
+      const room = width - columnsOf(line);
+      if (room >= SHORTEST_PREVIEW) line += clipped(printable(preview), room);
+      else if (room < 0) line += printable(preview);
+      for (const each of expert) line += ` ${expertText(each, palette)}`;
+      return `${folded(line, width, lead.length + 2)}\n`;
+    },
+  };
+}
+
+/** Folds the lines of a tree or a hex dump. */
+export const fittedPrinter = (printer: Printer, width: number): Printer => ({
+  print: (message, spill) => fitted(printer.print(message, spill && ((text) => spill(fitted(text, width)))), width),
+});
