@@ -10,6 +10,8 @@ import { UsageError } from './core/errors.js';
 import { listed } from './core/text.js';
 import type { Layers } from './dissectors/types.js';
 import { type RecordEnvelope, toRecord } from './output/messages/json.js';
+import { pluginSource } from './output/wireshark/plugin.js';
+import { type AnnotationReport, annotateCapture } from './tasks/annotate.js';
 import { type Comparison, compareSides, recordSide, type Side } from './tasks/compare.js';
 import { type Inference, inferCapture } from './tasks/infer.js';
 import type { ByteSink } from './tasks/io.js';
@@ -37,6 +39,7 @@ export type { DecodeAs } from './engine/catalog.js';
 export type { Progress } from './tasks/io.js';
 export type { FileRow } from './tasks/several/account.js';
 export type {
+  AnnotationReport,
   ByteSink,
   CaptureSource,
   CaptureSources,
@@ -223,3 +226,15 @@ export const scrub = (source: CaptureSources, sink: ByteSink, options: ScrubOpti
     job.conclude(outcome);
     return report as ScrubReport;
   });
+
+/** Copies a capture as pcapng, with the trees and findings in its comments. The packets still hold their secrets. */
+export const annotate = (source: CaptureSource, sink: ByteSink, options: TaskOptions = {}): Promise<AnnotationReport> =>
+  LibraryJob.run(options, async (job) => {
+    const { outcome, notices, report } = await annotateCapture(job, job.open(source), sink);
+    job.conclude(outcome, notices);
+    return report as AnnotationReport;
+  });
+
+/** The Lua plugin with which Wireshark shows what `annotate` wrote. */
+export const plugin = async (options: TaskOptions = {}): Promise<string> =>
+  pluginSource((await LibraryJob.from(options)).setup.registry);

@@ -15,6 +15,7 @@ const LAYOUT = fs.readFileSync(join(ROOT, 'layouts/coop-test-payload.yaml'), 'ut
 const WRITERS = [
   ['dissect', '-w'],
   ['scrub', '-w'],
+  ['annotate', '-w'],
   ['report', '-o'],
 ];
 const onPosix = describe.skipIf(process.platform === 'win32');

@@ -4,10 +4,9 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { PcapngReader } from '../src/capture/pcapng.js';
 import { pluginFolder } from '../src/cli/plugin.js';
+import { annotate, plugin } from '../src/index.js';
 import { commentsOf } from '../src/output/wireshark/comments.js';
 import { pluginSource, wiresharkTypeOf } from '../src/output/wireshark/plugin.js';
-import { annotateCapture } from '../src/tasks/annotate.js';
-import { LibraryJob } from '../src/tasks/library.js';
 import { Setup } from '../src/tasks/setup.js';
 import { damage, plantedWire, SECRET_CORE, SECRET_NUMBER, spellings } from './support/planted.js';
 import {
@@ -33,7 +32,7 @@ const file = scratch();
 
 async function annotated(bytes, options = {}) {
   const chunks = [];
-  await LibraryJob.run(options, (job) => annotateCapture(job, job.open(bytes), { write: (each) => chunks.push(each) }));
+  await annotate(bytes, { write: (each) => chunks.push(each) }, { ...options, onDamage() {} });
   return Buffer.concat(chunks);
 }
 
@@ -160,12 +159,13 @@ describe('plugin --install', () => {
     expect(pluginFolder('win32', 'C:\\a', undefined)).toBe('C:\\a\\AppData\\Roaming\\Wireshark\\plugins');
   });
 
-  test("says where, and replaces its own file but not the user's", SLOW, () => {
+  test("says where, and replaces its own file but not the user's", SLOW, async () => {
     const env = { ...process.env, HOME: file('home'), APPDATA: file('home') };
     const install = () => spawnSync(process.execPath, [BIN, 'plugin', '--install'], { env, encoding: 'utf8' });
     const path = join(pluginFolder(process.platform, env.HOME, env.APPDATA), 'playshark.lua');
     for (const _ of [1, 2]) expect(install()).toMatchObject({ status: 0, stdout: `installed ${path}\n` });
     expect(readFileSync(path, 'utf8')).toBe(playshark('plugin').stdout);
+    expect(readFileSync(path, 'utf8')).toBe(await plugin());
     writeFileSync(path, '-- mine');
     expect(install().stderr).toContain('playshark did not write it');
     expect(readFileSync(path, 'utf8')).toBe('-- mine');
