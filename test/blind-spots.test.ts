@@ -8,15 +8,14 @@ import { packetsOf } from './support/mutate.js';
 import { partialViews, pcapngOf } from './support/partial-views.js';
 import { analyse, askOnly, fixture, QUESTIONS } from './support/run.js';
 import { randomSource } from './support/wire.js';
-import { FRAGILE } from './verdicts/index.js';
 
-const { SEEDS = '1', CAPTURES = '', IDS, FILTERS, KEEP } = process.env;
+const { SEEDS = '1', CAPTURES = '', IDS = '', FILTERS, KEEP } = process.env;
 const [firstSeed, lastSeed = firstSeed] = SEEDS.split('-').map(Number);
 
 const isHealthy = ({ expected }) => [expected.outcome].flat().includes('played') && expected.faults?.length === 0;
 
 const CHOSEN = ENTRIES.filter(({ name }) => new RegExp(CAPTURES).test(name));
-const ASKED = QUESTIONS.filter(({ id }) => (IDS ? new RegExp(IDS).test(id) : !FRAGILE.includes(id)));
+const ASKED = QUESTIONS.filter(({ id }) => new RegExp(IDS).test(id));
 const TIME_LIMIT = 30_000 * (lastSeed - firstSeed + 1);
 
 /** What `faultsIn` finds in each partial view of a capture. */

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { ask, askOnly, QUESTIONS } from './support/run.js';
-import { ROWS, UNPAIRED } from './verdicts/index.js';
+import { ROWS } from './verdicts/index.js';
 
 const TESTABLE = QUESTIONS.filter(({ judge }) => judge).map(({ id }) => id);
 
@@ -17,7 +17,7 @@ test('each testable question has one row, with a capture where it holds and one 
   const ids = ROWS.map(([id]) => id);
   expect(ids.filter((id, index) => !TESTABLE.includes(id) || ids.indexOf(id) !== index)).toEqual([]);
   const paired = ROWS.filter(([, { holds, refutes }]) => holds && refutes).map(([id]) => id);
-  expect(TESTABLE.filter((id) => !paired.includes(id) && !UNPAIRED.includes(id))).toEqual([]);
+  expect(TESTABLE.filter((id) => !paired.includes(id))).toEqual([]);
 });
 
 describe.each(ROWS)('%s', (id, { holds = [], refutes = [], verdict, asksForValue, cannotBeRefuted }) => {

@@ -2,9 +2,6 @@ import * as enet from '../support/enet.js';
 import { ANN, BOB, chat, gather, joinGroup, leader, login, member, relayIds, SERVER } from '../support/psp.js';
 import { address, cat, fixed, u32be, Wire } from '../support/wire.js';
 
-export const unpaired = [];
-export const fragile = [];
-
 const said = (text, nickname) => cat(7, fixed(text, 64), fixed(nickname, 128));
 const SHUTDOWN = said('ADHOC SERVER HUB IS SHUTTING DOWN!', '');
 

@@ -18,11 +18,6 @@ import { THIRD } from '../support/directplay-faults.js';
 import { GUEST as IPX_GUEST, HOST as IPX_HOST, ipx, onLan } from '../support/ipx.js';
 import { u32, u32be, Wire, zeros } from '../support/wire.js';
 
-/** The questions that still lack one of their two captures. */
-export const unpaired = [];
-/** The questions that a partial view can still refute. */
-export const fragile = [];
-
 export const game = (options, more = () => {}) => {
   const made = constructedGame(options);
   more(made);

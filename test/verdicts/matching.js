@@ -2,11 +2,6 @@ import { ANN, aemu, BOB, joinGroup, leader, login, member, SERVER, sony } from '
 import { fixture } from '../support/run.js';
 import { cat, hex, u16, u32, u32be, Wire, zeros } from '../support/wire.js';
 
-/** The questions that still lack one of their two captures. */
-export const unpaired = [];
-/** The questions that a partial view can still refute. */
-export const fragile = [];
-
 const CAT = { name: 'Cat', mac: '0a:99:aa:bb:cc:0c', ip: '192.0.2.12' };
 const EVERYONE = { ip: '192.0.2.255' };
 const CONSTRUCTED = 'captures/psp-sony-matching-constructed';

@@ -2,9 +2,6 @@ import * as enet from '../support/enet.js';
 import { ANN, BOB, chunk, datagram, gather, login, open, relaySocket, SERVER, socket } from '../support/psp.js';
 import { ACK, RST, SYN, Wire, zeros } from '../support/wire.js';
 
-export const unpaired = [];
-export const fragile = [];
-
 const built = (play) => () => {
   const wire = new Wire();
   play(wire);

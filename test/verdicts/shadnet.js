@@ -17,9 +17,6 @@ import {
 } from '../support/shadnet.js';
 import { cat, fixed, hex, u16, u16be, u32, u64, Wire, zeros } from '../support/wire.js';
 
-export const unpaired = [];
-export const fragile = [];
-
 const CO_OP = 'captures/shadnet-coop-three-players';
 const STUN = `${SERVER}:31314`;
 const HOME = { ...EVE, ip: '192.168.1.21', udp: '192.168.1.21:3658' };

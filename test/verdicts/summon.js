@@ -1,9 +1,6 @@
 import { advertisement, EVE, exchange, FINN, post, response, SERVER } from '../support/shadnet.js';
 import { hex, Wire } from '../support/wire.js';
 
-export const unpaired = [];
-export const fragile = [];
-
 const CROSS_MAP = 'captures/http-summon-cross-map';
 const PLACEMENT = 'X-ShadPS4-Bloodborne-Host-Placement: 1,18010000,0,0,0,0,1\r\n';
 const CLAIM = { SessionId: 'session-of-2-0000', UserId: 2, CharaId: 2, TargetUserId: 1, TargetCharaId: 1 };

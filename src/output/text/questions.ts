@@ -29,6 +29,17 @@ const FRAMES_IN_FULL = 20;
 export const byVerdict = (a: Result, b: Result): number =>
   VERDICT_ORDER.indexOf(a.verdict) - VERDICT_ORDER.indexOf(b.verdict);
 
+type Table = NonNullable<Result['table']>;
+
+/** A cell such as "captures/game.pcap:19" must not be published with its folder. */
+function withShownNames({ head, rows }: Table, { captures }: Result, { nameOf }: QuestionsView): Table {
+  const shown = (cell: string | number): string | number => {
+    const file = captures.find((each) => String(cell).startsWith(`${each}:`));
+    return file === undefined ? cell : `${nameOf(file)}${String(cell).slice(file.length)}`;
+  };
+  return { head, rows: rows.map((row) => row.map(shown)) };
+}
+
 /** "for: 88 cases (game.pcap, frames 19, 21, 43)", and so on. */
 function evidenceLines(result: Result, { nameOf, detail }: QuestionsView): string[] {
   const framesText = ({ frames, files }: CaseNote): string =>
@@ -108,7 +119,7 @@ export function questionsText(view: QuestionsView, palette: Palette, width: numb
       .map((text) => wrapped(text, width, indent));
     const evidence =
       view.detail === 'evidence' && table
-        ? `\n${tableText(table, palette).replace(/^(?=.)/gm, indent.slice(2))}\n`
+        ? `\n${tableText(withShownNames(table, result, view), palette).replace(/^(?=.)/gm, indent.slice(2))}\n`
         : '';
     return `  ${label}${palette.name(id)}\n${lines.join('')}${cases.join('')}${evidence}`;
   }
@@ -145,14 +156,12 @@ export function questionsMarkdown(view: QuestionsView): string {
       [result.answer, result.needs].filter(Boolean).map(markdown).join('<br>'),
       evidenceLines(result, view).map(markdown).join('<br>'),
     ]);
-    const tables = results.flatMap(({ id, table }) =>
-      view.detail === 'evidence' && table
-        ? `\n### \`${id}\`\n\n${markdownTable(
-            table.head,
-            table.rows.map((row) => row.map((cell) => markdown(cellText(cell)))),
-          )}`
-        : [],
-    );
+    const tables = results.flatMap((result) => {
+      if (view.detail !== 'evidence' || !result.table) return [];
+      const { head, rows } = withShownNames(result.table, result, view);
+      const cells = rows.map((row) => row.map((cell) => markdown(cellText(cell))));
+      return `\n### \`${result.id}\`\n\n${markdownTable(head, cells)}`;
+    });
     return `${title && `## ${title}\n\n`}${markdownTable(['Question', 'Claim', 'Verdict', 'Answer', 'Evidence'], rows)}${tables.join('')}`;
   });
   if (needs.length > 0)
