@@ -28,6 +28,7 @@ export class EndNames {
 
   /** Takes every message, shown or not, before it is named. */
   learn(message: Message): void {
+    if (message.isPacket) return;
     this.model.message(message);
     const connection = this.model.connections.find(message.direction);
     if (connection && connection.service.use !== 'peer') this.clients.set(endOf(connection.client), connection);

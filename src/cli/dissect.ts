@@ -47,11 +47,16 @@ export async function dissect(files: readonly string[], options: DissectOptions)
       ? undefined
       : new (await import('./write.js')).Copy(job, options.write, filter !== undefined);
 
+  const screen =
+    isText && isPrinting && process.stdout.isTTY
+      ? await (await import('./screen.js')).onScreen(printer, options)
+      : { printer };
   const output = new Output(options.lineBuffered);
   let opening = printer.begin?.() ?? '';
   let shown = 0;
   let hiddenProtocol = '';
   function message(message: Message): void {
+    screen.learn?.(message);
     const isChosen = !filter || filter.matches(message);
     copy?.selection.addMessage(message, isChosen);
     if (!isChosen) return;
@@ -62,7 +67,7 @@ export async function dissect(files: readonly string[], options: DissectOptions)
     shown++;
     if (isPrinting && !standardOutput.isClosed) {
       if (opening) output.write(opening);
-      output.message(printer, message);
+      output.message(screen.printer, message);
     }
     opening = '';
   }
