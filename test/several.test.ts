@@ -137,7 +137,7 @@ describe('views', () => {
     const { duration } = (await summarize(source)).capture;
     const diagnosis = await diagnose([named('lossy-host'), cut(source, 0, undefined, Math.round(duration) - 2)]);
     expect(kindsOf(diagnosis)).toEqual(['view', 'view']);
-    expect(faultsOf(diagnosis)).toMatchObject([{ id: 'path.loss', certainty: 'proved' }]);
+    expect(faultsOf(diagnosis)).toMatchObject([{ id: 'path.loss', certainty: 'proved', count: 18 }]);
   });
 
   test('name the file in a report', async () => {

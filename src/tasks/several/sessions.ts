@@ -36,15 +36,12 @@ export interface Overlap {
 const sourceOf = (job: Job, pieces: readonly Survey[]): JoinedSource =>
   new JoinedSource(pieces, inTurn(pieces.map(batchesOf)), job.scratch);
 
-function anchored(a: Side, b: Side): Pairs | undefined {
-  const pairs = new Pairs([a.recording, b.recording]);
-  return findAnchors(pairs).isSameSession ? pairs : undefined;
-}
-
 export const shareTraffic = async (job: Job, one: Survey, other: Survey): Promise<boolean> =>
-  anchored(await recordSide(job, one.source), await recordSide(job, other.source)) !== undefined;
+  relate([await recordSide(job, one.source), await recordSide(job, other.source)]).relation === 'same-session';
 
-function renamingsOf(pairs: Pairs): Renaming[] {
+function renamingsOf(first: Side, second: Side): Renaming[] {
+  const pairs = new Pairs([first.recording, second.recording]);
+  findAnchors(pairs);
   const links = new Links(pairs);
   const [a, b] = pairs.recordings;
   return b.routes.flatMap(({ src, srcport }, index) => {
@@ -82,8 +79,9 @@ export async function overlapsOf(
     const a = await sideOf(first);
     for (const second of views.slice(index + 1)) {
       const b = await sideOf(second);
-      const pairs = anchored(a, b);
-      if (pairs) overlaps.push({ views: [first, second], renamings: renamingsOf(pairs), relation: relate([a, b]) });
+      const relation = relate([a, b]);
+      if (relation.relation === 'same-session')
+        overlaps.push({ views: [first, second], renamings: renamingsOf(a, b), relation });
     }
   }
   return { views, overlaps };
