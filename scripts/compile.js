@@ -1,8 +1,9 @@
-// Compiles the source to dist/, and joins the command's modules.
+// Compiles the source to dist/, bundles the pages, and joins the command's modules.
 import { spawnSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { buildCommand } from './command.js';
+import { buildPages } from './pages.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 
@@ -14,4 +15,5 @@ for (const project of ['.', 'src/page']) {
   });
   if (status !== 0) process.exit(1);
 }
+await buildPages();
 await buildCommand();

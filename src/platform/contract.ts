@@ -59,8 +59,8 @@ export interface Platform {
   readFile(path: string | URL): AsyncIterable<Uint8Array>;
   /** Undefined for a pipe or a device. */
   fileSize(path: string | URL): number | undefined;
-  /** The report's own script or style sheet. */
-  pageFile(name: 'page.js' | 'page.css'): Promise<string>;
+  /** A bundle that scripts/pages.js has made. */
+  pageFile(name: string): Promise<string>;
   scratchStore(): ScratchStore;
   /** "no such file or directory", without the host's code and call. */
   systemReason(error: unknown): string;

@@ -22,10 +22,8 @@ export const fileSize: Platform['fileSize'] = (path) => {
   return stats.isFile() ? stats.size : undefined;
 };
 
-const PAGE_FILES = { 'page.js': '../page/page.js', 'page.css': '../../src/page/page.css' };
-
 export const pageFile: Platform['pageFile'] = async (name) =>
-  readFileSync(new URL(PAGE_FILES[name], import.meta.url), 'utf8');
+  readFileSync(new URL(`../page/${name}`, import.meta.url), 'utf8');
 
 /** The file loses its name at once, so nothing is left behind however the process ends. */
 export const scratchStore: Platform['scratchStore'] = () => {

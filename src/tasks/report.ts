@@ -19,7 +19,7 @@ export interface Reported {
 }
 
 /** A browser hashes a script with its line ends made LF, whatever a checkout on Windows has. */
-const pageSource = async (name: 'page.js' | 'page.css'): Promise<string> => (await pageFile(name)).replaceAll('\r', '');
+const pageSource = async (name: string): Promise<string> => (await pageFile(name)).replaceAll('\r', '');
 
 /** A function of its own, so that the model is garbage by the second pass. */
 async function examine(
@@ -67,8 +67,8 @@ export async function reportCapture(
   if ((await second.read()).wasInterrupted) return { outcome, notices, isWritten: false };
   const page = report.page({
     title,
-    script: await pageSource('page.js'),
-    style: await pageSource('page.css'),
+    script: await pageSource('report.js'),
+    style: await pageSource('viewer.css'),
     showsSecrets: job.setup.options.showSecrets === true,
     damage: outcome.failure?.message,
   });

@@ -10,10 +10,10 @@ const MOST = { paths: 20, troubles: 6, lostPackets: 10, frames: 6, nameLength: 1
 
 const unitOf = ({ transport }: Path): string =>
   `${transport.toUpperCase()} ${transport === 'tcp' ? 'segment' : 'datagram'}`;
-const wayOf = ({ from, to }: Path): string => `from ${from} to ${to}`;
+export const wayOf = ({ from, to }: Path): string => `from ${from} to ${to}`;
 const milliseconds = (value: number | null): Cell => (value === null ? '?' : value.toFixed(1));
 
-function headline({ paths }: Relation): string {
+export function lossHeadline({ paths }: Relation): string {
   const [worst, ...others] = paths.filter(({ lost }) => lost);
   if (worst) {
     const loss = `${grouped(worst.lost ?? 0)} of ${counted(worst.sent, unitOf(worst))} ${wayOf(worst)} never arrived.`;
@@ -29,7 +29,7 @@ function headline({ paths }: Relation): string {
     : 'Nothing was lost between the two captures, in the time that both cover.';
 }
 
-function clockText({ clock_offset, clock_error_ms, clock_drift_ppm: drift, overlap }: Relation): string {
+export function clockText({ clock_offset, clock_error_ms, clock_drift_ppm: drift, overlap }: Relation): string {
   const offset = clock_offset ?? 0;
   const error = clock_error_ms ? `, give or take ${milliseconds(clock_error_ms)} ms` : '';
   const drifting = drift
@@ -94,7 +94,7 @@ function sameSessionBlocks(comparison: Relation, palette: Palette, width: number
   const troubled = paths.filter(({ sent, arrived, reordered, changed }) => arrived < sent || reordered || changed);
   const more = troubled.length - MOST.troubles;
   return [
-    wrapped(`One session. ${headline(comparison)}`, width, ''),
+    wrapped(`One session. ${lossHeadline(comparison)}`, width, ''),
     wrapped(`${reason} ${clockText(comparison)}`, width, ''),
     ...(paths.length > 0 ? [pathsTable(paths, palette)] : []),
     ...troubled.slice(0, MOST.troubles).map((path) => troubleText(path, palette, width)),

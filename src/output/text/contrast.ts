@@ -10,7 +10,7 @@ import { STATE_WORDS } from './diagnosis.js';
 const MOST_OF_ONE_KIND = 6;
 
 /** The table of steps and the headline already tell the other kinds. */
-const HEADINGS: Partial<Record<Difference['kind'], string>> = {
+export const HEADINGS: Partial<Record<Difference['kind'], string>> = {
   finding: 'Faults that only one has',
   option: 'Options',
   port: 'Ports',
@@ -21,7 +21,7 @@ const HEADINGS: Partial<Record<Difference['kind'], string>> = {
 
 const framed = (text: string, [frame]: readonly number[]): string => (frame ? `${text} (frame ${frame})` : text);
 
-const stepCell = (side: StepSide | null): string =>
+export const stepCell = (side: StepSide | null): string =>
   side ? framed(STATE_WORDS[side.state].join(' '), side.frames) : '  not seen';
 
 function sideText(name: string, text: string, width: number, indent: string): string {
