@@ -60,6 +60,11 @@ describe('one player', () => {
     expect((await diagnose(copy)).outcome).toBe('played');
   });
 
+  test('annotate, which copies blocks, holds none either', async () => {
+    expect(playshark('annotate', fixturePath(AT_SERVER), '--player', 'Bob', '-w', file('trees.pcapng')).status).toBe(0);
+    expect(await sendersIn(readFileSync(file('trees.pcapng')))).toEqual(['192.168.77.10', BOB_AT]);
+  });
+
   test("a player who runs the server does not bring the others' logins", async () => {
     const capture = fixture('recordings/ppsspp/p2p-host');
     const records = await recordsOf(capture, { player: 'Alice' });

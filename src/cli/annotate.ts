@@ -25,7 +25,6 @@ export async function annotate(
     `wrote ${counted(packets, 'packet')} to ${place}, with ${counted(messages, 'message')} and ${counted(findings, 'finding')} in their comments`,
   );
   say(`Wireshark shows the trees once you have run: playshark plugin --install${layouts}`);
-  if (setup.isFocused) say("the copy still holds everyone else's packets, without annotations", 'note');
   if (messagesWithoutTree > 0)
     say(`there was no room for the tree of ${counted(messagesWithoutTree, 'message')}; -V shows every tree`, 'note');
   const secrets = options.showSecrets

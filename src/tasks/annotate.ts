@@ -10,10 +10,11 @@ import { FAMILIES } from '../dissectors/index.js';
 import type { TreeSources } from '../output/messages/tree.js';
 import { type Annotation, commentsOf, usersPartOf } from '../output/wireshark/comments.js';
 import { findingRow, messageRow, TreeRows } from '../output/wireshark/rows.js';
+import { chosenPackets } from './focus/chosen-packets.js';
 import { FrameStore } from './game-packets/frame-store.js';
 import { HeldSource } from './held-source.js';
 import type { ByteSink, ByteSource } from './io.js';
-import { type Job, type Outcome, Reading } from './reading.js';
+import { type Job, type Outcome, Reading, unfocused } from './reading.js';
 
 /** What was written. */
 export interface AnnotationReport {
@@ -98,6 +99,7 @@ async function copyAll(
  * decoded long after its packet, so the trees wait in a scratch store for a last pass.
  */
 export async function annotateCapture(job: Job, source: ByteSource, sink: ByteSink): Promise<Annotated> {
+  if (job.setup.isFocused) return annotateChosen(job, source, sink);
   const held = new HeldSource(source, () => job.scratch());
   const { first, outcome, findings, notices } = await examine(job, held);
   const nothing = { outcome, notices, report: undefined };
@@ -139,4 +141,13 @@ export async function annotateCapture(job: Job, source: ByteSource, sink: ByteSi
   await sink.drain?.();
   const { messages } = totals;
   return { outcome, notices, report: { packets, messages, findings: findings.length, messagesWithoutTree } };
+}
+
+/** The file's other packets and blocks tell of other players, so only a copy of the chosen ones is annotated. */
+async function annotateChosen(job: Job, source: ByteSource, sink: ByteSink): Promise<Annotated> {
+  const { outcome, chosen } = await chosenPackets(job, source);
+  const { notices } = outcome.totals;
+  if (outcome.wasRefused || job.signal?.aborted) return { outcome, notices, report: undefined };
+  const annotated = await annotateCapture(unfocused(job), chosen, sink);
+  return { ...annotated, outcome, notices: [...annotated.notices, ...notices] };
 }

@@ -14,7 +14,7 @@ export function headlineOf(players: readonly PlayerStats[], paths: readonly Path
   const rest =
     untimed.length === 0
       ? ''
-      : ` This capture cannot time ${untimed.length === 1 ? untimed[0]?.name : counted(untimed.length, 'player')}: that takes a ping or TCP between them and the capture point, as at their server.`;
+      : ` This capture cannot time ${untimed.length === 1 ? untimed[0]?.name : counted(untimed.length, 'player')}: that takes a ping or a connection of their own, as a server's whole capture has.`;
   if (slowest && next && (next.rtt_ms ?? 0) >= ALIKE * (slowest.rtt_ms ?? 0))
     return `${slowest.name} and ${next.name} share the longest round trip, at ${inWords(slowest.rtt_ms)} and ${inWords(next.rtt_ms)}.${rest}`;
   if (slowest && next)
