@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { diagnose, readRecords, report, summarize } from '../src/index.js';
+import { compare, diagnose, readRecords, report, summarize } from '../src/index.js';
 import { fixture, fixturePath, playshark, scratch } from './support/run.js';
 
 const file = scratch();
@@ -137,7 +137,8 @@ describe('views', () => {
     const { duration } = (await summarize(source)).capture;
     const diagnosis = await diagnose([named('lossy-host'), cut(source, 0, undefined, Math.round(duration) - 2)]);
     expect(kindsOf(diagnosis)).toEqual(['view', 'view']);
-    expect(faultsOf(diagnosis)).toMatchObject([{ id: 'path.loss', certainty: 'proved', count: 18 }]);
+    const { lost } = (await compare(named('lossy-host').source, source)).paths[0];
+    expect(faultsOf(diagnosis)).toMatchObject([{ id: 'path.loss', certainty: 'proved', count: lost }]);
   });
 
   test('name the file in a report', async () => {
