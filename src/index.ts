@@ -13,6 +13,7 @@ import { type RecordEnvelope, toRecord } from './output/messages/json.js';
 import { pluginSource } from './output/wireshark/plugin.js';
 import { type AnnotationReport, annotateCapture } from './tasks/annotate.js';
 import { type Comparison, compareSides, recordSide, type Side } from './tasks/compare.js';
+import { type FollowChoice, type FollowReport, followCapture } from './tasks/follow/follow.js';
 import { type Inference, inferCapture } from './tasks/infer.js';
 import type { ByteSink } from './tasks/io.js';
 import { type CaptureSources, LibraryJob, type TaskOptions } from './tasks/library.js';
@@ -45,6 +46,7 @@ export type {
   CaptureSources,
   Comparison,
   Diagnosis,
+  FollowReport,
   Inference,
   Layers,
   LiveUpdate,
@@ -74,6 +76,8 @@ export interface RecordOptions extends ReadOptions {
 }
 
 export interface QuestionsOptions extends TaskOptions, QuestionChoice {}
+
+export interface FollowOptions extends TaskOptions, FollowChoice {}
 
 export interface ScrubOptions extends Omit<TaskOptions, 'showSecrets'> {
   /** The kinds that get no stand-ins. */
@@ -189,6 +193,14 @@ export const infer = (source: CaptureSources, options: ReadOptions = {}): Promis
     const { outcome, inference } = await inferCapture(job, await job.openAsOne(source), options.filter, 'filter');
     job.conclude(outcome);
     return inference;
+  });
+
+/** Writes the payloads of the messages that pass the filter, by conversation. The report has each stream's gaps. */
+export const follow = (source: CaptureSources, sink: ByteSink, options: FollowOptions = {}): Promise<FollowReport> =>
+  LibraryJob.run(options, async (job) => {
+    const { outcome, report } = await followCapture(job, await job.openAsOne(source), sink, options);
+    job.conclude(outcome);
+    return report;
   });
 
 /** Writes the HTML report, as UTF-8. */

@@ -12,9 +12,13 @@ export const columnsOf = (text: string): number => (ASCII.test(text) ? text.leng
 
 export const padded = (text: string, width: number): string => text + ' '.repeat(Math.max(0, width - columnsOf(text)));
 
-/** Breaks at spaces, and inside a word only if no line can hold it. */
-export const linesOf = (text: string, width: number): string[] =>
-  columnsOf(text) <= width ? [text] : wrapAnsi(text, Math.max(2, width), { hard: true }).split('\n');
+/** Breaks at spaces, and inside a word only if no line can hold it. Each line keeps the text's indent. */
+export function linesOf(text: string, width: number): string[] {
+  if (columnsOf(text) <= width) return [text];
+  const indent = ' '.repeat(Math.min(text.length - text.trimStart().length, width / 2));
+  const lines = wrapAnsi(text, Math.max(2, width - indent.length), { hard: true }).split('\n');
+  return lines.map((line) => indent + line);
+}
 
 /** Cuts text to `width` columns, with an ellipsis. */
 export const clipped = (text: string, width: number): string =>

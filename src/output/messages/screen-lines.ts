@@ -1,4 +1,4 @@
-import { type Direction, relativeTime, reverse, sourceOf } from '../../core/flow.js';
+import { type Direction, endpoint, relativeTime } from '../../core/flow.js';
 import type { Message } from '../../core/message.js';
 import { printable } from '../../core/text.js';
 import type { Paint, Palette } from '../palette.js';
@@ -25,16 +25,21 @@ export function screenLinePrinter(
   const clock = bytePrinter(({ frame }, out) => writeTime(frame, out));
   const timeOf = (message: Message): string =>
     timeFormat === 'r' && !isRoomy ? relativeTime(message.frame).toFixed(3).padStart(7) : clock.print(message);
-  const nameOf = (direction: Direction): string =>
-    printable(
-      senderOf(direction) ?? (isRoomy || direction.src === direction.dst ? sourceOf(direction) : direction.src),
-    );
+  function nameOf({ direction, isPacket }: Message, address: string, port: number): string {
+    // A packet's record has a direction of its own making, so the flow's is found by its address.
+    const sending = direction.flow.directions.find(({ src, srcport }) => src === address && srcport === port);
+    const needsPort = isRoomy || isPacket || direction.src === direction.dst;
+    return printable((sending && senderOf(sending)) ?? (needsPort ? endpoint(address, port) : address));
+  }
   const paints = new Map<string, Paint>();
   return {
     print(message) {
       const { frame, direction, protocol, preview, expert = [] } = message;
       if (!paints.has(protocol)) paints.set(protocol, palette.cycle[paints.size % palette.cycle.length] ?? String);
-      const [from, to] = [nameOf(direction), nameOf(reverse(direction))];
+      const [from, to] = [
+        nameOf(message, direction.src, direction.srcport),
+        nameOf(message, direction.dst, direction.dstport),
+      ];
       const headline = printable(message.headline);
       const [route = '', sender, receiver] = ROUTE.exec(headline) ?? [];
       const [ends, said] =
