@@ -74,7 +74,7 @@ describe('recordings of real emulators', () => {
     expect(result.clock_offset).toBeCloseTo(7.4, 2);
     expect(pathOf(result, 'Alice')).toMatchObject({ to: 'Bob', sent: 234, lost: 0, changed: 0, sender: 'A' });
     const lossy = pathOf(result, 'Bob');
-    expect(lossy).toMatchObject({ to: 'Alice', sent: 207, lost: 17, sender: 'B', in_common: [] });
+    expect(lossy).toMatchObject({ to: 'Alice', sent: 207, lost: 18, sender: 'B', in_common: [] });
     expect(lossy.lost_packets[0]).toMatchObject({ frame: 81, dstport: 13658, length: 32 });
     expect(lossy.delay_ms).toBeCloseTo(25, -0.5);
     expect(lossy.delay_spread_ms).toBeCloseTo(11, -0.5);
@@ -83,7 +83,7 @@ describe('recordings of real emulators', () => {
   test('the order of the files changes only the sign of the offset', async () => {
     const result = await compare(...both('lossy').reverse());
     expect(result.clock_offset).toBeCloseTo(-7.4, 2);
-    expect(pathOf(result, 'Bob')).toMatchObject({ sent: 207, lost: 17, sender: 'A' });
+    expect(pathOf(result, 'Bob')).toMatchObject({ sent: 207, lost: 18, sender: 'A' });
   });
 
   test('NAT, and a file that starts after the login', async () => {
@@ -106,7 +106,7 @@ describe('recordings of real emulators', () => {
     expect(clock_offset).toBeCloseTo(7.4, 2);
     const udp = paths.filter(({ transport }) => transport === 'udp');
     expect(udp.map(({ sent, lost, changed }) => [sent, lost, changed])).toEqual([
-      [207, 17, null],
+      [207, 18, null],
       [234, 0, null],
     ]);
     expect(notes.filter((note) => /scrubbed/.test(note))).toHaveLength(which.length);
@@ -301,7 +301,7 @@ describe('the command', () => {
     const [host, guest] = both('lossy');
     const { status, stdout } = playshark('compare', file('host.pcap', host), guest);
     expect(status).toBe(0);
-    expect(stdout).toContain('17 of 207 UDP datagrams from Bob to Alice never arrived.');
+    expect(stdout).toContain('18 of 207 UDP datagrams from Bob to Alice never arrived.');
     expect(JSON.parse(playshark('compare', file('host.pcap'), guest, '-T', 'json').stdout)).toEqual(
       await compare(host, guest),
     );

@@ -39,10 +39,13 @@ class Generation {
   readonly words = new Int32Array(SLOTS * WORDS);
   /** A slot's time is its last two words. */
   readonly times = new Float64Array(this.words.buffer);
+  /** A byte of each slot's hash, or 0 for an empty one. These stay in the processor's cache, and the slots do not. */
+  readonly tags = new Uint8Array(SLOTS);
   size = 0;
 }
 
 const homeOf = (hash: number): number => Math.imul(hash ^ (hash >>> 15), 0x85ebca6b) >>> 8;
+const tagOf = (hash: number): number => (Math.imul(hash, 0x9e3779b1) >>> 24) | 1;
 
 /** The latest packets by a hash, in a table of fixed size that allocates nothing for a packet. */
 export class RecentPackets {
@@ -59,16 +62,24 @@ export class RecentPackets {
   add(packet: Remembered): void {
     if (this.recent.size >= LIMITS.rememberedPackets) {
       const emptied = this.older ?? new Generation();
-      emptied.words.fill(0);
+      emptied.tags.fill(0);
       emptied.size = 0;
       [this.older, this.recent] = [this.recent, emptied];
     }
-    const { words, times } = this.recent;
+    const { words, times, tags } = this.recent;
+    const tag = tagOf(packet.hash);
     const home = homeOf(packet.hash);
     for (let probe = 0; probe < LONGEST_PROBE; probe++) {
-      const at = ((home + probe) & (SLOTS - 1)) * WORDS;
-      if (words[at + NUMBER] === 0) this.recent.size++;
-      else if (words[at + HASH] !== packet.hash || !haveSameEnds(this.read(this.recent, at), packet)) continue;
+      const slot = (home + probe) & (SLOTS - 1);
+      const at = slot * WORDS;
+      if (tags[slot] === 0) this.recent.size++;
+      else if (
+        tags[slot] !== tag ||
+        words[at + HASH] !== packet.hash ||
+        !haveSameEnds(this.read(this.recent, at), packet)
+      )
+        continue;
+      tags[slot] = tag;
       words[at + HASH] = packet.hash;
       words[at + SOURCE] = packet.source;
       words[at + DESTINATION] = packet.destination;
@@ -85,12 +96,14 @@ export class RecentPackets {
     hash: number,
     matches: (earlier: Remembered) => boolean,
   ): Remembered | undefined {
-    const { words } = generation;
+    const { words, tags } = generation;
+    const tag = tagOf(hash);
     const home = homeOf(hash);
     for (let probe = 0; probe < LONGEST_PROBE; probe++) {
-      const at = ((home + probe) & (SLOTS - 1)) * WORDS;
-      if (words[at + NUMBER] === 0) break;
-      if (words[at + HASH] === hash && matches(this.read(generation, at))) return this.found;
+      const slot = (home + probe) & (SLOTS - 1);
+      const at = slot * WORDS;
+      if (tags[slot] === 0) break;
+      if (tags[slot] === tag && words[at + HASH] === hash && matches(this.read(generation, at))) return this.found;
     }
     return undefined;
   }

@@ -57,8 +57,11 @@ export class Observed extends Map<string, Map<string, number>> {
   }
 }
 
-const valueAt = (fields: unknown, path: readonly string[]): unknown =>
-  path.reduce((owner, name) => (owner as Record<string, unknown> | undefined)?.[name], fields);
+const valueAt = (fields: unknown, path: readonly string[]): unknown => {
+  let value = fields;
+  for (const name of path) value = (value as Record<string, unknown> | undefined)?.[name];
+  return value;
+};
 
 /** What one session looked like, in terms that another session shares. It hears each message after the model. */
 export class Profile {
@@ -67,11 +70,15 @@ export class Profile {
   readonly options = new Observed();
   readonly times = new Map<number, number>();
   private readonly services = new BoundedMap<string, string>(() => {});
+  /** By direction and type, since working out a route costs more than decoding its message. */
+  private recent = new WeakMap<Direction, Map<string, Kind>>();
   private readonly optionsOf: ReadonlyMap<string, readonly { name: string; path: string[] }[]>;
 
   constructor(model: Model) {
     model.connections.on('talked', ({ server, service }) => {
-      if (service.use !== 'peer') this.services.set(server, service.title);
+      if (service.use === 'peer' || this.services.get(server) === service.title) return;
+      this.services.set(server, service.title);
+      this.recent = new WeakMap();
     });
     const names = model.families.flatMap(({ options = [] }) => options);
     this.optionsOf = groupBy(
@@ -84,16 +91,25 @@ export class Profile {
     const { builtIn, frame, direction } = message;
     if (this.times.size < MOST_TIMED_FRAMES) this.times.set(frame.number, frame.time);
     if (!builtIn || message.isCopy) return;
-    for (const { key, fields, isComplete } of message.layers)
-      for (const { name, path } of (isComplete && this.optionsOf.get(key)) || [])
-        this.options.note(name, valueAt(fields, path), frame);
+    for (const { key, fields, isComplete } of message.layers) {
+      const options = isComplete && this.optionsOf.get(key);
+      if (options) for (const { name, path } of options) this.options.note(name, valueAt(fields, path), frame);
+    }
     if (message.isChatter) return;
-    const route = this.routeOf(direction, message.layers[0]?.key ?? '', frame);
     const type = String(builtIn.fields.type ?? '');
+    const known = this.recent.get(direction)?.get(type);
+    if (known?.protocol === builtIn.key) {
+      known.add(message);
+      return;
+    }
+    const route = this.routeOf(direction, message.layers[0]?.key ?? '', frame);
     const key = `${builtIn.key} ${type} ${route}`;
     if (!this.kinds.has(key) && this.kinds.size < MOST_KINDS)
       this.kinds.set(key, new Kind(builtIn.key, type, route, frame.number));
-    this.kinds.get(key)?.add(message);
+    const kind = this.kinds.get(key);
+    if (!kind) return;
+    kind.add(message);
+    this.recent.set(direction, (this.recent.get(direction) ?? new Map<string, Kind>()).set(type, kind));
   };
 
   /** Whether some kinds were left out, so that the lack of one shows nothing. */

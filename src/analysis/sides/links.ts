@@ -23,7 +23,7 @@ export interface Link {
   readonly keepsIds: boolean;
 }
 
-const ENOUGH_IDS = 4;
+const ENOUGH_IDS = 2;
 
 const machinesOf = ({ src, dst }: Route): string => `${src} ${dst}`;
 
@@ -45,6 +45,8 @@ export class Links {
     for (const ports of [['srcport', 'dstport'], ['srcport'], ['dstport']] as const) this.linkByPorts(ports);
     pairs.keepOnly((row, partner) => {
       const link = this.of(0, a.log.routeOf(row));
+      const [mine, theirs] = [a.log.id[row], b.log.id[partner]];
+      if (link?.keepsIds && pairs.basis[row] === BASIS.content && mine && theirs && mine !== theirs) return false;
       return link !== undefined && link === this.of(1, b.log.routeOf(partner));
     });
   }

@@ -10,9 +10,9 @@ export const MARK = {
   control: 16,
 } as const;
 
-const FIRST_CAPACITY = 4096;
+const FIRST_CAPACITY = 2048;
 /** Pages that were never written cost nothing, while each outgrown column is garbage. */
-const GROWTH = 8;
+const GROWTH = 32;
 
 function enlarged<T extends Float64Array | Int32Array | Uint16Array | Uint8Array>(column: T): T {
   const larger = new (column.constructor as new (length: number) => T)(GROWTH * column.length);
