@@ -21,6 +21,7 @@ describe('-T fields', () => {
     [[], '2\t\t1,2,3,4,5\n'],
     [['header=y', 'separator=,'], 'lotr2.player_count,lotr2.tick,lotr2.players.slot\n2,,"1,2,3,4,5"\n'],
     [['quote=d', 'occurrence=l', 'separator=/s'], '"2"  "5"\n'],
+    [['quote=n', 'separator=,'], '2,,1,2,3,4,5\n'],
     [['aggregator=+'], '2\t\t1+2+3+4+5\n'],
   ])('with %j', (options, expected) => {
     expect(playshark(...roster, ...options.flatMap((option) => ['-E', option])).stdout).toBe(expected);
@@ -49,12 +50,24 @@ test('-r names the file, and -c counts packets', () => {
 
 test.each([
   ['r', '0.004000'],
-  ['d', '0.004000'],
+  ['d', '0.001000'],
+  ['dd', '0.004000'],
   ['e', '1700000000.005000'],
   ['a', '22:13:20.005000'],
   ['ad', '2023-11-14 22:13:20.005000'],
 ])('-t %s', (format, time) => {
   expect(playshark(GAME, '-c', '5', '-t', format).stdout.split('\n')[1]).toContain(` ${time} `);
+});
+
+test('-q prints nothing, and -2 changes nothing', () => {
+  expect(playshark(GAME, '-q')).toMatchObject({ status: 0, stdout: '' });
+  expect(playshark('-2', GAME)).toEqual(playshark(GAME));
+});
+
+test("-T json -e has tshark's shape", () => {
+  const { stdout } = playshark(GAME, '-c', '1', '-T', 'json', '-e', 'frame.number', '-e', 'ip.addr', '-e', 'tcp.len');
+  const layers = { 'frame.number': ['1'], 'ip.addr': [expect.any(String), expect.any(String)] };
+  expect(JSON.parse(stdout)).toEqual([{ _index: 'packets-2023-11-14', _type: 'doc', _score: null, _source: { layers } }]);
 });
 
 test('-d takes ranges, and inner protocols', () => {
@@ -71,6 +84,9 @@ test.each([
   [['-i', 'eth0'], 'tcpdump -U -w -'],
   [[GAME, '-z', 'conv,tcp'], 'playshark summary'],
   [[GAME, '-T', 'ek'], '-T ndjson'],
+  [[GAME, '--export-objects', 'http,out'], 'playshark follow'],
+  [[GAME, '-Y', 'tcp.analysis.ack_rtt > 1'], 'playshark stats'],
+  [[GAME, ...fields('http.request.uri')], 'http.path'],
   [['sumary', GAME], 'did you mean summary?'],
 ])('%j names the nearest thing', (args, nearest) => {
   expect(playshark(...args)).toMatchObject({ status: 1, stderr: expect.stringContaining(nearest) });

@@ -6,7 +6,6 @@ import { FIN, RST, SYN } from './tcp.js';
 const ACK = 16;
 const FAST_SECONDS = 0.02;
 const USUAL_ROUND_TRIP = 0.003;
-const MOST_UNACKNOWLEDGED = 256;
 
 export interface SegmentHeader {
   readonly seq: number;
@@ -25,9 +24,9 @@ class Sender {
   window: number | undefined;
   lastAck: number | undefined;
   lastTime = Number.NEGATIVE_INFINITY;
-  lastLength = 0;
+  /** When `next` last advanced. */
+  advancedAt = 0;
   duplicateAcks = 0;
-  unacknowledged: (readonly [start: number, end: number])[] = [];
 }
 
 class Conversation {
@@ -47,11 +46,8 @@ function resendKinds(segment: SegmentHeader, own: Sender, peer: Sender, time: nu
   const sincePeer = time - peer.lastTime;
   if (peer.duplicateAcks >= 2 && peer.lastAck === seq && sincePeer < FAST_SECONDS)
     return ['retransmission', 'fast_retransmission'];
-  const wasSeen = own.unacknowledged.some(
-    ([start, end]) => distance(seq, start) >= 0 && distance(seq + length, end) <= 0,
-  );
-  const isLatest = behind === length + Number(isCounted) && own.lastLength > 0;
-  return sincePeer < roundTrip && !wasSeen && !isLatest ? ['out_of_order'] : ['retransmission'];
+  const isLatest = behind === length + Number(isCounted);
+  return time - own.advancedAt < roundTrip && !isLatest ? ['out_of_order'] : ['retransmission'];
 }
 
 function remarksOn(segment: SegmentHeader, own: Sender, peer: Sender, time: number, roundTrip: number): string[] {
@@ -95,9 +91,7 @@ export class TcpAnalysis {
     if (remarks.length > 0) values['tcp.analysis.flags'] = true;
 
     const end = (seq + length + (flags & (SYN | FIN) ? 1 : 0)) >>> 0;
-    if (end !== seq && own.unacknowledged.push([seq, end]) > MOST_UNACKNOWLEDGED) own.unacknowledged.shift();
-    if (!isProbe && (own.next === undefined || distance(end, own.next) > 0)) own.next = end;
-    Object.assign(own, { window, lastAck: ack, lastTime: time, lastLength: length });
-    if (flags & ACK) peer.unacknowledged = peer.unacknowledged.filter(([, until]) => distance(until, ack) > 0);
+    if (!isProbe && (own.next === undefined || distance(end, own.next) > 0)) [own.next, own.advancedAt] = [end, time];
+    Object.assign(own, { window, lastAck: ack, lastTime: time });
   }
 }
