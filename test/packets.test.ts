@@ -7,7 +7,11 @@ import { cat, u16be, u32, Wire, zeros } from './support/wire.js';
 
 const file = scratch();
 const fields = (...names) => ['-T', 'fields', ...names.flatMap((name) => ['-e', name])];
-const rowsOf = (text) => text.split('\n').filter(Boolean).map((line) => line.split('\t'));
+const rowsOf = (text) =>
+  text
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => line.split('\t'));
 const column = (...args) => rowsOf(playshark(...args).stdout).map((row) => row.join(' '));
 
 async function records(capture, options) {
@@ -40,15 +44,16 @@ describe('--packets', () => {
     ]);
   });
 
-  test.each(['captures/psp-relay-midstream', 'captures/psp-relay-other-ports-one-player', 'captures/shadnet-coop-lossy'])(
-    'keeps the messages of %s as they are, and sorts them among the packets',
-    async (name) => {
-      const [plain, all] = [await records(fixture(name)), await records(fixture(name), { packets: true })];
-      const byFrame = (a, b) => a.frame.number - b.frame.number;
-      expect(all).toEqual(all.toSorted(byFrame));
-      expect(all.filter(({ frame }) => frame.len === undefined)).toEqual(plain.toSorted(byFrame));
-    },
-  );
+  test.each([
+    'captures/psp-relay-midstream',
+    'captures/psp-relay-other-ports-one-player',
+    'captures/shadnet-coop-lossy',
+  ])('keeps the messages of %s as they are, and sorts them among the packets', async (name) => {
+    const [plain, all] = [await records(fixture(name)), await records(fixture(name), { packets: true })];
+    const byFrame = (a, b) => a.frame.number - b.frame.number;
+    expect(all).toEqual(all.toSorted(byFrame));
+    expect(all.filter(({ frame }) => frame.len === undefined)).toEqual(plain.toSorted(byFrame));
+  });
 
   test('is implied by a filter on packets, and by no other', () => {
     const shown = (filter) => column(lateLogin(), '-Y', filter, ...fields('frame.number'));
@@ -61,7 +66,9 @@ describe('--packets', () => {
     const { stdout } = playshark(lateLogin(), '-Y', 'frame.number == 7', '-V', '-x');
     expect(stdout).toMatch(/^Frame 7: \[PSH, ACK\] Seq=1 Ack=1 Len=15$/m);
     expect(stdout).toContain('** '.repeat(15));
-    expect(playshark(lateLogin(), '-Y', 'frame.number == 7', '-x', '--show-secrets').stdout).toContain('SSH-2.0-private');
+    expect(playshark(lateLogin(), '-Y', 'frame.number == 7', '-x', '--show-secrets').stdout).toContain(
+      'SSH-2.0-private',
+    );
   });
 
   test('-w writes the packets that a filter chose', () => {
@@ -69,17 +76,20 @@ describe('--packets', () => {
     expect(column(file('syn.pcapng'), '--packets', ...fields('tcp.flags'))).toEqual(['0x0002', '0x0012']);
   });
 
-  test.each(['dplay-search-port-closed', 'pdp-fragments-lost', 'ptp-connect-refused', 'ptp-connect-unanswered', 'nat-router'])(
-    'every frame that the diagnosis of %s cites can be shown',
-    async (name) => {
-      const capture = fixture(`cases/diagnosis/${name}`);
-      const { findings, steps } = (await analyse(capture)).diagnosis;
-      const cited = [...new Set([...findings, ...steps].flatMap(({ frames }) => frames))].sort((a, b) => a - b);
-      const shown = await records(capture, { filter: `frame.number in {${cited}}` });
-      expect(cited.length).toBeGreaterThan(0);
-      expect([...new Set(shown.map(({ frame }) => frame.number))]).toEqual(cited);
-    },
-  );
+  test.each([
+    'dplay-search-port-closed',
+    'pdp-fragments-lost',
+    'ptp-connect-refused',
+    'ptp-connect-unanswered',
+    'nat-router',
+  ])('every frame that the diagnosis of %s cites can be shown', async (name) => {
+    const capture = fixture(`cases/diagnosis/${name}`);
+    const { findings, steps } = (await analyse(capture)).diagnosis;
+    const cited = [...new Set([...findings, ...steps].flatMap(({ frames }) => frames))].sort((a, b) => a - b);
+    const shown = await records(capture, { filter: `frame.number in {${cited}}` });
+    expect(cited.length).toBeGreaterThan(0);
+    expect([...new Set(shown.map(({ frame }) => frame.number))]).toEqual(cited);
+  });
 });
 
 describe('payloads', () => {
@@ -109,7 +119,8 @@ describe('payloads', () => {
 
 /** The same packets in Linux's cooked framing. */
 function cooked(wire) {
-  for (const packet of wire.packets) packet.bytes = cat(zeros(2), u16be(1), u16be(6), zeros(8), packet.bytes.subarray(12));
+  for (const packet of wire.packets)
+    packet.bytes = cat(zeros(2), u16be(1), u16be(6), zeros(8), packet.bytes.subarray(12));
   const bytes = wire.pcap();
   u32(113).copy(bytes, 20);
   return bytes;
@@ -127,7 +138,8 @@ function overIpv6(wire) {
 }
 
 describe.skipIf(!hasTool('tshark'))("the values are tshark's", () => {
-  const NAMES = `frame.number frame.len frame.time frame.time_delta eth.src eth.dst ip.ttl ip.len ip.id ipv6.hlim tcp.len
+  const NAMES =
+    `frame.number frame.len frame.time frame.time_delta eth.src eth.dst ip.ttl ip.len ip.id ipv6.hlim tcp.len
     tcp.seq tcp.ack tcp.flags tcp.flags.syn tcp.flags.ack tcp.flags.fin tcp.flags.reset tcp.flags.push
     tcp.analysis.retransmission tcp.analysis.out_of_order tcp.analysis.lost_segment tcp.payload udp.length udp.payload
     icmp.type icmp.code frame.protocols`.split(/\s+/);

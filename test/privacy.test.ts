@@ -89,7 +89,18 @@ describe('planted secrets', () => {
       ['--packets', '-V', '-x'],
       ['--packets', '-T', 'ndjson'],
       ['--packets', '-T', 'fields', '-e', 'tcp.payload', '-e', 'udp.payload', '-e', 'data.data'],
-      ['-T', 'json', '-e', 'tcp.payload', '-e', 'data.data', '-d', 'tcp.port==31315,data', '-d', 'tcp.port==31313,adhocctl'],
+      [
+        '-T',
+        'json',
+        '-e',
+        'tcp.payload',
+        '-e',
+        'data.data',
+        '-d',
+        'tcp.port==31315,data',
+        '-d',
+        'tcp.port==31313,adhocctl',
+      ],
       ['summary'],
       ['diagnose'],
       ['questions', '--all'],
@@ -113,7 +124,19 @@ describe('planted secrets', () => {
   });
 
   test('cannot be guessed with a filter', () => {
-    const guesses = ['http', 'shadnet', 'tcp.payload', 'udp.payload', 'data.data', 'info', 'http.path', 'http.query', 'http.text', 'http.reason', 'summon.route'];
+    const guesses = [
+      'http',
+      'shadnet',
+      'tcp.payload',
+      'udp.payload',
+      'data.data',
+      'info',
+      'http.path',
+      'http.query',
+      'http.text',
+      'http.reason',
+      'summon.route',
+    ];
     const filter = guesses.map((name) => `${name} contains "${SECRET_CORE}"`).join(' || ');
     expect(playshark(wire, '-Y', filter)).toMatchObject({ status: 0, stdout: '' });
     expect(playshark(wire, '-Y', filter, '--show-secrets').stdout).toContain(SECRET_CORE);
@@ -200,7 +223,12 @@ describe("a layout's secret", () => {
     ['too long', sending(1, word, word).pcap()],
     ['cut by the capture', sending(1, fixed(word, 16)).pcap(55)],
   ])('is masked in its carrier too when it is %s', SLOW, (_, capture) => {
-    for (const command of [[], ['-V', '-x'], ['infer'], ['--packets', '-T', 'json', '-e', 'udp.payload', '-e', 'data.data']]) {
+    for (const command of [
+      [],
+      ['-V', '-x'],
+      ['infer'],
+      ['--packets', '-T', 'json', '-e', 'udp.payload', '-e', 'data.data'],
+    ]) {
       const { stdout, stderr, status } = playshark(
         ...command,
         capture,

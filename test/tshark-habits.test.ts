@@ -67,7 +67,9 @@ test('-q prints nothing, and -2 changes nothing', () => {
 test("-T json -e has tshark's shape", () => {
   const { stdout } = playshark(GAME, '-c', '1', '-T', 'json', '-e', 'frame.number', '-e', 'ip.addr', '-e', 'tcp.len');
   const layers = { 'frame.number': ['1'], 'ip.addr': [expect.any(String), expect.any(String)] };
-  expect(JSON.parse(stdout)).toEqual([{ _index: 'packets-2023-11-14', _type: 'doc', _score: null, _source: { layers } }]);
+  expect(JSON.parse(stdout)).toEqual([
+    { _index: 'packets-2023-11-14', _type: 'doc', _score: null, _source: { layers } },
+  ]);
 });
 
 test('-d takes ranges, and inner protocols', () => {
