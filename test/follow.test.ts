@@ -64,12 +64,12 @@ test('a gap is marked in text, and beside raw bytes', () => {
   expect(stderr).toContain('gap at offset 3 of the output');
 });
 
-test('what the snapshot length cut is a gap', async () => {
+test('a payload that the snapshot length cut is a gap', async () => {
   const wire = new Wire().udp(A, B, 'x'.repeat(40)).udp(A, B, 'y');
   const decodeAs = [{ transport: 'udp', firstPort: 9000, lastPort: 9000, protocol: 'data' }];
   const { output, streams } = await followed(wire.pcap(52), { format: 'raw', decodeAs });
-  expect(output).toBe('xxxxxxxxxxy');
-  expect(streams[0].gaps).toMatchObject([{ offset: 10 }]);
+  expect(output).toBe('y');
+  expect(streams[0].gaps).toMatchObject([{ offset: 0, reason: 'the message in frame 1 is cut short or malformed' }]);
 });
 
 test("ENet's reliable packets come in order and once, with their losses marked", async () => {

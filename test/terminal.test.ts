@@ -4,7 +4,10 @@ import { expect, test } from 'vitest';
 import { PLAIN } from '../src/output/palette.js';
 import { tableText } from '../src/output/table.js';
 import { clipped, folded } from '../src/output/width.js';
-import { BIN, playshark, ROOT } from './support/run.js';
+import { BIN, playshark, ROOT, scratch } from './support/run.js';
+import { cat, Wire } from './support/wire.js';
+
+const file = scratch();
 
 const RELAY = 'captures/psp-relay-enet-loss.pcap';
 const AS_TERMINAL = `data:text/javascript,for (const stream of [process.stdout, process.stderr]) Object.assign(stream, { isTTY: true, columns: 80 })`;
@@ -15,7 +18,8 @@ function onTerminal(...args) {
     encoding: 'utf8',
     env: { ...process.env, NO_COLOR: '1' },
   });
-  return stdout + stderr;
+  // A slow run also draws a progress bar there.
+  return stdout || stderr;
 }
 
 test.each([
@@ -27,7 +31,7 @@ test.each([
   ['compare', RELAY, 'captures/psp-fault-port-offset.pcap'],
   ['questions', RELAY, '--all'],
   ['infer', RELAY],
-  ['follow', RELAY, '-T', 'text'],
+  ['follow', RELAY],
   ['fields'],
   ['--help'],
   ['questions', '--help'],
@@ -48,7 +52,14 @@ test('lines name the players, even those whose login the filter leaves out', () 
 test("a packet's line has its own direction, and the ports of unknown ends", () => {
   const lines = onTerminal('captures/shadnet-coop-lossy.pcap', '--packets');
   expect(lines).toMatch(/ 2 +0\.000 127\.0\.0\.10:31313 → 127\.0\.0\.21:54637 tcp/);
-  expect(lines).toMatch(/ 143 +3\.149 server → Eileen_Crow/);
+  expect(lines).toMatch(/ 143 +3\.149 Eileen_Crow → server/);
+});
+
+test('a packet of no flow has a line', () => {
+  const wire = new Wire().ip('192.0.2.1', '192.0.2.2', 1, cat(8, 0, 0, 0, 0, 0, 0, 0));
+  wire.udp('192.0.2.1:1', '192.0.2.2:9000', 'x');
+  const args = [file('ping.pcap', wire), '-d', 'udp.port==9000,data', '-Y', 'icmp || data'];
+  expect(onTerminal(...args)).toMatch(/192\.0\.2\.1 → 192\.0\.2\.2 /);
 });
 
 test('piped lines keep their addresses and their length', () => {

@@ -11,7 +11,7 @@ import { bytePrinter, type Printer } from './printer.js';
 const ROOMY = 120;
 const SHORTEST_PREVIEW = 8;
 /** "Ann:3659 → Bob:3659", with which a game's datagram is described. */
-const ROUTE = /^(.+?):\d+ → (.+?):\d+(?= )/;
+const ROUTE = /^(.+?)(?::\d+)? → (\S+?)(?::\d+)?(?= )/;
 
 /** One line for each message, for a terminal: names in place of addresses, and folded to the width. */
 export function screenLinePrinter(
@@ -26,8 +26,8 @@ export function screenLinePrinter(
   const timeOf = (message: Message): string =>
     timeFormat === 'r' && !isRoomy ? relativeTime(message.frame).toFixed(3).padStart(7) : clock.print(message);
   function nameOf({ direction, isPacket }: Message, address: string, port: number): string {
-    // A packet's record has a direction of its own making, so the flow's is found by its address.
-    const sending = direction.flow.directions.find(({ src, srcport }) => src === address && srcport === port);
+    // A packet's record has a direction of its own making, so the flow's is found by its address. It may have no flow.
+    const sending = direction.flow.directions?.find(({ src, srcport }) => src === address && srcport === port);
     const needsPort = isRoomy || isPacket || direction.src === direction.dst;
     return printable((sending && senderOf(sending)) ?? (needsPort ? endpoint(address, port) : address));
   }

@@ -37,7 +37,7 @@ const textRows = ({ bytes }: Piece): string =>
     .toString()
     .replace(/\r?\n$/, '')
     .split(/\r?\n/)
-    .map((line) => `  ${printable(line.replace(/[\p{Cc}\ufffd]/gu, '.'))}\n`)
+    .map((line) => `  ${printable(line.replace(/[\p{C}\ufffd]/gu, '.'))}\n`)
     .join('');
 
 export function pieceText(stream: FollowedStream, piece: Piece, format: 'hex' | 'text', palette: Palette): string {
