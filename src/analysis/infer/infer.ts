@@ -6,8 +6,35 @@ import { findChecksum, findLengths } from './framing.js';
 import { findTypeByte, isGroupedBySize } from './grouping.js';
 import { describeLeftovers, looksRandom } from './leftovers.js';
 import { type Candidate, choose, type Proposal, RANK } from './proposal.js';
-import { distinct, FEWEST_SAMPLES, neighbours, type Pair, type Sample, type Sampler } from './samples.js';
+import {
+  distinct,
+  type Endian,
+  FEWEST_SAMPLES,
+  neighbours,
+  type Pair,
+  reaches,
+  type Sample,
+  type Sampler,
+  type Spot,
+  valueAt,
+} from './samples.js';
 import { type Directory, findFloats, findIds, findText } from './values.js';
+
+/** A value of the type field. Only a field wider than a byte has a `width` and an `endian`. */
+export interface TypeSelector {
+  readonly offset: number;
+  readonly value: number;
+  readonly width?: number;
+  readonly endian?: Endian | undefined;
+}
+
+/** What the user already knows of a series. */
+export interface Steering {
+  /** The type field, of 1 to 4 bytes. With `none` the payloads stay in one group, whatever their sizes. */
+  readonly type?: Spot | 'none' | undefined;
+  /** The fields already declared in all of these samples. They are kept as given, and their bytes are not searched. */
+  readonly declared?: ((samples: readonly Sample[]) => readonly Proposal[]) | undefined;
+}
 
 /** Payloads that seem to share one structure. */
 export interface Group {
@@ -19,7 +46,7 @@ export interface Group {
   readonly smallest: number;
   readonly largest: number;
   /** What sets it apart from the other groups of its series. */
-  readonly selector?: { readonly offset: number; readonly value: number } | { readonly size: number };
+  readonly selector?: TypeSelector | { readonly size: number };
   readonly note?: string;
   readonly fields: readonly Proposal[];
 }
@@ -67,7 +94,11 @@ function withEchoes(
       );
       if (
         rivals.includes(source) ||
-        !rivals.every((rival) => (isSequence(rival) && rival.proposal.echoes === undefined) || rival.score < echo.score)
+        !rivals.every(
+          (rival) =>
+            (isSequence(rival) && rival.score < RANK.given && rival.proposal.echoes === undefined) ||
+            rival.score < echo.score,
+        )
       )
         continue;
       result = [...result.filter((each) => !rivals.includes(each)), echo];
@@ -110,9 +141,10 @@ class Inference {
   fields(samples: readonly Sample[], shared: readonly Candidate[]): Pick<Group, 'fields' | 'note'> {
     const trailer = trailerOf(shared);
     const inherited = shared.filter(
-      ({ proposal: { offset, size }, supporters }) =>
-        samples.every((sample) => sample.size >= (offset < 0 ? size + 1 : offset + size + trailer)) &&
-        samples.filter((sample) => supporters?.has(sample) ?? true).length >= samples.length / 2,
+      ({ proposal: { offset, size }, score, supporters }) =>
+        score === RANK.given ||
+        (samples.every((sample) => sample.size >= (offset < 0 ? size + 1 : offset + size + trailer)) &&
+          samples.filter((sample) => supporters?.has(sample) ?? true).length >= samples.length / 2),
     );
     const isFew = samples.length < FEWEST_SAMPLES;
     const pairs = neighbours(samples);
@@ -156,55 +188,48 @@ class Inference {
 }
 
 /** Proposes the structure of one series of payloads. */
-export function inferStructure(label: string, { samples, count }: Sampler, directory: Directory): Group[] {
+export function inferStructure(
+  label: string,
+  { samples, count }: Pick<Sampler, 'samples' | 'count'>,
+  directory: Directory,
+  steering: Steering = {},
+): Group[] {
   const inference = new Inference(samples, directory);
   const pairs = neighbours(samples);
   const isFew = samples.length < FEWEST_SAMPLES;
+  const given = (proposal: Proposal): Candidate => ({ score: RANK.given, proposal });
+  const declaredIn = (members: readonly Sample[]): Candidate[] => (steering.declared?.(members) ?? []).map(given);
+  const named = typeof steering.type === 'object' ? steering.type : undefined;
+  const known = choose(named ? [given({ ...named, kind: 'enum', evidence: '' })] : [], declaredIn(samples));
   // A header's counter runs through every type of message, so it shows only before they are grouped.
-  const overall = isFew ? [] : inference.candidates(samples, pairs, [], 0.1);
+  const overall = isFew ? [] : inference.candidates(samples, pairs, known, 0.1).filter((each) => !known.includes(each));
   const header = overall.filter(
     (each) => isSequence(each) || ['length', 'checksum'].includes(each.proposal.kind) || each.score >= RANK.knownId,
   );
-  const typeAt = isFew
-    ? undefined
-    : findTypeByte(
-        samples,
-        pairs,
-        overall.filter((each) => header.includes(each) || each.proposal.kind === 'float'),
-      );
-  const isBySize = typeAt === undefined && isGroupedBySize(samples, header);
-  const keyOf = ({ bytes, size }: Sample): number =>
-    typeAt !== undefined ? (bytes[typeAt] ?? -1) : isBySize ? size : 0;
+  const claimed = overall.filter((each) => header.includes(each) || each.proposal.kind === 'float');
+  const typeAt = isFew || steering.type ? undefined : findTypeByte(samples, pairs, claimed);
+  const type = named ?? (typeAt === undefined ? undefined : { offset: typeAt, size: 1 });
+  const isBySize = !type && !steering.type && isGroupedBySize(samples, header);
+  const keyOf = (sample: Sample): number =>
+    type ? (reaches(sample, type) ? valueAt(sample, type) : -1) : isBySize ? sample.size : 0;
 
   return [...groupBy(samples, keyOf)]
     .sort((a, b) => a[0] - b[0])
     .map(([key, members]) => {
-      const selector =
-        typeAt !== undefined && key >= 0 ? { offset: typeAt, value: key } : isBySize ? { size: key } : undefined;
-      const type: Candidate[] =
-        selector && typeAt !== undefined
-          ? [
-              {
-                score: RANK.checksum,
-                proposal: {
-                  offset: typeAt,
-                  size: 1,
-                  kind: 'enum',
-                  values: [key],
-                  evidence: `the type byte, ${hexNumber(key)} in this group`,
-                },
-              },
-            ]
-          : [];
+      const typed = key >= 0 ? type : undefined;
+      const selector = typed
+        ? { offset: typed.offset, value: key, ...(typed.size > 1 && { width: typed.size, endian: typed.endian }) }
+        : isBySize && { size: key };
+      const evidence = `the type ${type?.size === 1 ? 'byte' : 'field'}, ${hexNumber(key)} in this group`;
+      const typeField = typed ? [given({ ...typed, kind: 'enum', values: [key], evidence })] : [];
       const sizes = members.map(({ size }) => size);
-      const which =
-        type.length > 0
-          ? `type ${hexNumber(key)}`
-          : isBySize
-            ? counted(key, 'byte')
-            : key < 0
-              ? 'too short for a type'
-              : '';
+      const which = typed
+        ? `type ${hexNumber(key)}`
+        : isBySize
+          ? counted(key, 'byte')
+          : key < 0
+            ? 'too short for a type'
+            : '';
       return {
         name: [label, which].filter(Boolean).join(', '),
         count: Math.round((count * members.length) / samples.length),
@@ -213,7 +238,7 @@ export function inferStructure(label: string, { samples, count }: Sampler, direc
         smallest: Math.min(...sizes),
         largest: Math.max(...sizes),
         ...(selector && { selector }),
-        ...inference.fields(members, [...header, ...type]),
+        ...inference.fields(members, choose([...header, ...typeField], declaredIn(members))),
       };
     });
 }

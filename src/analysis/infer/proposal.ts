@@ -1,13 +1,25 @@
 import type { Endian, Sample, Spot } from './samples.js';
 
 export type FieldKind =
-  'constant' | 'enum' | 'counter' | 'timestamp' | 'length' | 'checksum' | 'float' | 'text' | 'id' | 'unknown';
+  | 'constant'
+  | 'enum'
+  | 'counter'
+  | 'timestamp'
+  | 'length'
+  | 'checksum'
+  | 'float'
+  | 'text'
+  | 'id'
+  | 'declared'
+  | 'unknown';
 
 /** One field of a proposed structure. A negative offset counts from the payload's end. */
 export interface Proposal extends Spot {
   readonly kind: FieldKind;
   readonly endian?: Endian | undefined;
   readonly evidence: string;
+  /** Of a declared field, the name that its layout gives it. */
+  readonly name?: string;
   /** It runs to the payload's end, or to the fields there; `size` is then the largest seen. */
   readonly variable?: boolean;
   readonly value?: string;
@@ -24,6 +36,7 @@ export interface Proposal extends Spot {
 
 /** Where proposals overlap, the more telling kind of evidence wins. */
 export const RANK = {
+  given: 20,
   checksum: 11,
   length: 10,
   date: 9.8,
