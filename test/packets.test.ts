@@ -71,6 +71,10 @@ describe('--packets', () => {
     );
   });
 
+  test('shows a frame with no bytes', () => {
+    expect(playshark(lateLogin().frame(zeros(0)), '-Y', 'frame.number == 11').stdout).toContain('a packet of 0 bytes');
+  });
+
   test('-w writes the packets that a filter chose', () => {
     playshark(lateLogin(), '-Y', 'tcp.flags.syn == 1', '-w', file('syn.pcapng'));
     expect(column(file('syn.pcapng'), '--packets', ...fields('tcp.flags'))).toEqual(['0x0002', '0x0012']);

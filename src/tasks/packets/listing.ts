@@ -1,5 +1,5 @@
 import { hexAt } from '../../core/bytes.js';
-import type { Frame } from '../../core/flow.js';
+import { type Frame, stampedGap } from '../../core/flow.js';
 import type { HeaderValues } from '../../core/header-values.js';
 import type { Packet } from '../../core/packet.js';
 import type { Listener } from '../../engine/context.js';
@@ -86,8 +86,19 @@ export async function listPackets(
     if (getsRecord) order.add(packetRecord(sighting, packet.bytes, describer, masked, options));
   }
 
+  /** The network skips a record with no bytes, but a notice cites it. */
+  function onPacket(packet: Packet): void {
+    plan.onPacket?.(packet);
+    const { number, seconds, nanoseconds, bytes } = packet;
+    if (bytes.length > 0 || !namedFrames?.has(number)) return;
+    const stamp = { number, seconds, nanoseconds, time: 0 };
+    const frame: Frame = { ...stamp, time: stampedGap(surveyed.totals.first ?? stamp, stamp) };
+    frame.headers = describe(packet, frame);
+    order.add(packetRecord({ frame, direction: undefined, copyOf: undefined }, bytes, describer, masked, options));
+  }
+
   const reading = first.again(
-    { ...plan, describe },
+    { ...plan, describe, onPacket },
     { ...listener, message: (message) => order.add(message), sighted },
   );
   // The second pass stops short of any damage.

@@ -4,7 +4,7 @@ import { layerKind } from '../../core/layer-kind.js';
 import { type DecodeOptions, Message } from '../../core/message.js';
 import { counted, spoken } from '../../core/text.js';
 import type { PacketDescriber } from '../../net/describe.js';
-import { arpIn } from '../../net/lookups.js';
+import { arpIn, nameLookupIn } from '../../net/lookups.js';
 import type { Sighting } from '../../net/sighting.js';
 import { occurrences } from '../../schema/access.js';
 import { PACKET_PROTOCOLS } from '../../schema/registry.js';
@@ -31,6 +31,8 @@ function icmpInfo(key: string, headers: HeaderValues, { ip, icmp }: PacketDescri
 function infoOf(key: string, headers: HeaderValues, describer: PacketDescriber, bytes: Buffer): string {
   const { ip, link, payload } = describer;
   if (key === 'tcp' && 'tcp.len' in headers) return segmentInfo(headers);
+  const lookup = key === 'udp' ? nameLookupIn(ip) : undefined;
+  if (lookup) return `a DNS look-up, ${lookup.outcome}`;
   if (key === 'udp') return `a datagram of ${counted(payload.length, 'byte')}`;
   if (key.startsWith('icmp')) return icmpInfo(key, headers, describer);
   if ('ip.src' in headers && ip.isFragment)
@@ -48,7 +50,7 @@ function directionOf(key: string, headers: HeaderValues, flow: Flow): Direction 
 
 /** The record of the packet that `describer` last read. Its bytes are the TCP or UDP payload, under `masked`. */
 export function packetRecord(
-  sighting: Sighting,
+  sighting: Pick<Sighting, 'frame' | 'direction' | 'copyOf'>,
   bytes: Buffer,
   describer: PacketDescriber,
   masked: Uint8Array | undefined,
