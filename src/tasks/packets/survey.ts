@@ -60,7 +60,8 @@ export class PacketSurvey {
     const masked = visibleBytes(message)[0]?.masked ?? new Uint8Array();
     // A tunnel for IPX carries any program's packets beside the game's.
     const isShared = message.ends.flow.transport === 'ipx';
-    const isGuarded = this.hasLayouts || isShared || message.mayHoldSecrets || message.masksPayloads || masked.includes(1);
+    const isGuarded =
+      this.hasLayouts || isShared || message.mayHoldSecrets || message.masksPayloads || masked.includes(1);
     const flow = flowKey(message.direction.flow);
     this.flags.add(flow, DECODED);
     if (isGuarded) this.flags.add(flow, GUARDED);
