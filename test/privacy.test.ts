@@ -105,6 +105,10 @@ describe('planted secrets', () => {
       ['diagnose'],
       ['questions', '--all'],
       ['infer'],
+      ['follow'],
+      ['follow', '--messages'],
+      ['follow', '--messages', '-T', 'text'],
+      ['follow', '-T', 'text', '-d', 'tcp.port==31315,data', '-d', 'tcp.port==31313,data'],
       ['report', '-o', '-'],
     ];
     for (const command of commands) {
@@ -227,6 +231,10 @@ describe("a layout's secret", () => {
       [],
       ['-V', '-x'],
       ['infer'],
+      ['follow'],
+      ['follow', '--messages'],
+      ['follow', '--messages', '-T', 'text'],
+      ['follow', '-T', 'text', '-d', 'tcp.port==31315,data', '-d', 'tcp.port==31313,data'],
       ['--packets', '-T', 'json', '-e', 'udp.payload', '-e', 'data.data'],
     ]) {
       const { stdout, stderr, status } = playshark(
