@@ -8,6 +8,7 @@ import * as levenshtein from 'fastest-levenshtein';
 import httpParser from 'http-parser-js';
 import ipaddr from 'ipaddr.js';
 import * as jsonc from 'jsonc-parser';
+import papaparse from 'papaparse';
 import pcapParser from 'pcap-parser';
 import protobufjs from 'protobufjs';
 import * as re2js from 're2js';
@@ -26,6 +27,7 @@ const LIBRARIES: Libraries = {
   'http-parser-js': httpParser,
   'ipaddr.js': ipaddr,
   'jsonc-parser': jsonc,
+  papaparse,
   'pcap-parser': pcapParser,
   protobufjs,
   re2js,

@@ -6,6 +6,7 @@ export interface Libraries {
   'http-parser-js': unknown;
   'ipaddr.js': typeof import('ipaddr.js');
   'jsonc-parser': typeof import('jsonc-parser');
+  papaparse: typeof import('papaparse');
   'pcap-parser': unknown;
   protobufjs: typeof import('protobufjs');
   re2js: typeof import('re2js');
