@@ -90,6 +90,11 @@ test('a stream is the bytes of its records', async () => {
   );
 });
 
+test("a game's own header stays, and DirectPlay's goes", async () => {
+  const { output } = await followed(bundled('lotr2-constructed'), { filter: 'frame.number == 42', format: 'raw' });
+  expect([output.length, output.charCodeAt(0), output.charCodeAt(1)]).toEqual([73, 6, 69]);
+});
+
 test('interleaved conversations stay apart past what memory holds', async () => {
   const wire = new Wire();
   const ends = [wire.connect(A, B), wire.connect('192.0.2.3:5000', B)];

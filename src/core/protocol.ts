@@ -28,6 +28,8 @@ export interface Protocol extends LayerKind {
   readonly carriers?: Readonly<Partial<Record<Transport, string>>>;
   /** The protocol whose messages it holds, and hands on to be decoded and masked. */
   readonly wraps?: Protocol;
+  /** For a game's own protocol: the size of its header before the payload, which `follow` keeps. */
+  readonly gameHeaderBytes?: number;
   payloadFacts?(message: Message): PayloadFacts;
   readonly stream?: StreamDissector;
   readonly datagram?: DatagramDissector;

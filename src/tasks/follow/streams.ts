@@ -76,11 +76,13 @@ export class Streams {
 
   /** Takes every message, since one that is not chosen may tell of a hole, or fill one. */
   add(message: Message, isChosen: boolean): void {
-    const { direction, source } = message;
+    const { direction, source, payload } = message;
     const skipped = message.expertOf(STREAM_EXPERTS.skipped);
     if (skipped) this.addHole(direction, skipped.replace('this message', 'this'));
     const isWhole = this.takesWholeMessages && !message.sharesItsBytes;
-    const range = isWhole ? { source, start: 0, end: source.bytes.length + message.missing } : message.payload;
+    const header = this.protocols.get(message.builtIn?.key ?? '')?.gameHeaderBytes ?? 0;
+    const own = payload && { ...payload, start: payload.start - header };
+    const range = isWhole ? { source, start: 0, end: source.bytes.length + message.missing } : own;
     const isBroken = !range && (message.missing > 0 || message.builtIn?.isComplete === false);
     const facts = isWhole ? {} : this.factsOf(message);
     const isWanted = isChosen && (isBroken || (range !== undefined && range.end > range.start));

@@ -165,5 +165,6 @@ export const lotr2 = {
   holdsSecrets: false,
   layouts: () => [header, body, repeatedOrder, excess],
   meanings: MEANINGS,
+  gameHeaderBytes: 4,
   payloadFacts: (message) => ({ seriesFields: ['opcode'], isCopy: isRepeat(message.partOf(LOTR2)) }),
 } satisfies Protocol;
