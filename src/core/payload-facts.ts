@@ -11,6 +11,8 @@ export interface PayloadFacts {
   readonly senderPort?: number | undefined;
   readonly receiverPort?: number | undefined;
   readonly socket?: string | undefined;
+  /** The payload is a piece of a byte stream, and may start or end anywhere in one of the game's messages. */
+  readonly isStream?: boolean;
   /** One of several streams between the same two ends. */
   readonly channel?: number | undefined;
   /** Its 16-bit place in a reliable channel, which counts from 1. */

@@ -29,6 +29,7 @@ export const data = {
   holdsSecrets: false,
   layouts: () => [layout],
   meanings: { length: 'the size of the payload', data: 'a UDP datagram or TCP segment on a port named with -d …,data' },
+  payloadFacts: ({ direction }) => ({ isStream: direction.flow.transport === 'tcp' }),
   stream: bySegment(() => decode),
   datagram: {
     connect: (_, context) => ({ receive: (datagram) => context.emit(datagram.direction, datagram, decode) }),

@@ -137,7 +137,7 @@ export const ptp = {
   holdsSecrets: false,
   layouts: () => layouts,
   meanings: ROUTE_MEANINGS,
-  payloadFacts: (message) => macsOf(message.partOf(PTP)),
+  payloadFacts: (message) => ({ isStream: true, ...macsOf(message.partOf(PTP)) }),
   stream: {
     isAnnounced: areInOneGroup,
     ...bySegment((context) => new PeerFlow(context).segment),

@@ -191,6 +191,7 @@ function payloadFacts(message: Message): PayloadFacts {
     senderPort: src_port,
     receiverPort: dst_port,
     socket: type,
+    isStream: type === 'PTP_DATA',
     hop: direction === 'c2s' ? 'to server' : 'from server',
   };
 }
