@@ -15,8 +15,8 @@ export const FOR_BROWSER = {
 
 /** By the name in dist/page/. */
 const BUNDLES = {
-  'report.js': { entryPoints: ['src/page/page.ts'] },
-  'viewer.css': { entryPoints: ['src/page/page.css'] },
+  'report.js': { entryPoints: ['src/page/report/main.ts'], alias: { '#platform': './src/page/report/platform.ts' } },
+  'viewer.css': { entryPoints: ['src/page/viewer/viewer.css'] },
 };
 
 export async function buildPages() {

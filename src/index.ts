@@ -19,7 +19,7 @@ import type { ByteSink } from './tasks/io.js';
 import { type CaptureSources, LibraryJob, type TaskOptions } from './tasks/library.js';
 import { packetChoice, startListing } from './tasks/packets/choice.js';
 import { type QuestionChoice, Questioning } from './tasks/questions.js';
-import { reportCapture } from './tasks/report.js';
+import { reportCapture, reportScrubbed } from './tasks/report.js';
 import { ALL_KINDS, type PersonalKind } from './tasks/scrub/identities/kinds.js';
 import type { ScrubReport } from './tasks/scrub/report.js';
 import { scrubCapture } from './tasks/scrub/scrub.js';
@@ -89,6 +89,8 @@ export interface ScrubOptions extends Omit<TaskOptions, 'showSecrets'> {
 export interface ReportOptions extends TaskOptions {
   /** The page's heading, usually the capture's name. */
   readonly title?: string;
+  /** Make it from a scrubbed copy, so that it is fit to post. `showSecrets` then shows only stand-ins. */
+  readonly scrub?: boolean;
 }
 
 /**
@@ -206,12 +208,11 @@ export const follow = (source: CaptureSources, sink: ByteSink, options: FollowOp
 /** Writes the HTML report, as UTF-8. */
 export const report = (source: CaptureSources, sink: ByteSink, options: ReportOptions = {}): Promise<void> =>
   LibraryJob.run(options, async (job) => {
-    const { outcome, notices } = await reportCapture(
-      job,
-      job.openAll(source),
-      sink,
-      options.title ?? (Array.isArray(source) ? undefined : 'capture'),
-    );
+    const { outcome, notices } = options.scrub
+      ? await reportScrubbed(job, await job.openAsOne(source), sink, options.title)
+      : await reportCapture(job, job.openAll(source), sink, {
+          title: options.title ?? (Array.isArray(source) ? undefined : 'capture'),
+        });
     job.conclude(outcome, notices);
   });
 

@@ -10,7 +10,7 @@ import { UsageError } from '../src/core/errors.js';
 import { FAMILIES, PROTOCOLS } from '../src/dissectors/index.js';
 import { compileFilter } from '../src/filter/filter.js';
 import { loadLayouts } from '../src/layout-files/layout-file.js';
-import { Report } from '../src/output/html/report.js';
+import { KeptMessages } from '../src/output/html/kept-messages.js';
 import { withHexDump } from '../src/output/messages/hex.js';
 import { treePrinter } from '../src/output/messages/tree-text.js';
 import { PLAIN } from '../src/output/palette.js';
@@ -56,15 +56,13 @@ async function exercise(capture, isThorough) {
   expect(text + messages.map(printer.print).join('')).not.toMatch(CONTROL);
   if (!isThorough) return;
   const identities = new Identities(new Set());
-  const [report, scrubber] = [
-    new Report(summary, diagnosis, inquiry.results(), sources),
-    new MessageScrubber(identities),
-  ];
+  const [report, scrubber] = [new KeptMessages(sources, new Set()), new MessageScrubber(identities)];
   for (const message of messages)
     [report.message(message), study.learn(message), study.add(message), scrubber.scrub(message)];
   const keeper = new MessageScrubber(identities, { keepsPayloads: true });
   expect(messages.filter((message) => keeper.scrub(message).bytes.length !== message.source.bytes.length)).toEqual([]);
-  expect(report.page({ title: 'fuzz', script: '', style: '' }).join('')).not.toMatch(/="[^"]*NaN/);
+  expect(report.json.join()).not.toContain('<');
+  inquiry.results();
   study.conclude();
 }
 

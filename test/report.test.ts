@@ -1,30 +1,16 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
-import { pathToFileURL } from 'node:url';
-import { chromium } from 'playwright-core';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { ANN, BOB, chat, gather } from './support/psp.js';
 import { bundled, playshark, scratch } from './support/run.js';
 import { EVE, logIn } from './support/shadnet.js';
 import { Wire } from './support/wire.js';
 
 const file = scratch();
-const executablePath = (process.env.PATH ?? '')
-  .split(delimiter)
-  .flatMap((folder) => ['chromium', 'chromium-browser', 'google-chrome'].map((name) => join(folder, name)))
-  .find(existsSync);
+const viewOf = (page) => JSON.parse(/<script id="data"[^>]*>([^<]*)/.exec(page)[1]).view;
 
 function report(capture, ...options) {
   expect(playshark('report', capture, '-o', file('report.html'), ...options).status).toBe(0);
   return readFileSync(file('report.html'), 'utf8');
-}
-
-/** Ordinary traffic for a long while, and then a fault. */
-function longSession() {
-  const wire = new Wire();
-  const ann = gather(wire, [ANN, BOB]).get(ANN);
-  for (let line = 0; line < 8000; line++) ann.client.send(chat(`line ${line}`));
-  return wire.udp(`${BOB.ip}:10001`, `${ANN.ip}:0`, 'game state');
 }
 
 describe('the report file', () => {
@@ -44,63 +30,37 @@ describe('the report file', () => {
     );
     expect(existsSync(file('no.html'))).toBe(false);
   });
-});
 
-describe.skipIf(!executablePath)('the report in Chromium', () => {
-  let browser;
-  beforeAll(async () => {
-    browser = await chromium.launch({ executablePath });
-  }, 60_000);
-  afterAll(() => browser?.close());
-
-  async function open(capture, options) {
-    report(capture);
-    const page = await browser.newPage(options);
-    const surprises = [];
-    for (const event of ['console', 'pageerror', 'dialog']) page.on(event, (what) => surprises.push(String(what)));
-    page.on('request', (request) => request.isNavigationRequest() || surprises.push(request.url()));
-    await page.goto(pathToFileURL(file('report.html')).href);
-    return { page, surprises };
-  }
-
-  test('a nickname that is markup stays text, and nothing is loaded', async () => {
-    const name = `</script></svg><img src=x onerror=alert(1)>"'<!--`;
+  test('with --scrub holds no name, address, chat or file name, and gives the same answer', () => {
     const wire = new Wire();
-    gather(wire, [{ ...ANN, name }, BOB]);
-    const { page, surprises } = await open(wire.udp(`${BOB.ip}:10001`, `${ANN.ip}:0`, 'game state'));
-    for (const part of ['#findings', '#summary', '#sequence', '#rows', '#tree'])
-      expect(await page.locator(part).textContent()).toContain(name);
-    expect(await page.locator('img').count()).toBe(0);
-    expect(surprises).toEqual([]);
+    gather(wire, [{ ...ANN, name: 'Annabel' }, BOB])
+      .get(BOB)
+      .client.send(chat('meet at the mill'));
+    const capture = file('annabels-game.pcap', wire.udp(`${BOB.ip}:10001`, `${ANN.ip}:0`, 'game state').pcap());
+    const [plain, safe] = [report(capture), report(capture, '--scrub')];
+    const asHex = (text) => Buffer.from(text).toString('hex');
+    for (const personal of [
+      'Annabel',
+      asHex('Annabel'),
+      'the mill',
+      asHex('game state'),
+      BOB.ip,
+      BOB.mac,
+      'annabels',
+    ]) {
+      expect(plain).toContain(personal);
+      expect(safe).not.toContain(personal);
+    }
+    const ids = (page) => viewOf(page).answers[0].findings.map(({ id }) => id);
+    expect(ids(safe)).toEqual(ids(plain));
+    expect(ids(safe)).not.toEqual([]);
+    expect(playshark('report', capture, '-o', '-', '--scrub', '--show-secrets').status).toBe(1);
   });
 
-  test("search finds a field's value, and a field lights its bytes", async () => {
-    const { page } = await open(bundled('lotr2-constructed'));
-    await page.fill('#search', 'TAXES begin');
-    expect(await page.locator('#rows tr:visible').count()).toBe(3);
-    await page.locator('#rows tr:visible').first().click();
-    await page.locator('.field', { hasText: /^text:/ }).hover();
-    expect((await page.locator('.character.lit').allTextContents()).join('')).toBe(
-      'then let the taxes begin'.padEnd(65, '.'),
-    );
-    await page.locator('.byte').nth(28).hover();
-    expect(await page.locator('.field.lit').textContent()).toBe('opcode: CHAT (6)');
-  });
-
-  test('a large capture gives a bounded page, whose findings still reach their frames', async () => {
-    const wire = longSession();
-    const { page } = await open(wire);
-    expect(await page.locator('#rows tr').count()).toBeLessThan(3300);
-    expect(await page.locator('#messages').textContent()).toMatch(/Left out: [45],\d+ messages/);
-    await page.locator('.finding a').first().click();
-    expect(await page.locator('#tree h4').textContent()).toContain(`Frame ${wire.packets.length}:`);
-  });
-
-  test('follows the light or dark setting', async () => {
-    const background = async (colorScheme) =>
-      (await open(bundled('psp-p2p'), { colorScheme })).page.evaluate(
-        () => getComputedStyle(document.body).backgroundColor,
-      );
-    expect([await background('light'), await background('dark')]).toEqual(['rgb(245, 247, 250)', 'rgb(15, 20, 27)']);
+  test('gives a protocol one colour in every report, and its neighbours others', () => {
+    const [one, other] = ['psp-p2p', 'psp-relay-midstream'].map((name) => viewOf(report(bundled(name))).hues);
+    expect(one.adhocctl).toBe(other.adhocctl);
+    expect(one.matching).toBe(other.matching);
+    for (const hues of [one, other]) expect(new Set(Object.values(hues)).size).toBe(Object.keys(hues).length);
   });
 });

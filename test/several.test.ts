@@ -145,6 +145,8 @@ describe('views', () => {
     const parts = [];
     const views = [named('big-datagrams-lost-host'), named('big-datagrams-lost-guest')];
     await report(views, { write: (bytes) => parts.push(bytes) });
-    expect(Buffer.concat(parts).toString()).toMatch(/fragments[\s\S]*Evidence: frames \d+ of big-datagrams-lost-host/);
+    expect(Buffer.concat(parts).toString()).toMatch(
+      /fragments.*Evidence: frames","links":\[\{"label":"\d+ of big-datagrams-lost-host/,
+    );
   });
 });

@@ -207,7 +207,14 @@ function addScrub(program: Command, finish: Finish): void {
 function addReport(program: Command, finish: Finish): void {
   captureCommand(program, 'report', 'all of it in one HTML page, for someone without the tool')
     .requiredOption('-o, --output <file>', 'the page to write, or - for standard output')
-    .addHelpText('after', examples(['playshark report game.pcapng -o game.html', 'a page that needs no network']))
+    .option('--scrub', 'make it from a scrubbed copy, so that it is fit to post')
+    .addHelpText(
+      'after',
+      examples(
+        ['playshark report game.pcapng -o game.html', 'a page that needs no network'],
+        ['playshark report game.pcapng --scrub -o bug.html', 'the same without names, chat or addresses'],
+      ),
+    )
     .action(async (files, options) => finish(await (await import('./report.js')).report(files, options)));
 }
 

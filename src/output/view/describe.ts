@@ -15,8 +15,8 @@ import type { Answer, Block, FrameLink, Paragraph, View, ViewFinding, ViewVerdic
 const LIMITS = { players: 100, events: 150, counts: 30 };
 const FRAMES_OF_A_VERDICT = 3;
 const MOST_LANDMARKS = 60;
-/** Hues this far apart never repeat, and neighbours in a family look unlike. */
-const GOLDEN_ANGLE = 137.5;
+/** Neighbours look unlike, and a family's protocols are neighbours. Red is left to faults. */
+const HUES = [250, 65, 155, 310, 200, 105, 345, 280, 130];
 
 /** With `evidence`, a link shows the frame's place in its own file. */
 const linksTo = (frames: readonly number[], evidence?: readonly FileFrame[]): FrameLink[] =>
@@ -64,12 +64,16 @@ const spread = (frames: readonly number[], most: number): number[] =>
   frames.filter((_, at) => Math.floor(((at + 1) * most) / frames.length) > Math.floor((at * most) / frames.length));
 
 /** By importance: the evidence of faults, the story's turns, its routine, and the first message of each kind. */
-function landmarksOf({ timeline }: Summary, { findings }: Diagnosis, firstFrames: readonly number[]): number[] {
+function landmarksOf(
+  { timeline }: Summary,
+  { findings }: Diagnosis,
+  firstFrames: Conclusions['firstFrames'],
+): number[] {
   const told = (isRoutine: boolean): number[] =>
     timeline.filter(({ routine }) => routine === isRoutine).map(({ frame }) => frame);
   const evidence = findings.filter(isFault).flatMap(({ frames }) => [...frames.slice(0, 2), ...frames.slice(-1)]);
   const chosen = new Set(evidence.slice(0, MOST_LANDMARKS / 2));
-  for (const frames of [told(false), told(true), firstFrames]) {
+  for (const frames of [told(false), told(true), ...firstFrames]) {
     const fresh = [...new Set(frames)].filter((frame) => !chosen.has(frame));
     for (const frame of spread(fresh, MOST_LANDMARKS - chosen.size)) chosen.add(frame);
   }
@@ -79,7 +83,7 @@ function landmarksOf({ timeline }: Summary, { findings }: Diagnosis, firstFrames
 /** A built-in protocol's hue comes from its place among them, and that of a layout file from its name. */
 function hueOf(protocol: string, builtIn: readonly string[]): number {
   const letters = [...protocol].reduce((sum, letter) => sum + letter.charCodeAt(0), 0);
-  return Math.round(250 + GOLDEN_ANGLE * (builtIn.includes(protocol) ? builtIn.indexOf(protocol) : letters)) % 360;
+  return HUES[(builtIn.includes(protocol) ? builtIn.indexOf(protocol) : letters) % HUES.length] as number;
 }
 
 export interface Conclusions extends Pick<View, 'title' | 'damage' | 'traffic' | 'stats'> {
@@ -87,7 +91,7 @@ export interface Conclusions extends Pick<View, 'title' | 'damage' | 'traffic' |
   readonly diagnosis: Diagnosis & OfFiles<Diagnosis>;
   readonly results: readonly Result[];
   readonly cast: Cast;
-  readonly firstFrames: readonly number[];
+  readonly firstFrames: readonly (readonly number[])[];
   /** The keys of the built-in protocols. */
   readonly builtIn: readonly string[];
   readonly showsSecrets: boolean;
@@ -113,7 +117,7 @@ export function describe(conclusions: Conclusions): View {
     answers: diagnosis.captures?.map((each) => answerOf(each, each.files)) ?? [answerOf(diagnosis)],
     players: summary.players.slice(0, LIMITS.players).map((player) => ({
       name: player.name,
-      details: [player.address, player.id && `id ${player.id}`, player.game, listed(player.sessions, 3)].flatMap(
+      details: [player.address, player.id?.replace(/^\d+$/, 'id $&'), player.game, listed(player.sessions, 3)].flatMap(
         (each) => each || [],
       ),
       filter: cast.filterFor(player),

@@ -6,7 +6,7 @@ import { groupBy } from '../../core/group-by.js';
 import type { Message } from '../../core/message.js';
 import type { Traffic, View } from './view.js';
 
-const MOST = { bars: 128, ends: 2000, kinds: 200, streamsInAFilter: 100 };
+const MOST = { bars: 128, ends: 2000, kinds: 400, streamsInAFilter: 100 };
 const SHORTEST_INTERVAL = 1 / 1024;
 
 interface Bar {
@@ -47,7 +47,8 @@ export class Overview {
   private bars: (Bar | undefined)[] = [];
   private readonly owners: Owners;
   private readonly ends = new Map<number, End>();
-  private readonly firstOfKind = new Map<string, number>();
+  private readonly firstOfKind = new Map<string, { frame: number; isFirstOfType: boolean }>();
+  private readonly types = new Set<string>();
 
   constructor(model: Model) {
     this.owners = new Owners(model);
@@ -62,13 +63,17 @@ export class Overview {
       this.meet(reverse(ends), reverse(direction), frame.number);
     }
     if (isChatter || this.firstOfKind.size >= MOST.kinds) return;
-    const kind = `${protocol} ${current?.fields.type}`;
-    if (!this.firstOfKind.has(kind)) this.firstOfKind.set(kind, frame.number);
+    const type = `${protocol} ${current?.fields.type}`;
+    const kind = `${type} ${ends.dst}`;
+    if (this.firstOfKind.has(kind)) return;
+    this.firstOfKind.set(kind, { frame: frame.number, isFirstOfType: !this.types.has(type) });
+    this.types.add(type);
   }
 
-  /** The first frame of each kind of message. */
-  get firstFrames(): number[] {
-    return [...this.firstOfKind.values()];
+  /** The first frame of each type of message, and then that of each type to each machine. */
+  get firstFrames(): number[][] {
+    const firsts = [...this.firstOfKind.values()];
+    return [firsts.filter(({ isFirstOfType }) => isFirstOfType), firsts].map((each) => each.map(({ frame }) => frame));
   }
 
   traffic(seconds: number): Traffic {

@@ -6,7 +6,7 @@ import { type VisibleBytes, visibleBytes } from '../../core/visible-bytes.js';
 import { layerHeading, layerTree, type TreeNode, type TreeSources } from '../messages/tree.js';
 import type { Detail, DetailNode, Dump, RowText } from './source.js';
 
-const MOST_DUMPED_BYTES = 2048;
+export const MOST_DUMPED_BYTES = 2048;
 const MOST_NODES = 400;
 const LONGEST_INFO = 300;
 
