@@ -78,8 +78,10 @@ export class Message {
   sharesItsBytes = false;
   /** Payloads are masked: the user has had a protocol with secrets decoded as something else. */
   masksPayloads = false;
-  /** A layout file says that the payload has a secret in it. */
+  /** A layout file says that the payload has a secret in it, or it is the body of an unknown command. */
   payloadHoldsSecrets = false;
+  /** The payload is an unknown command's masked body. These fields say which command it is. */
+  declare unknownCommandFields?: readonly string[];
   /** Who sent it to whom: `direction`, unless a carrier has addresses of its own, as IPX in DOSBox's UDP has. */
   ends: Direction;
   published: Publication | undefined = undefined;
@@ -298,6 +300,13 @@ export class Message {
 
   markPayload(source: Source, start: number, end: number): void {
     this.payload = { source, start, end };
+  }
+
+  /** The rest is the body of a command that the innermost layer does not know. A layout file may describe it. */
+  markUnknownCommand(source: Source, start: number, end: number, fields: readonly string[]): void {
+    this.markPayload(source, start, end);
+    this.payloadHoldsSecrets = true;
+    this.unknownCommandFields = fields.map((field) => `${this.protocol}.${field}`);
   }
 
   /** Called for each element of a list or body, whose number the input controls. */

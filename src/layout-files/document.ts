@@ -6,6 +6,7 @@ import { type Step, YamlFile } from './yaml.js';
 const MOST_ENTRIES = 2_000_000;
 const LONGEST_QUOTE = 80;
 const LONGEST_CAUSE = 600;
+const QUOTED_NUMBER = /^([-+]?\d+(\.0*)?|0x[\da-f]+|0o[0-7]+)$/i;
 
 /** A value in a layout file, which can say on what line it is wrong. */
 export class Entry {
@@ -43,9 +44,24 @@ export class Entry {
     );
   }
 
+  /** A keyword, asked for in lower case, is found in any. */
   at(step: Step): Entry {
     const members = this.value as Record<Step, unknown>;
-    return new Entry(Object.hasOwn(members, step) ? members[step] : undefined, [...this.path, step], this.failAt);
+    const key = Object.hasOwn(members, step) ? step : Object.keys(members).find((each) => each.toLowerCase() === step);
+    return new Entry(key === undefined ? undefined : members[key], [...this.path, key ?? step], this.failAt);
+  }
+
+  /** Its value if that is a number, in quotes or not. */
+  get number(): number | undefined {
+    const { value } = this;
+    if (typeof value === 'number') return value;
+    return typeof value === 'string' && QUOTED_NUMBER.test(value.trim()) ? Number(value) : undefined;
+  }
+
+  /** Its value if that can be a size or a count. */
+  get wholeNumber(): number | undefined {
+    const { number = -1 } = this;
+    return Number.isInteger(number) && number >= 0 ? number : undefined;
   }
 
   keys(): string[] {
@@ -55,10 +71,16 @@ export class Entry {
 
   /** A misspelt key must not be ignored in silence. */
   allowOnly(allowed: readonly string[]): void {
-    for (const key of this.keys().filter((each) => !allowed.includes(each)))
-      this.at(key).fail(
-        `"${key}" means nothing here${didYouMean(key, allowed) || `; there are ${listed(allowed, 99)}`}`,
-      );
+    const seen = new Set<string>();
+    for (const key of this.keys()) {
+      const keyword = key.toLowerCase();
+      if (!allowed.includes(keyword))
+        this.at(key).fail(
+          `"${key}" means nothing here${didYouMean(keyword, allowed) || `; there are ${listed(allowed, 99)}`}`,
+        );
+      if (seen.has(keyword)) this.at(key).fail(`"${keyword}" is given twice`);
+      seen.add(keyword);
+    }
   }
 
   items(): Entry[] {
@@ -85,9 +107,10 @@ export class Entry {
   }
 
   choice<T extends string | boolean>(choices: readonly T[]): T {
-    if (choices.includes(this.value as T)) return this.value as T;
     const names = choices.map(String);
-    const suggestion = typeof this.value === 'string' && didYouMean(this.value, names);
+    const word = typeof this.value === 'object' ? '' : String(this.value).toLowerCase();
+    if (names.includes(word)) return choices[names.indexOf(word)] as T;
+    const suggestion = typeof this.value === 'string' && didYouMean(word, names);
     if (suggestion) this.fail(`${this.subject} cannot be "${this.value}"${suggestion}`);
     return this.mustBe(`one of ${names.join(', ')}`);
   }

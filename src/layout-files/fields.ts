@@ -5,7 +5,7 @@ import { bits, constant, list, type Shape, struct, type Table, tally, variants }
 import { type Count, remaining } from '../schema/scalars.js';
 import type { Entry } from './document.js';
 import { Scope } from './scope.js';
-import { type Endian, FIXED_TYPES, SIZED_TYPES } from './types.js';
+import { type Endian, FIXED_TYPES, SIZED_TYPES, type UserTraits } from './types.js';
 
 const MOST_FIELDS = 20_000;
 /** Bit fields and cases count too. */
@@ -20,13 +20,14 @@ export function identifier(entry: Entry, name = entry.text()): string {
 }
 
 /** `12`, `rest`, `rest - 2`, `length` or `length - 4`. */
-function countOf(entry: Entry, scope: Scope): Count {
-  if (Number.isInteger(entry.value) && (entry.value as number) >= 0) return entry.value as number;
+export function countOf(entry: Entry, scope: Scope): Count {
+  if (entry.wholeNumber !== undefined) return entry.wholeNumber;
   const [, name, sign = '+', amount = 0] =
     /^([a-z_]\w*)(?:\s*([+-])\s*(\d+))?$/i.exec(typeof entry.value === 'string' ? entry.value : '') ?? [];
   if (!name) return entry.mustBe('a whole number, "rest", "rest - 2", or an earlier field such as "length - 4"');
   const change = Number(sign + amount);
-  if (name === 'rest') return remaining(-change);
+  // A field that is called `Rest` goes before the keyword.
+  if (name === 'rest' || (name.toLowerCase() === 'rest' && !scope.has(name))) return remaining(-change);
   scope.earlierNumber(entry, name);
   return { node: 'field', name, plus: change };
 }
@@ -45,11 +46,14 @@ export class FieldCompiler {
   /** The groups around the fields that are being compiled. */
   private within = { pathLength: 0, isList: false };
   private fieldCount = 0;
+  /** The first size or count that runs to the end. */
+  firstRest: Entry | undefined = undefined;
 
-  /** `total` counts the fields of the whole file. */
+  /** `total` counts the fields of the whole file. `isPublic` is `private: false` for each field that does not say. */
   constructor(
     endian: Endian,
     private readonly total: { fields: number; characters: number },
+    private readonly isPublic: boolean,
   ) {
     this.types = FIXED_TYPES[endian];
   }
@@ -59,7 +63,7 @@ export class FieldCompiler {
     const parts = fields.items().map((entry, index): [string, Field<unknown> | Layout<unknown>] => {
       if (++this.fieldCount > MOST_FIELDS) entry.fail(`a layout has at most ${grouped(MOST_FIELDS)} fields`);
       this.count(entry);
-      const keys = entry.keys();
+      const keys = entry.keys().map((key) => key.toLowerCase());
       if (keys.includes('switch') || keys.includes('cases')) return [`#${index}`, this.variants(entry, scope)];
       if (keys.includes('bits')) return [`#${index}`, this.bitFields(entry, scope)];
       return this.namedField(entry, scope);
@@ -106,44 +110,58 @@ export class FieldCompiler {
   private repeated(count: Entry, { names, ...element }: Field<unknown>, scope: Scope): Field<unknown> {
     // An element has no sibling to hold its name, so the tree gives it.
     const each = takingBytes(names ? { ...element, explain: (value: number) => names[value] } : element);
-    const toEnd = /^rest(?:\s*-\s*(\d+))?$/.exec(String(count.value));
-    return toEnd ? list('to-end', each, Number(toEnd[1] ?? 0)) : list(countOf(count, scope), each);
+    const amount = this.amount(count, scope);
+    const isToEnd = typeof amount === 'object' && amount.node === 'remaining' && !String(count.value).includes('+');
+    return isToEnd ? list('to-end', each, Math.abs(amount.less)) : list(amount, each);
+  }
+
+  private amount(entry: Entry, scope: Scope): Count {
+    const count = countOf(entry, scope);
+    if (typeof count === 'object' && count.node === 'remaining') this.firstRest ??= entry;
+    return count;
+  }
+
+  private privacy(entry: Entry, type: string, { privacy }: Traits): Partial<UserTraits> {
+    const value = entry.at('private');
+    const isTextOrBytes = SIZED_TYPES.has(type) || type === 'cstring';
+    // Padding and an inner payload are not explained by the layout, so its word for all fields leaves them out.
+    if (!value.isPresent && (!this.isPublic || privacy)) return {};
+    if (value.isPresent && !isTextOrBytes && String(value.value).toLowerCase() !== 'false')
+      value.fail(`"private" is for text and bytes, not for ${type}, which takes only "private: false"`);
+    const kind = value.isPresent && value.choice(['secret', 'email', 'name', 'chat', false] as const);
+    return kind ? { privacy: kind } : { isPublic: true, ...(isTextOrBytes && { privacy: 'harmless' }) };
   }
 
   private scalar(entry: Entry, scope: Scope): Field<unknown> {
     const type = entry.at('type').choice([...this.types.keys(), ...SIZED_TYPES.keys()]);
     const [sized, size] = [SIZED_TYPES.get(type), entry.at('size')];
     if (!sized && size.isPresent) size.fail(`${type} has a size of its own; "count" makes a list of them`);
-    const field = sized ? sized(countOf(size, scope)) : (this.types.get(type) as Field<unknown>);
+    const field = sized ? sized(this.amount(size, scope)) : (this.types.get(type) as Field<unknown>);
     for (const key of ['enum', 'flags', 'hex'].filter((each) => entry.at(each).isPresent && field.kind !== 'integer'))
       entry.at(key).fail(`"${key}" is for whole numbers of up to 32 bits, not for ${type}`);
     const given = <T>(key: string, traits: (value: Entry) => T): T | undefined =>
       entry.at(key).isPresent ? traits(entry.at(key)) : undefined;
-    const privacy = (value: Entry): Partial<Traits> => {
-      if (!sized && type !== 'cstring') value.fail(`"private" is for text and bytes, not for ${type}`);
-      return { privacy: value.choice(['secret', 'email', 'name', 'chat', false] as const) || 'harmless' };
-    };
     return {
       ...field,
       ...given('enum', (value) => ({ names: namesOf(value) })),
       ...given('flags', (value) => ({ flags: namesOf(value), hex: true })),
       ...given('hex', (value) => ({ hex: value.choice([true, false]) })),
       ...given('unit', (value) => ({ unit: value.label() })),
-      ...given('private', privacy),
+      ...this.privacy(entry, type, field),
     };
   }
 
   private bitFields(entry: Entry, scope: Scope): Layout<unknown> {
-    entry.allowOnly(['type', 'bits']);
-    const word = this.types.get(
-      entry.at('type').choice([...this.types.keys()].filter((name) => /^u(8|16|24|32)/.test(name))),
-    ) as Field<number>;
+    entry.allowOnly(['type', 'bits', 'private']);
+    const type = entry.at('type').choice([...this.types.keys()].filter((name) => /^u(8|16|24|32)/.test(name)));
+    const number = this.types.get(type) as Field<number>;
+    const word = { ...number, ...this.privacy(entry, type, number) };
     const masks = entry
       .at('bits')
       .keys()
       .map((name) => {
         const mask = entry.at('bits').at(name);
-        const value = Number.isInteger(mask.value) ? (mask.value as number) : 0;
+        const value = mask.wholeNumber ?? 0;
         if (value <= 0 || value >= 256 ** (word.size ?? 0)) mask.mustBe('a mask within the number, such as 0x3f');
         this.count(mask);
         return [scope.declare(mask, identifier(mask, name), true), [value] as const] as const;

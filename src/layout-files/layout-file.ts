@@ -1,23 +1,19 @@
-import { Malformed, NOT_CAPTURED } from '../core/cursor.js';
+import { NOT_CAPTURED } from '../core/cursor.js';
 import { UsageError } from '../core/errors.js';
-import { type Fields, type Layout, REDACTED } from '../core/field.js';
-import { LAYOUT_FORMAT } from '../core/formats.js';
-import { type LayerKind, layerKind } from '../core/layer-kind.js';
 import type { Layer, Message, Range } from '../core/message.js';
 import type { Protocol } from '../core/protocol.js';
-import { counted, shortened } from '../core/text.js';
+import { counted } from '../core/text.js';
 import { compileFilter, type Filter } from '../filter/filter.js';
-import { record } from '../schema/layout.js';
 import { Registry } from '../schema/registry.js';
-import { bytes, remaining } from '../schema/scalars.js';
-import { unknown } from '../schema/traits.js';
+import { type Definition, define, UNREAD, type UserProtocol } from './definition.js';
+import { describe } from './describe.js';
 import { type Entry, readDocuments } from './document.js';
-import { FieldCompiler, identifier } from './fields.js';
-import { Scope } from './scope.js';
+import { readMaskedBody } from './masked-body.js';
+import { tryToFill } from './probe.js';
 import { declaresSecret, maskCarriers } from './secrets.js';
+import { StreamReader } from './stream.js';
 import { oddSpaceMistake } from './yaml.js';
 
-const KEYS = ['playshark_layout', 'name', 'title', 'applies_to', 'payload_size', 'endian', 'fields'];
 const FILTER_WORDS = [
   'and',
   'or',
@@ -35,78 +31,20 @@ const FILTER_WORDS = [
   'contains',
   'matches',
 ];
-const FIELDS_IN_INFO = 8;
-const LONGEST_VALUE_IN_INFO = 32;
-
-const unread = record({ unread: bytes(remaining()) });
-const maskedUnread = record({ unread: unknown(bytes(remaining())) });
-
-function describe({ type, ...fields }: Fields): string {
-  const shown = Object.entries(fields)
-    .filter(([name, value]) => typeof value !== 'object' && value !== REDACTED && !(`${name}_name` in fields))
-    .map(([name, value]) => {
-      const brief = typeof value === 'number' && !Number.isInteger(value) ? Number(value.toPrecision(5)) : value;
-      return `${name.replace(/_name$/, (suffix) => (name.slice(0, -suffix.length) in fields ? '' : suffix))}=${shortened(String(brief), LONGEST_VALUE_IN_INFO)}`;
-    });
-  const head = type === undefined ? [] : [typeof type === 'string' ? type : `type=${type}`];
-  return [...head, ...shown.slice(0, FIELDS_IN_INFO), ...(shown.length > FIELDS_IN_INFO ? ['…'] : [])].join(' ');
-}
-
-const EXPERTS = {
-  partial_fit: ['warning', 'The payload fits the layout file only in part; the rest is in `unread`'],
-} as const;
-
-type UserProtocol = Protocol & LayerKind<string, Fields, keyof typeof EXPERTS>;
-
-interface Definition {
-  readonly protocol: UserProtocol;
-  readonly layout: Layout<unknown>;
-  readonly payloadSize: number | undefined;
-  readonly appliesTo: Entry;
-}
-
-function define(document: Entry, taken: Set<string>, total: { fields: number; characters: number }): Definition {
-  document.keys();
-  const format = document.at('playshark_layout');
-  if (typeof format.value === 'number' && format.value > LAYOUT_FORMAT)
-    format.fail(`this layout has format ${format.value}, and needs a newer playshark; this one reads ${LAYOUT_FORMAT}`);
-  document.allowOnly(KEYS);
-  if (format.value !== LAYOUT_FORMAT) format.mustBe(`the format's version, ${LAYOUT_FORMAT}`);
-
-  const key = identifier(document.at('name'));
-  if (taken.has(key)) document.at('name').fail(`the name "${key}" is taken`);
-  taken.add(key);
-  const [appliesTo, size, endian] = [document.at('applies_to'), document.at('payload_size'), document.at('endian')];
-  if (size.isPresent && !(Number.isInteger(size.value) && (size.value as number) >= 0)) size.mustBe('a whole number');
-
-  const compiler = new FieldCompiler(endian.isPresent ? endian.choice(['le', 'be'] as const) : 'le', total);
-  const scope = new Scope();
-  scope.declare(document, 'unread', false);
-  const layout = record(compiler.shape(document.at('fields'), scope));
-  const protocol: UserProtocol = {
-    ...layerKind<Fields>()(key, EXPERTS),
-    title: document.at('title').optionalLabel() ?? 'From a layout file',
-    layouts: () => [layout, unread],
-    meanings: { unread: 'the bytes after the point where the layout stopped', ...compiler.meanings },
-  };
-  return { protocol, layout, payloadSize: size.value as number | undefined, appliesTo };
-}
 
 /** One layout of a `--layout` file: a protocol on top of the payloads that its filter selects. */
 export class UserLayout {
   readonly protocol: UserProtocol;
-  private readonly layout: Layout<unknown>;
-  private readonly payloadSize: number | undefined;
   private readonly hasSecret: boolean;
+  private readonly stream: StreamReader | undefined;
 
   constructor(
-    { protocol, layout, payloadSize }: Definition,
+    private readonly definition: Definition,
     readonly filter: Filter,
   ) {
-    this.protocol = protocol;
-    this.layout = layout;
-    this.payloadSize = payloadSize;
-    this.hasSecret = declaresSecret(layout);
+    this.protocol = definition.protocol;
+    this.hasSecret = declaresSecret(definition.layout);
+    this.stream = definition.framing && new StreamReader(definition, definition.framing);
   }
 
   /** Adds this layout's layer to a message that it applies to. */
@@ -115,17 +53,46 @@ export class UserLayout {
     // A payload that the capture cut is not read, but a hex dump would show what there is of it.
     if (!payload && message.missing > 0 && this.hasSecret && this.filter.matches(message))
       message.payloadHoldsSecrets = true;
-    if (!payload || (message.masksPayloads && !message.options.showSecrets)) return;
-    const size = payload.end - payload.start;
-    if (this.payloadSize === undefined ? size === 0 : this.payloadSize !== size) return;
-    if (!this.filter.matches(message)) return;
+    const isRead = payload !== undefined && this.selects(message, payload);
+    this.stream?.watch(message, isRead);
+    if (!isRead) return;
     const fields = message.begin(this.protocol);
     (message.current as Layer).isFromLayoutFile = true;
-    const isWhole = this.read(message, payload);
+    let text: string;
+    if (this.stream) {
+      // Any payload may hold a part of the secret.
+      message.payloadHoldsSecrets ||= this.hasSecret;
+      message.holdsSecrets ||= this.hasSecret;
+      text = this.stream.read(message, payload);
+    } else {
+      const isWhole = message.unknownCommandFields
+        ? readMaskedBody(message, this.definition, payload)
+        : this.read(message, payload);
+      const { unread: _, ...read } = fields;
+      text = `${describe(read)}${isWhole ? '' : ' (partial fit)'}`;
+    }
     if (message.payloadHoldsSecrets && !message.options.showSecrets) maskCarriers(message, payload);
-    const { unread: _, ...read } = fields;
     // The fields take the place of the carrier's preview of the raw bytes.
-    message.info = `${message.headline}: ${describe(read)}${isWhole ? '' : ' (partial fit)'}`;
+    const isAllMasked = message.unknownCommandFields && text === '';
+    message.info = `${message.headline}: ${isAllMasked ? 'masked, without "private: false" or --show-secrets' : text}`;
+  }
+
+  private selects(message: Message, { source, start, end }: Range): boolean {
+    const { payloadSize } = this.definition;
+    if (message.masksPayloads && !message.options.showSecrets) return false;
+    if (payloadSize === undefined ? end === start : payloadSize !== end - start) return false;
+    if (this.stream && end > source.bytes.length) return false;
+    if (message.unknownCommandFields && (this.stream || !this.asksForUnknownCommand(message))) return false;
+    return this.filter.matches(message);
+  }
+
+  /** A filter such as `shadnet` was written for a game's payloads, and must not lay a masked body open. */
+  private asksForUnknownCommand({ unknownCommandFields = [], layers }: Message): boolean {
+    const { fields, protocols } = this.filter;
+    return (
+      [...fields].some((field) => unknownCommandFields.includes(field)) ||
+      layers.some(({ isFromLayoutFile, key }) => isFromLayoutFile && [...protocols].includes(key))
+    );
   }
 
   private read(message: Message, { source, start, end }: Range): boolean {
@@ -133,14 +100,9 @@ export class UserLayout {
     const cursor = message.cursorOver(source, start, end);
     const heldSecrets = message.holdsSecrets;
     message.holdsSecrets = false;
-    let stop: Malformed | undefined;
-    try {
-      message.read(cursor, this.layout);
-    } catch (problem) {
-      if (!(problem instanceof Malformed)) throw problem;
-      (message.current as Layer).isComplete = false;
-      stop = problem;
-    }
+    const layer = message.current as Layer;
+    const stop = tryToFill(this.definition.layout, cursor, layer.fields);
+    layer.isComplete = !stop;
     // Where reading stopped early, the secret may be in what is left.
     message.payloadHoldsSecrets ||= message.holdsSecrets || (this.hasSecret && stop !== undefined);
     message.holdsSecrets = heldSecrets || message.payloadHoldsSecrets;
@@ -148,7 +110,7 @@ export class UserLayout {
     if (end > source.bytes.length && message.payloadHoldsSecrets) message.mask('_cut', source, at, end);
     if (stop === NOT_CAPTURED) return false;
     if (at < end && end <= source.bytes.length)
-      message.read(message.cursorOver(source, at, end), message.payloadHoldsSecrets ? maskedUnread : unread);
+      message.read(message.cursorOver(source, at, end), message.payloadHoldsSecrets ? UNREAD.masked : UNREAD.shown);
     if (stop)
       message.addExpert(experts.partial_fit, `stopped at byte ${at - start} of the payload: ${stop.reason}`, 'unread');
     else if (at < end)

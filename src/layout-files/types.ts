@@ -1,9 +1,14 @@
-import type { Field } from '../core/field.js';
+import type { Field, Traits } from '../core/field.js';
 import * as scalars from '../schema/scalars.js';
 
 const { integer, integer64, float, sized } = scalars;
 
 export type Endian = scalars.Endian;
+
+export interface UserTraits extends Traits {
+  /** The layout says `private: false`. */
+  readonly isPublic?: true;
+}
 
 const numbers = (endian: Endian): [string, Field<unknown>][] => [
   ...[1, 2, 3, 4].flatMap((size): [string, Field<unknown>][] => [

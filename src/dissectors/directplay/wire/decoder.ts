@@ -28,6 +28,8 @@ import { ENVELOPE_SIZE, NO_MESSAGE_ID, replyAddress, sizeAndToken, TOKENS } from
 
 const NO_IDS = { from_player: 0, to_player: EVERYONE };
 const ENCRYPTED = 4;
+/** The signature, the command and the version. */
+const SYSTEM_HEADER_SIZE = 8;
 const MOST_REQUIRED_PACKETS = 64;
 const DEEPEST_WRAPPING = 8;
 
@@ -139,13 +141,15 @@ class Decoder {
     const isKnown = read.type === 'CREATE_PLAYER_VERIFY' && this.link.isAnnounced(read.player_id);
     const notification = isKnown ? undefined : NOTIFICATIONS[read.type];
     if (notification) read.notification = notification;
-    if (read.type === 'UNKNOWN')
+    if (read.type === 'UNKNOWN') {
+      const body = cursor.base + SYSTEM_HEADER_SIZE;
+      if (cursor.end > body) message.markUnknownCommand(cursor.source, body, cursor.end, ['command', 'type']);
       message.addExpert(
         DPLAY.experts.unknown_command,
         `command ${read.command} is not in the specification`,
         'command',
       );
-    else if (!COMMANDS_SEEN_ON_THE_WIRE.has(read.command))
+    } else if (!COMMANDS_SEEN_ON_THE_WIRE.has(read.command))
       message.remark('this command is read by its specification; it has not been seen on the wire');
     const session = this.link.learn(read);
     if (session && descriptionIn(read)) session.game = titles.get(session.applicationGuid);

@@ -93,7 +93,8 @@ export const dplayProtocol = (games: GameCatalog) =>
     payloadFacts(message) {
       const dplay = message.partOf(DPLAY);
       const id = dplay && 'from_player' in dplay ? dplay.from_player : undefined;
-      return { seriesFields: ['type'], ids: [{ of: 'sender', id, meaning: 'DirectPlay id' }] };
+      const seriesFields = [message.unknownCommandFields ? 'command' : 'type'];
+      return { seriesFields, ids: [{ of: 'sender', id, meaning: 'DirectPlay id' }] };
     },
     stream: {
       ports: PORTS,

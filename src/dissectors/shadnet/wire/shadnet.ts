@@ -131,7 +131,10 @@ class ShadnetDecoder implements StreamDecoder {
   private readPayload(message: Message, cursor: Cursor, m: ShadnetMessage, command: Command | undefined): void {
     if (!command) {
       message.addExpert(SHADNET.experts.unknown_command, `id ${m.command} is not known`, 'command');
-      if (cursor.remaining > 0) message.read(cursor, unknownPayload);
+      if (cursor.remaining === 0) return;
+      const { source, at, end } = cursor;
+      message.read(cursor, unknownPayload);
+      message.markUnknownCommand(source, at, end, ['command', 'type']);
       return;
     }
     if (command.lineage !== 'base' && command.lineage !== 'old')
@@ -198,7 +201,7 @@ export const shadnet = {
     ...Object.values(FEATURES_REPLIES).map((reply) => inMessage('GET_SERVER_FEATURES', reply.layout)),
   ],
   meanings: SHADNET_MEANINGS,
-  payloadFacts: () => ({ seriesFields: ['type'] }),
+  payloadFacts: ({ unknownCommandFields }) => ({ seriesFields: [unknownCommandFields ? 'command' : 'type'] }),
   stream: {
     ports: [SERVER_PORT],
     speaksFirst: 'server',
