@@ -10,7 +10,7 @@ export interface ReportParts extends Omit<Embedded, 'messages'> {
   readonly style: string;
 }
 
-const digest = (source: string): string => `'sha256-${sha256(source).toString('base64')}'`;
+export const digest = (source: string): string => `'sha256-${sha256(source).toString('base64')}'`;
 
 const escaped = (text: string): string => printable(text).replace(/[&<>"']/g, (each) => `&#${each.charCodeAt(0)};`);
 

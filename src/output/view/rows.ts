@@ -4,6 +4,7 @@ import type { Expert, Message } from '../../core/message.js';
 import { counted, grouped, printable, shortened } from '../../core/text.js';
 import { type VisibleBytes, visibleBytes } from '../../core/visible-bytes.js';
 import { layerHeading, layerTree, type TreeNode, type TreeSources } from '../messages/tree.js';
+import { searchText } from './query.js';
 import type { Detail, DetailNode, Dump, RowText } from './source.js';
 
 export const MOST_DUMPED_BYTES = 2048;
@@ -90,3 +91,7 @@ export function detailOf(message: Message, sources: TreeSources): Detail {
   const dumped = views.map(({ source }) => source);
   return { tree: treeOf(message, dumped, sources), dumps: views.map(dumpOf) };
 }
+
+/** What a search looks through, without the work of the dumps. */
+export const searchTextOf = (message: Message, sources: TreeSources): string =>
+  searchText(rowOf(message), treeOf(message, [], sources));
