@@ -11,6 +11,7 @@ import { standardOutput } from './terminal.js';
 
 export { statOf };
 
+const READABLE_BY_ALL = 0o644;
 const FLUSH_AT = 256 * 1024;
 const STANDARD_ERROR = 2;
 /** A file that the shell has opened for us, perhaps to append to. */
@@ -28,6 +29,8 @@ export class OutputFile {
   /** A pipe, a device or a file that is open already cannot be replaced, only written to. */
   private readonly isStream: boolean;
   private readonly target: string;
+  /** It holds nothing of a capture, so everyone may read a new one, as a web server must. */
+  private readonly isPublic: boolean;
   private pending: Uint8Array[] = [];
   private pendingBytes = 0;
 
@@ -35,8 +38,9 @@ export class OutputFile {
   constructor(
     readonly path: string,
     inputs: readonly string[],
-    { isDraftedLate = false } = {},
+    { isDraftedLate = false, isPublic = false } = {},
   ) {
+    this.isPublic = isPublic;
     const isNul = process.platform === 'win32' && /^nul:?$/i.test(path);
     const existing = path === '-' || isNul ? undefined : statOf(path);
     if (existing?.isDirectory() || /[/]$|^$/.test(path))
@@ -148,7 +152,7 @@ export class OutputFile {
       const hasGroup = hasOwners || statOf(descriptor)?.gid === existing.gid;
       // A memory card's file system has no modes to set.
       succeeds(() => fchmodSync(descriptor, Number(existing.mode) & PERMISSIONS & ~(hasGroup ? 0 : GROUP_PERMISSIONS)));
-    }
+    } else if (this.isPublic) succeeds(() => fchmodSync(descriptor, READABLE_BY_ALL));
     this.file.close();
     renameSync(this.draft, this.target);
   }

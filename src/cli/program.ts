@@ -15,6 +15,7 @@ import {
   layoutOption,
   positiveInteger,
 } from './options.js';
+import { addPage } from './page-command.js';
 import { statOf } from './paths.js';
 import { addTsharkHints } from './tshark.js';
 import { addWiresharkCommands } from './wireshark-commands.js';
@@ -259,6 +260,7 @@ export function createProgram(finish: Finish): Command {
     addFollow,
     addScrub,
     addReport,
+    addPage,
     addWiresharkCommands,
     addFields,
   ])
