@@ -23,6 +23,8 @@ export interface Viewed extends AnalysedFiles {
 
 export interface ViewOptions {
   readonly title?: string | undefined;
+  /** Gives no verdicts, which take half the time of a large capture. */
+  readonly skipsQuestions?: boolean;
   /** Also hears the pass over the frames that the view numbers, which is not traced. */
   readonly listener?: Pick<Listener, 'message' | 'event'>;
 }
@@ -33,9 +35,9 @@ type Examined = Analysed & Pick<Conclusions, 'results' | 'cast' | 'firstFrames' 
 async function examine(
   job: Job,
   source: ByteSource,
-  { title = '', listener }: ViewOptions,
+  { title = '', listener, skipsQuestions }: ViewOptions,
 ): Promise<Examined & { reading: Reading }> {
-  const [analysis, inquiry] = [new Analysis(FAMILIES), new Inquiry(testedQuestionsOf(FAMILIES))];
+  const [analysis, inquiry] = [new Analysis(FAMILIES), new Inquiry(skipsQuestions ? [] : testedQuestionsOf(FAMILIES))];
   inquiry.watch(analysis.model, title);
   const [overview, meter] = [new Overview(analysis.model), new Meter(analysis.model, job.scratch())];
   const hearing = withAnalysis(analysis, {
