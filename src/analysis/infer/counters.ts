@@ -1,14 +1,28 @@
 import { groupBy } from '../../core/group-by.js';
 import { grouped } from '../../core/text.js';
 import { median } from '../median.js';
+import {
+  bytesOf,
+  changesAt,
+  type IntegerSpot,
+  integerAt,
+  moveOf,
+  pairsReaching,
+  rangeOf,
+  riseOf,
+  stillBytesScore,
+  varintSpots,
+} from './integers.js';
 import { type Candidate, type Proposal, RANK, tidiness } from './proposal.js';
-import { distinct, mostly, type Pair, reaches, type Sample, type Spot, spots, valueAt } from './samples.js';
+import { mostly, type Pair, reaches, type Sample, type Spot, spots, valueAt } from './samples.js';
 
 const FEWEST_PAIRS = 6;
-const KNOWN_RATES = [1000, 1e6, 1e7, 1e9];
+/** A step other than 1 needs more proof. */
+const FEWEST_ODD_STEPS = 16;
+/** Ticks a second of frame clocks, system clocks, and sound and video. */
+const KNOWN_RATES = [30, 60, 100, 1000, 8000, 10_000, 16_000, 44_100, 48_000, 65_536, 90_000, 1e6, 1e7, 1e9];
 /** How far a capture's time may stray from the sender's clock between two packets. */
 const JITTER_SECONDS = 0.03;
-const ECHO_WINDOW = 64;
 
 interface Change {
   readonly pair: Pair;
@@ -16,12 +30,9 @@ interface Change {
   readonly seconds: number;
 }
 
-const riseOf = ([before, after]: Pair, spot: Spot): number =>
-  (valueAt(after, spot) - valueAt(before, spot) + 2 ** (8 * spot.size)) % 2 ** (8 * spot.size);
-
-/** The offsets of an integer's bytes, least significant first. */
-const bytesOf = ({ offset, size, endian }: Spot): number[] =>
-  Array.from({ length: size }, (_, index) => offset + (endian === 'be' ? size - 1 - index : index));
+const total = (changes: readonly Change[], name: 'rise' | 'seconds'): number =>
+  changes.reduce((sum, change) => sum + change[name], 0);
+const rateOf = (changes: readonly Change[]): number => total(changes, 'rise') / total(changes, 'seconds');
 
 /** In a sampled series a high byte may change only between two blocks. That counts if the number keeps rising there. */
 function risesBetweenBlocks(changes: readonly Change[], spot: Spot): Pair[] {
@@ -45,31 +56,55 @@ function risesBetweenBlocks(changes: readonly Change[], spot: Spot): Pair[] {
     : [];
 }
 
-/**
- * How well the changes support this width: each byte must have been seen to change, be always zero, or,
- * in a clock, complete an aligned word. Undefined if one is not.
- */
-function widthScore(changes: readonly Change[], spot: Spot, isClock: boolean): number | undefined {
+/** How well the changes support this width, or undefined if they rule it out. */
+function widthScore(changes: readonly Change[], spot: IntegerSpot, isClock: boolean): number | undefined {
   const pairs = [...changes.map(({ pair }) => pair), ...risesBetweenBlocks(changes, spot)];
-  const changesByByte = bytesOf(spot).map(
-    (at) => pairs.filter(([before, after]) => before.bytes[at] !== after.bytes[at]).length,
+  const bytes = bytesOf(spot);
+  const changesByByte = bytes.map((at) => pairs.filter((pair) => changesAt(pair, at)).length);
+  const moving = changesByByte.findLastIndex(Boolean) + 1;
+  if ((changesByByte[0] ?? 0) < 4 || changesByByte.slice(0, moving).includes(0)) return undefined;
+  // Only a carry at 128 tells a varint from a plain number.
+  if (spot.varint) return moving > 1 ? 0.08 * spot.size + 0.1 : undefined;
+  // A short capture may never show a carry into the rest of a word.
+  const isWord = isClock && spot.size >= 4 && moving >= 2;
+  const still = stillBytesScore(
+    pairs,
+    bytes.slice(moving),
+    isWord ? Math.max(2, spot.size - 3) : spot.size === 3 ? 0 : moving % 2,
   );
-  const isZero = (at: number): boolean => changes.every(({ pair }) => pair[1].bytes[at] === 0);
-  const isWord = isClock && spot.size === 4 && changesByByte.filter(Boolean).length >= 2;
-  if ((changesByByte[0] ?? 0) < 4 || bytesOf(spot).some((at, index) => !changesByByte[index] && !isZero(at) && !isWord))
-    return undefined;
-  const isAligned = spot.offset % (spot.size === 3 ? 4 : spot.size) === 0;
-  const changingBytes = changesByByte.filter(Boolean).length;
-  const stillBytes = spot.size - changingBytes;
-  // Bytes that never changed only break ties: they count for a width that aligns the number, and against any other.
-  const worthOfStillByte = isWord ? 0.02 : isAligned ? 0.01 : -0.01;
-  return 0.08 * changingBytes + tidiness(spot) + worthOfStillByte * stillBytes;
+  return still === undefined
+    ? undefined
+    : 0.08 * moving +
+        tidiness(spot) +
+        still +
+        (isWord && spot.size === 4 ? 0.06 : 0) -
+        (spot.size === 3 && spot.offset % 4 !== 0 ? 0.02 : 0);
+}
+
+/** The high part of a moving number also rises, but its uneven steps even out once the byte below is read with it. */
+function isHighPart(changes: readonly Change[], step: number, { offset, size, endian }: Spot): boolean {
+  const uneven = changes.filter(({ rise }) => rise !== step);
+  const orders = endian ? [endian] : (['le', 'be'] as const);
+  return (
+    size <= 4 &&
+    uneven.length >= 3 &&
+    orders.some((order) => {
+      const wider = { offset: order === 'le' ? offset - 1 : offset, size: size + 1, endian: order };
+      if (wider.offset < 0 || !changes.every(({ pair }) => pair.every((sample) => reaches(sample, wider))))
+        return false;
+      const moves = new Map(changes.map(({ pair }) => [pair[1], moveOf(pair, wider)]));
+      const isLikeTheLast = ({ pair }: Change): boolean =>
+        Math.abs((moves.get(pair[1]) ?? 0) - (moves.get(pair[0]) ?? Number.NaN)) < 96;
+      return mostly(uneven, 0.7, isLikeTheLast);
+    })
+  );
 }
 
 /** A width is wrong if the number breaks whenever its lower bytes wrap. */
-function carriesProperly(all: readonly Change[], good: ReadonlySet<Change>, spot: Spot): boolean {
+function carriesProperly(all: readonly Change[], good: ReadonlySet<Change>, spot: IntegerSpot): boolean {
+  if (spot.varint) return true;
   const usual = median([...good].map(({ rise }) => rise));
-  return Array.from({ length: spot.size - 1 }, (_, index) => index + 1).every((size) => {
+  return Array.from({ length: Math.min(4, spot.size - 1) }, (_, index) => index + 1).every((size) => {
     const lower = { size, endian: spot.endian, offset: spot.offset + (spot.endian === 'be' ? spot.size - size : 0) };
     const wraps = all.filter(
       ({ pair }) => valueAt(pair[1], lower) < valueAt(pair[0], lower) && riseOf(pair, lower) <= 2 * usual,
@@ -78,35 +113,50 @@ function carriesProperly(all: readonly Change[], good: ReadonlySet<Change>, spot
   });
 }
 
-function wrapWords(all: readonly Change[], spot: Spot, largestRise: number): string {
-  const falls = all.filter(({ pair }) => valueAt(pair[1], spot) < valueAt(pair[0], spot));
+function wrapWords(all: readonly Change[], spot: IntegerSpot, largestRise: number): string {
+  const falls = all.filter(({ pair }) => integerAt(pair[1], spot) < integerAt(pair[0], spot));
   if (falls.some(({ rise }) => rise <= largestRise)) return `, wraps at ${8 * spot.size} bits`;
-  const [from, to] = [0, 1].map((side) => new Set(falls.map(({ pair }) => valueAt(pair[side] as Sample, spot))));
-  if (falls.length > 1 && from?.size === 1 && to?.size === 1) return `, wraps from ${[...from]} to ${[...to]}`;
+  const ways = groupBy(falls, ({ pair }) => `from ${integerAt(pair[0], spot)} to ${integerAt(pair[1], spot)}`);
+  const usual = [...ways].find(([, { length }]) => length > 1 && length >= 0.8 * falls.length);
+  if (usual) return `, wraps ${usual[0]}`;
   return falls.length > 0 ? ', restarts at times' : '';
 }
 
-function asClock(changes: readonly Change[], spot: Spot): { rate: number; good: Change[] } | undefined {
-  const forward = changes.filter(({ rise, seconds }) => seconds >= 0 && rise < 2 ** (8 * spot.size - 1));
-  const isSlow = median(forward.map(({ rise }) => rise)) < 4;
-  const total = (list: readonly Change[], name: 'rise' | 'seconds'): number =>
-    list.reduce((sum, change) => sum + change[name], 0);
+interface Clock {
+  readonly rate: number;
+  readonly good: readonly Change[];
+  readonly isKnownRate: boolean;
+  /** It rises further over a longer pause, which a count of packets does not. */
+  readonly followsPauses: boolean;
+}
+
+function asClock(changes: readonly Change[], spot: IntegerSpot): Clock | undefined {
+  const forward = changes.filter(({ rise, seconds }) => seconds >= 0 && rise < rangeOf(spot) / 2);
+  const usual = median(forward.map(({ rise }) => rise));
   const apart = forward.filter(({ seconds }) => seconds > JITTER_SECONDS / 10);
-  const rough = isSlow
-    ? total(forward, 'rise') / total(forward, 'seconds')
-    : median(apart.map(({ rise, seconds }) => rise / seconds));
+  const rough = usual < 4 ? rateOf(forward) : median(apart.map(({ rise, seconds }) => rise / seconds));
   const good = forward.filter(
     ({ rise, seconds }) =>
       Math.abs(rise - rough * seconds) <= Math.max(1, rough * Math.max(JITTER_SECONDS, 0.2 * seconds)),
   );
-  const rate = total(good, 'rise') / total(good, 'seconds');
-  return spot.size > 1 && good.length >= 0.85 * changes.length && rate > 0 && Number.isFinite(rate)
-    ? { rate, good }
-    : undefined;
+  const rate = rateOf(good);
+  if (spot.size === 1 || good.length < 0.85 * changes.length || !(rate > 0 && Number.isFinite(rate))) return undefined;
+  const senders = [...groupBy(good, ({ pair }) => pair[0].sender).values()];
+  const known = KNOWN_RATES.find(
+    (each) =>
+      Math.abs(rate / each - 1) < 0.05 &&
+      senders.every(
+        (own) => Math.abs(rateOf(own) / each - 1) < 0.015 + (JITTER_SECONDS + 1 / each) / total(own, 'seconds'),
+      ),
+  );
+  const error = (expected: (change: Change) => number): number =>
+    good.reduce((sum, change) => sum + Math.abs(change.rise - expected(change)), 0);
+  const followsPauses = error(({ seconds }) => rate * seconds) < 0.4 * error(() => usual);
+  return { rate: known ?? Number(rate.toPrecision(3)), good, isKnownRate: known !== undefined, followsPauses };
 }
 
 function candidate(
-  spot: Spot,
+  spot: IntegerSpot,
   rank: number,
   good: readonly Change[],
   all: readonly Change[],
@@ -118,98 +168,70 @@ function candidate(
     {
       score: rank + width + (0.1 * good.length) / all.length,
       supporters: new Set(good.flatMap(({ pair }) => pair)),
-      proposal: { ...spot, ...fields },
+      proposal: { ...spot, ...fields, evidence: `${spot.varint ? 'a varint that ' : ''}${fields.evidence}` },
     },
   ];
 }
 
-function judge(changes: readonly Change[], spot: Spot): Candidate[] {
-  const [change = 0, regular = []] =
+/** The steps of a counter that show only once flags in its top bits are left out. */
+function underFlags(changes: readonly Change[], { size }: Spot): { bits: number; changes: Set<Change> } | undefined {
+  const jumps = changes.filter(({ rise }) => rise > 16);
+  const readings = [1, 2, 3]
+    .map((flags) => 8 * size - flags)
+    .map((bits) => ({ bits, changes: new Set(jumps.filter(({ rise }) => rise % 2 ** bits <= 1)) }));
+  const [best] = readings.sort((a, b) => b.changes.size - a.changes.size);
+  return best && best.changes.size >= Math.max(FEWEST_PAIRS, jumps.length / 2) ? best : undefined;
+}
+
+function judge(changes: readonly Change[], spot: IntegerSpot): Candidate[] {
+  const [step = 0, regular = []] =
     [...groupBy(changes, ({ rise }) => rise)].sort((a, b) => b[1].length - a[1].length)[0] ?? [];
-  const small = changes.filter(
-    ({ rise }) => rise > 0 && rise <= Math.max(16, 8 * change) && rise <= 2 ** (8 * spot.size - 4),
-  );
-  const isSteady = change > 0 && change <= 2 ** (8 * spot.size - 3) && regular.length >= 0.7 * changes.length;
-  const clock = isSteady && change === 1 ? undefined : asClock(changes, spot);
-  const known = clock && KNOWN_RATES.find((rate) => Math.abs(clock.rate / rate - 1) < 0.03);
-  if (clock && (known || !isSteady)) {
-    const rate = known ?? Number(clock.rate.toPrecision(3));
-    return candidate(spot, known ? RANK.knownClock : RANK.clock, clock.good, changes, {
+  const small = changes.filter(({ rise }) => rise > 0 && rise <= Math.max(16, 8 * step) && rise <= rangeOf(spot) / 16);
+  // A lost packet skips whole steps; a speed that wavers does not.
+  const isSteady =
+    step > 0 &&
+    step <= rangeOf(spot) / 8 &&
+    regular.length >= Math.max(0.7 * changes.length, step === 1 ? 0 : FEWEST_ODD_STEPS) &&
+    mostly(changes, 0.95, ({ rise }) => rise % step === 0);
+  const clock = isSteady && step === 1 ? undefined : asClock(changes, spot);
+  // Steady motion rises with time too, so a clock needs a rate that clocks have, or to keep time through pauses.
+  if (clock && (isSteady ? clock.isKnownRate && clock.rate >= 1000 : clock.isKnownRate || clock.followsPauses)) {
+    const { rate, good, isKnownRate } = clock;
+    return candidate(spot, isKnownRate ? RANK.knownClock : RANK.clock, good, changes, {
       kind: 'timestamp',
       rate,
       evidence: `rises with time, ${rate < 1000 ? rate : grouped(rate)} a second`,
     });
   }
-  if (!isSteady && small.length < 0.9 * changes.length) return [];
-  const good = [...new Set([...small, ...(isSteady ? regular : [])])];
-  const pace = clock ? `, about ${Number(clock.rate.toPrecision(3))} a second` : '';
-  const evidence = `${isSteady ? `rises by ${change}` : 'rises by small changes'} for each sender${pace}${wrapWords(changes, spot, Math.max(16, change))}`;
-  const rank = !isSteady ? RANK.looseCounter : change === 1 ? RANK.sequence : RANK.steadyCounter;
-  return candidate(spot, rank, good, changes, { kind: 'counter', ...(isSteady && { change }), evidence });
+  const skipsSome =
+    small.length >= 0.9 * changes.length && small.filter(({ rise }) => rise === 1).length >= 0.15 * small.length;
+  if (!(isSteady || skipsSome) || isHighPart(changes, step, spot)) return [];
+  const flagged = step === 1 ? underFlags(changes, spot) : undefined;
+  const good = [...new Set([...small, ...(isSteady ? regular : []), ...(flagged?.changes ?? [])])];
+  const wraps = wrapWords(
+    changes.filter((change) => !flagged?.changes.has(change)),
+    spot,
+    Math.max(16, step),
+  );
+  const pace = clock ? `, about ${clock.rate} a second` : '';
+  const evidence = `${isSteady ? `rises by ${step}` : 'rises by small steps'} for each sender${flagged ? ` in its low ${flagged.bits} bits` : ''}${pace}${wraps}`;
+  const rank = !isSteady ? RANK.looseCounter : step === 1 ? RANK.sequence : RANK.steadyCounter;
+  return candidate(spot, rank, good, changes, { kind: 'counter', ...(isSteady && { step }), evidence });
 }
 
 /** Counters and clocks, from each sender's neighbouring payloads. */
 export function findCounters(pairs: readonly Pair[], width: number): Candidate[] {
-  return [...spots(width, [1, 2, 3, 4])].flatMap((spot) => {
-    const usable = pairs.filter((pair) => reaches(pair[0], spot) && reaches(pair[1], spot));
-    const lowByte = spot.endian === 'be' ? spot.offset + spot.size - 1 : spot.offset;
-    const rises = (pair: Pair): boolean => riseOf(pair, spot) <= 2 ** (8 * spot.size - 2);
-    if (
-      usable.length < FEWEST_PAIRS ||
-      !mostly(usable, 0.8, rises) ||
-      usable.every(([before, after]) => before.bytes[lowByte] === after.bytes[lowByte])
-    )
+  return [...spots(width, [1, 2, 3, 4, 8]), ...varintSpots(pairs, width)].flatMap((spot) => {
+    const usable = pairsReaching(pairs, spot);
+    const lowByte = bytesOf(spot)[0] as number;
+    // Past 53 bits a number is not exact.
+    const rises = (pair: Pair): boolean =>
+      riseOf(pair, spot) <= rangeOf(spot) / 4 && (spot.size < 8 || valueAt(pair[1], spot) < 2 ** 53);
+    if (usable.length < FEWEST_PAIRS || !usable.some((pair) => changesAt(pair, lowByte)) || !mostly(usable, 0.8, rises))
       return [];
     return judge(
       usable.map((pair) => ({ pair, rise: riseOf(pair, spot), seconds: pair[1].time - pair[0].time })),
       spot,
     );
-  });
-}
-
-/** Fields of `samples` that repeat a value which the other side lately had in `counter`. `everything` is in capture order. */
-export function findEchoes(
-  samples: readonly Sample[],
-  everything: readonly Sample[],
-  counter: Spot,
-  width: number,
-): Candidate[] {
-  const recent = new Map<string, number[]>();
-  const heard = new Map<Sample, readonly number[]>();
-  for (const sample of everything) {
-    const { block, sender, receiver } = sample;
-    const theirs = recent.get(`${block} ${receiver} ${sender}`);
-    if (theirs) heard.set(sample, theirs);
-    const key = `${block} ${sender} ${receiver}`;
-    if (reaches(sample, counter))
-      recent.set(key, [...(recent.get(key) ?? []).slice(1 - ECHO_WINDOW), valueAt(sample, counter)]);
-  }
-  return Array.from({ length: Math.max(0, width - counter.size + 1) }, (_, offset) => ({
-    offset,
-    size: counter.size,
-    endian: counter.endian,
-  })).flatMap((spot): Candidate[] => {
-    const able = samples.filter((sample) => heard.has(sample) && reaches(sample, spot));
-    // One byte matches a wide window by chance.
-    const isEcho = (sample: Sample): boolean =>
-      heard
-        .get(sample)
-        ?.slice(spot.size === 1 ? -8 : 0)
-        .includes(valueAt(sample, spot)) === true;
-    if (
-      spot.offset === counter.offset ||
-      able.length < 5 ||
-      !mostly(able, 0.85, isEcho) ||
-      distinct(able, (sample) => valueAt(sample, spot)) < Math.min(16, able.length / 2)
-    )
-      return [];
-    const evidence = `echoes the other side's field at ${counter.offset}`;
-    return [
-      {
-        score: RANK.echo + tidiness(spot),
-        supporters: new Set(able.filter(isEcho)),
-        proposal: { ...spot, kind: 'counter', echoes: counter.offset, evidence },
-      },
-    ];
   });
 }

@@ -1,6 +1,8 @@
 import { groupBy } from '../../core/group-by.js';
+import { median } from '../median.js';
+import { changesAt, pairsReaching } from './integers.js';
 import type { Candidate } from './proposal.js';
-import { distinct, FEWEST_SAMPLES, mostly, type Pair, type Sample } from './samples.js';
+import { distinct, FEWEST_SAMPLES, mostly, neighbours, type Pair, type Sample } from './samples.js';
 
 const TYPE_BYTE_WITHIN = 16;
 const MOST_TYPES = 48;
@@ -14,58 +16,123 @@ function entropy(samples: readonly Sample[], keyOf: (sample: Sample) => unknown)
   );
 }
 
-const weighted = (groups: readonly Sample[][], measure: (group: Sample[]) => number): number =>
-  groups.reduce((sum, group) => sum + group.length * measure(group), 0) /
-  groups.reduce((sum, { length }) => sum + length, 0);
+const mean = (values: readonly number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;
 
-/** How many bytes are the same in all of a sender's samples. */
-const steadyBytes = (samples: Sample[]): number =>
-  weighted([...groupBy(samples, ({ sender }) => sender).values()], (own) =>
-    own.length < 4
-      ? 0
-      : [...(own[0] as Sample).bytes.subarray(0, BYTES_COMPARED).entries()].filter(([at, byte]) =>
-          own.every(({ bytes }) => bytes[at] === byte),
-        ).length,
-  );
+const sizeEntropyWithin = (groups: readonly Sample[][]): number =>
+  mean(groups.flatMap((group) => new Array<number>(group.length).fill(entropy(group, ({ size }) => size))));
 
-/** The offset of the byte that best explains the payloads' sizes or their shapes, if one does. */
+/** The share of the sizes' variety that the groups explain, beyond what groups as small as these do by chance. */
+function sizesExplained(samples: readonly Sample[], groups: readonly Sample[][]): number {
+  const shuffled = samples
+    .map((sample, index) => ({ sample, key: Math.imul(index + 1, 0x9e3779b1) }))
+    .sort((a, b) => a.key - b.key)
+    .map(({ sample }) => sample);
+  const byChance = sizeEntropyWithin(groups.map(({ length }) => shuffled.splice(0, length)));
+  return byChance === 0 ? 0 : 1 - sizeEntropyWithin(groups) / byChance;
+}
+
+const usualSize = (group: readonly Sample[]): number => median(group.map(({ size }) => size));
+const hasOneSize = (group: readonly Sample[]): boolean => {
+  const usual = usualSize(group);
+  return group.length >= 3 && mostly(group, 0.9, ({ size }) => size === usual);
+};
+
+/** A count of items, or a size before compression, tells sizes apart too, but in the order of its values. */
+function growsWithSize(groups: ReadonlyMap<number, Sample[]>): boolean {
+  const sizes = [...groups].sort(([a], [b]) => a - b).map(([, group]) => usualSize(group));
+  const inOrder = sizes.flatMap((size, index) => sizes.slice(index + 1).map((later) => later >= size));
+  return new Set(sizes).size >= 4 && mostly(inOrder, 0.85, Boolean);
+}
+
+/** In a mask of the fields that are present, each bit adds the same bytes whatever the others are. */
+function isPresenceMask(groups: ReadonlyMap<number, Sample[]>): boolean {
+  const sizes = new Map([...groups].map(([value, group]) => [value, usualSize(group)]));
+  const additions = [1, 2, 4, 8, 16, 32, 64, 128]
+    .map((bit) =>
+      [...sizes].flatMap(([value, size]) =>
+        value & bit && sizes.has(value ^ bit) ? size - (sizes.get(value ^ bit) as number) : [],
+      ),
+    )
+    .filter(({ length }) => length > 1);
+  return additions.length >= 3 && additions.every((added) => new Set(added).size === 1);
+}
+
+/** How many bytes keep changing in one group and hardly ever in another. Units of one type all change alike. */
+function unlikeBytes(groups: readonly Sample[][]): number {
+  const rates = groups
+    .map(neighbours)
+    .filter(({ length }) => length >= 8)
+    .map((pairs) =>
+      Array.from({ length: BYTES_COMPARED }, (_, at) =>
+        mean(pairsReaching(pairs, { offset: at, size: 1 }).map((pair) => Number(changesAt(pair, at)))),
+      ),
+    );
+  return Array.from({ length: BYTES_COMPARED }, (_, at) => rates.map((each) => each[at] as number)).filter(
+    (ofByte) => ofByte.some((rate) => rate > 0.6) && ofByte.some((rate) => rate < 0.05),
+  ).length;
+}
+
+/**
+ * After a change of type, how many more bytes a payload shares with the last of its own type than with the one just before.
+ * For any other field the nearer payload is the more alike.
+ */
+function likenessGained(pairs: readonly Pair[], groups: readonly Sample[][], offset: number): number {
+  const lastOfType = new Map(groups.flatMap(neighbours).map(([before, after]) => [after, before]));
+  const shared = (a: Sample, b: Sample): number =>
+    a.bytes.subarray(0, BYTES_COMPARED).filter((byte, at) => at !== offset && byte === b.bytes[at]).length;
+  const gains = pairs
+    .filter((pair) => changesAt(pair, offset))
+    .flatMap(([before, after]) => {
+      const last = lastOfType.get(after);
+      return last ? shared(after, last) - shared(after, before) : [];
+    });
+  return gains.length < 6 ? 0 : mean(gains);
+}
+
+export interface TypeByte {
+  readonly offset: number;
+  readonly evidence: string;
+}
+
+/** The byte that decides the payloads' sizes or their shapes, if one does. A false one splits every finding, so doubt means none. */
 export function findTypeByte(
-  samples: readonly Sample[],
+  all: readonly Sample[],
   pairs: readonly Pair[],
   claimed: readonly Candidate[],
-): number | undefined {
-  const sizeEntropy = entropy(samples, ({ size }) => size);
-  const before = steadyBytes([...samples]);
+): TypeByte | undefined {
   // A few stock phrases would otherwise each pass for a type.
   const isLetter = (at: number): boolean =>
-    mostly(samples, 0.95, ({ bytes }) => /[a-z ]/i.test(String.fromCharCode(bytes[at] ?? 0))) &&
-    distinct(samples, ({ bytes }) => bytes[at]) > 1;
-  let best: { offset: number; score: number } | undefined;
+    mostly(all, 0.95, ({ bytes }) => /[a-z ]/i.test(String.fromCharCode(bytes[at] ?? 0))) &&
+    distinct(all, ({ bytes }) => bytes[at]) > 1;
+  const isInWord = (at: number): boolean => isLetter(at) && (isLetter(at - 1) || isLetter(at + 1));
+  let best: (TypeByte & { score: number }) | undefined;
+  let isFirstToVary = true;
   for (let offset = 0; offset < TYPE_BYTE_WITHIN; offset++) {
+    if (claimed.some(({ proposal }) => proposal.unit && offset >= proposal.offset)) break;
     if (claimed.some(({ proposal }) => offset >= proposal.offset && offset < proposal.offset + proposal.size)) continue;
-    if (isLetter(offset) && (isLetter(offset - 1) || isLetter(offset + 1))) continue;
-    const groups = [...groupBy(samples, ({ bytes }) => bytes[offset]).values()];
-    const reaching = samples.filter(({ size }) => size > offset).length;
-    if (
-      groups.length < 2 ||
-      groups.length > Math.min(MOST_TYPES, samples.length / 4) ||
-      reaching < 0.9 * samples.length
-    )
+    const samples = all.filter(({ size }) => size > offset);
+    const byValue = groupBy(samples, ({ bytes }) => bytes[offset] as number);
+    const groups = [...byValue.values()];
+    if (samples.length < 0.9 * all.length || groups.length < 2 || !pairs.some((pair) => changesAt(pair, offset)))
       continue;
-    const explained =
-      sizeEntropy === 0 ? 0 : 1 - weighted(groups, (group) => entropy(group, ({ size }) => size)) / sizeEntropy;
-    // A type comes and goes; a slowly changing value, or a sender's id, stays for long.
-    const alternates = pairs.filter(([a, b]) => a.bytes[offset] !== b.bytes[offset]).length >= 3 * groups.length;
-    const gained = alternates ? weighted(groups, steadyBytes) - before - 1 : 0;
+    const leads = isFirstToVary;
+    isFirstToVary = false;
+    if (groups.length > Math.min(MOST_TYPES, samples.length / 4) || isInWord(offset)) continue;
+    // What follows a mask has no fixed place.
+    if (isPresenceMask(byValue)) break;
+    const explained = sizesExplained(samples, groups);
+    if (groups.length >= (explained < 0.95 ? 5 : 6) && growsWithSize(byValue)) break;
+    const inOneSize = groups.filter(hasOneSize).flat().length / samples.length;
+    const decidesSize = explained >= (leads ? 0.4 : 0.7) && inOneSize >= 0.25;
+    // Further in, among sizes that it does not explain, it would be the type of the first of several records.
+    const mayDecideShape = leads || explained >= 0.4 || hasOneSize(samples);
+    const decidesShape = mayDecideShape && unlikeBytes(groups) >= 2 && likenessGained(pairs, groups, offset) >= 1;
     const score =
-      (explained >= 0.4 ? 10 * explained : 0) +
-      (gained >= 1 ? Math.min(gained, 6) : 0) -
-      0.3 * offset -
-      groups.length / 10;
-    if ((explained >= 0.4 || gained >= 1) && score > (best?.score ?? Number.NEGATIVE_INFINITY))
-      best = { offset, score };
+      (decidesSize ? 10 * explained : 0) + (decidesShape ? 2 : 0) + (leads ? 3 : 0) - 0.3 * offset - groups.length / 10;
+    if ((decidesSize || decidesShape) && score > (best?.score ?? Number.NEGATIVE_INFINITY))
+      best = { offset, score, evidence: decidesSize ? 'sizes follow it' : 'which bytes change follows it' };
   }
-  return best?.offset;
+  return best;
 }
 
 /** Without a type byte or a length field, a few distinct sizes are the best sign of different messages. */
@@ -74,6 +141,6 @@ export function isGroupedBySize(samples: readonly Sample[], claimed: readonly Ca
   return (
     sizes > 1 &&
     sizes <= Math.min(MOST_SIZES, samples.length / FEWEST_SAMPLES) &&
-    !claimed.some(({ proposal }) => proposal.kind === 'length')
+    !claimed.some(({ proposal }) => proposal.kind === 'length' || proposal.variable)
   );
 }

@@ -1,11 +1,15 @@
 import { groupBy } from '../../core/group-by.js';
 import { counted, hexNumber } from '../../core/text.js';
-import { findCounters, findEchoes } from './counters.js';
+import { findCounters } from './counters.js';
 import { findDates } from './dates.js';
+import { withEchoes } from './echoes.js';
+import { findFloats } from './floats.js';
 import { findChecksum, findLengths } from './framing.js';
 import { findTypeByte, isGroupedBySize } from './grouping.js';
+import { type Directory, findIds, isBelievableId } from './ids.js';
 import { describeLeftovers, looksRandom } from './leftovers.js';
-import { type Candidate, choose, type Proposal, RANK } from './proposal.js';
+import { type Candidate, choose, chooseInContext, isSequence, type Proposal, RANK } from './proposal.js';
+import { findQuantities } from './quantities.js';
 import {
   distinct,
   type Endian,
@@ -18,7 +22,7 @@ import {
   type Spot,
   valueAt,
 } from './samples.js';
-import { type Directory, findFloats, findIds, findText } from './values.js';
+import { findText, findTextLengths, findWideText } from './text.js';
 
 /** A value of the type field. Only a field wider than a byte has a `width` and an `endian`. */
 export interface TypeSelector {
@@ -30,6 +34,8 @@ export interface TypeSelector {
 
 /** What the user already knows of a series. */
 export interface Steering {
+  /** Where the samples are one side's, those of both sides in capture order, in which to find echoes. */
+  readonly everything?: readonly Sample[] | undefined;
   /** The type field, of 1 to 4 bytes. With `none` the payloads stay in one group, whatever their sizes. */
   readonly type?: Spot | 'none' | undefined;
   /** The fields already declared in all of these samples. They are kept as given, and their bytes are not searched. */
@@ -62,7 +68,8 @@ const widthOf = (samples: readonly Sample[], trailer: number, share = 0): number
 
 const trailerOf = (chosen: readonly Candidate[]): number =>
   -Math.min(0, ...chosen.map(({ proposal }) => proposal.offset));
-const isSequence = ({ proposal }: Candidate): boolean => proposal.kind === 'counter' || proposal.kind === 'timestamp';
+
+const isSmoothFloat = ({ proposal, score }: Candidate): boolean => proposal.kind === 'float' && score >= RANK.float;
 
 /** A float that moves steadily has a byte that counts by one. */
 function withoutFloatParts(counters: readonly Candidate[], floats: readonly Candidate[]): Candidate[] {
@@ -73,39 +80,22 @@ function withoutFloatParts(counters: readonly Candidate[], floats: readonly Cand
     (endian ?? float.endian) === float.endian &&
     (float.endian === 'be' ? offset + size < float.offset + 4 : offset > float.offset);
   return counters.filter(
-    ({ proposal }) => !floats.some((float) => float.score > RANK.float + 0.35 && isInside(proposal, float.proposal)),
+    ({ proposal }) =>
+      !floats.some((float) => isSmoothFloat(float) && float.proposal.size === 4 && isInside(proposal, float.proposal)),
   );
 }
 
-/** In a steady exchange an acknowledgement counts too. Of two that repeat each other, the later is the echo. */
-function withEchoes(
-  chosen: readonly Candidate[],
-  samples: readonly Sample[],
-  everything: readonly Sample[],
-  width: number,
-): Candidate[] {
-  let result = [...chosen];
-  for (const source of chosen.filter(isSequence).sort((a, b) => a.proposal.offset - b.proposal.offset)) {
-    if (!result.includes(source) || source.proposal.echoes !== undefined) continue;
-    for (const echo of findEchoes(samples, everything, source.proposal, width)) {
-      const { offset, size } = echo.proposal;
-      const rivals = result.filter(
-        ({ proposal }) => proposal.offset < offset + size && offset < proposal.offset + proposal.size,
-      );
-      if (
-        rivals.includes(source) ||
-        !rivals.every(
-          (rival) =>
-            (isSequence(rival) && rival.score < RANK.given && rival.proposal.echoes === undefined) ||
-            rival.score < echo.score,
-        )
-      )
-        continue;
-      result = [...result.filter((each) => !rivals.includes(each)), echo];
-    }
-  }
-  return result;
-}
+/** The top byte of a float is often a capital letter. */
+const withoutFloatTails = (texts: readonly Candidate[], floats: readonly Candidate[]): Candidate[] =>
+  texts.filter(
+    ({ proposal: { offset } }) =>
+      !floats.some(
+        (float) =>
+          isSmoothFloat(float) &&
+          float.proposal.offset < offset &&
+          offset < float.proposal.offset + float.proposal.size,
+      ),
+  );
 
 class Inference {
   constructor(
@@ -132,10 +122,13 @@ class Inference {
       ...withoutFloatParts(findCounters(pairs, width), floats),
       ...findDates(samples, width),
       ...floats,
-      ...findText(long, width, trailer),
+      ...withoutFloatTails([...findText(long, width, trailer), ...findWideText(long, width, trailer)], choose(floats)),
+      ...findTextLengths(long, width, trailer),
+      ...findQuantities(pairs, width),
       ...findIds(long, width, this.directory),
     ];
-    return withEchoes(choose(found, sealed), samples, this.everything, width);
+    const chosen = withEchoes(chooseInContext(found, sealed, width), samples, this.everything, width);
+    return chosen.filter((each) => each.proposal.kind !== 'id' || isBelievableId(each, chosen, long, pairs));
   }
 
   fields(samples: readonly Sample[], shared: readonly Candidate[]): Pick<Group, 'fields' | 'note'> {
@@ -159,7 +152,7 @@ class Inference {
         fields.push(
           ...(isFew
             ? [{ offset: start, size: end - start, kind: 'unknown', evidence: 'too few samples' } as const]
-            : describeLeftovers(samples, pairs, start, end)),
+            : describeLeftovers(samples, start, end)),
         );
     };
     for (const { proposal } of chosen
@@ -194,7 +187,7 @@ export function inferStructure(
   directory: Directory,
   steering: Steering = {},
 ): Group[] {
-  const inference = new Inference(samples, directory);
+  const inference = new Inference(steering.everything ?? samples, directory);
   const pairs = neighbours(samples);
   const isFew = samples.length < FEWEST_SAMPLES;
   const given = (proposal: Proposal): Candidate => ({ score: RANK.given, proposal });
@@ -206,10 +199,10 @@ export function inferStructure(
   const header = overall.filter(
     (each) => isSequence(each) || ['length', 'checksum'].includes(each.proposal.kind) || each.score >= RANK.knownId,
   );
-  const claimed = overall.filter((each) => header.includes(each) || each.proposal.kind === 'float');
-  const typeAt = isFew || steering.type ? undefined : findTypeByte(samples, pairs, claimed);
-  const type = named ?? (typeAt === undefined ? undefined : { offset: typeAt, size: 1 });
-  const isBySize = !type && !steering.type && isGroupedBySize(samples, header);
+  const claimed = overall.filter((each) => header.includes(each) || ['float', 'text'].includes(each.proposal.kind));
+  const found = isFew || steering.type ? undefined : findTypeByte(samples, pairs, claimed);
+  const type = named ?? (found && { offset: found.offset, size: 1 });
+  const isBySize = !type && !steering.type && isGroupedBySize(samples, claimed);
   const keyOf = (sample: Sample): number =>
     type ? (reaches(sample, type) ? valueAt(sample, type) : -1) : isBySize ? sample.size : 0;
 
@@ -220,7 +213,7 @@ export function inferStructure(
       const selector = typed
         ? { offset: typed.offset, value: key, ...(typed.size > 1 && { width: typed.size, endian: typed.endian }) }
         : isBySize && { size: key };
-      const evidence = `the type ${type?.size === 1 ? 'byte' : 'field'}, ${hexNumber(key)} in this group`;
+      const evidence = `the type ${type?.size === 1 ? 'byte' : 'field'}, ${hexNumber(key)} in this group${found ? `; ${found.evidence}` : ''}`;
       const typeField = typed ? [given({ ...typed, kind: 'enum', values: [key], evidence })] : [];
       const sizes = members.map(({ size }) => size);
       const which = typed

@@ -1,8 +1,7 @@
 import { groupBy } from '../../core/group-by.js';
 import { grouped, listed } from '../../core/text.js';
-import { median } from '../median.js';
 import type { Proposal } from './proposal.js';
-import { distinct, type Pair, type Sample, type Spot, valueAt } from './samples.js';
+import { distinct, type Sample } from './samples.js';
 
 const MOST_ENUM_VALUES = 16;
 
@@ -20,47 +19,18 @@ function asEnum(samples: readonly Sample[], offset: number): Proposal {
   };
 }
 
-/** A number that moves a little at a time, such as health. */
-function asQuantity(
-  samples: readonly Sample[],
-  pairs: readonly Pair[],
-  spot: Spot,
-): (Proposal & { roughness: number }) | undefined {
-  const values = samples.map((sample) => valueAt(sample, spot));
-  const [least, most] = [Math.min(...values), Math.max(...values)];
-  const moves = pairs.map(([before, after]) => valueAt(after, spot) - valueAt(before, spot)).filter(Boolean);
-  const roughness = median(moves.map(Math.abs));
-  const isOneWay =
-    moves.length >= 8 && Math.abs(moves.reduce((sum, move) => sum + Math.sign(move), 0)) >= 0.7 * moves.length;
-  if (moves.length < 3 || (!isOneWay && (roughness > 64 || roughness > (most - least) / 4))) return undefined;
-  const trend = moves.every((move) => move < 0)
-    ? 'never rising'
-    : moves.every((move) => move > 0)
-      ? 'never falling'
-      : 'in small steps';
-  return { ...spot, kind: 'unknown', evidence: `a number from ${least} to ${most}, ${trend}`, roughness };
+function describeByte(samples: readonly Sample[], offset: number): Proposal {
+  const count = distinct(samples, ({ bytes }) => bytes[offset]);
+  if (count === 1) return { offset, size: 1, kind: 'constant', evidence: '' };
+  const isFew = count <= MOST_ENUM_VALUES && count <= samples.length / 3;
+  return isFew && !isFixedForEachSender(samples, offset, 1)
+    ? asEnum(samples, offset)
+    : { offset, size: 1, kind: 'unknown', evidence: '' };
 }
 
-function next(samples: readonly Sample[], pairs: readonly Pair[], offset: number, end: number): Proposal {
-  const valuesAt = (at: number): number => distinct(samples, ({ bytes }) => bytes[at]);
-  const words =
-    offset + 2 <= end && offset % 2 === 0
-      ? (['le', 'be'] as const).flatMap((endian) => asQuantity(samples, pairs, { offset, size: 2, endian }) ?? [])
-      : [];
-  const [word] = words.sort((a, b) => a.roughness - b.roughness);
-  if (
-    word &&
-    (valuesAt(offset) > 1 || samples[0]?.bytes[offset] === 0) &&
-    distinct(samples, (sample) => valueAt(sample, word)) > 4
-  ) {
-    const { roughness: _, ...proposal } = word;
-    return proposal;
-  }
-  const count = valuesAt(offset);
-  if (count === 1) return { offset, size: 1, kind: 'constant', evidence: '' };
-  if (count <= MOST_ENUM_VALUES && count <= samples.length / 3) return asEnum(samples, offset);
-  return { offset, size: 1, kind: 'unknown', evidence: '' };
-}
+const isFixedForEachSender = (samples: readonly Sample[], offset: number, size: number): boolean =>
+  distinct(samples, ({ sender, bytes }) => `${sender} ${bytes.toString('hex', offset, offset + size)}`) ===
+  distinct(samples, ({ sender }) => sender);
 
 /** Whether the bytes are spread as evenly as encrypted or compressed ones. */
 export function looksRandom(samples: readonly Sample[], start: number, end: number): boolean {
@@ -73,15 +43,10 @@ export function looksRandom(samples: readonly Sample[], start: number, end: numb
 }
 
 /** Describes the bytes from `start` to `end` that nothing more telling has claimed. */
-export function describeLeftovers(
-  samples: readonly Sample[],
-  pairs: readonly Pair[],
-  start: number,
-  end: number,
-): Proposal[] {
+export function describeLeftovers(samples: readonly Sample[], start: number, end: number): Proposal[] {
   const parts: Proposal[] = [];
   for (let offset = start; offset < end; ) {
-    const part = next(samples, pairs, offset, end);
+    const part = describeByte(samples, offset);
     const last = parts.at(-1);
     if (last?.kind === part.kind && last.evidence === '' && part.evidence === '')
       parts[parts.length - 1] = { ...last, size: last.size + 1 };
@@ -93,7 +58,11 @@ export function describeLeftovers(
     if (part.kind === 'unknown')
       return {
         ...part,
-        evidence: looksRandom(samples, part.offset, part.offset + part.size) ? 'looks random' : 'varies',
+        evidence: looksRandom(samples, part.offset, part.offset + part.size)
+          ? 'looks random'
+          : isFixedForEachSender(samples, part.offset, part.size)
+            ? 'differs between senders only'
+            : 'varies',
       };
     const bytes = (samples[0] as Sample).bytes.subarray(part.offset, part.offset + part.size);
     const value = bytes.toString('hex');
