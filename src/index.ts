@@ -14,7 +14,7 @@ import { pluginSource } from './output/wireshark/plugin.js';
 import { type AnnotationReport, annotateCapture } from './tasks/annotate.js';
 import { type Comparison, compareSides, recordSide, type Side } from './tasks/compare.js';
 import { type FollowChoice, type FollowReport, followCapture } from './tasks/follow/follow.js';
-import { type Inference, inferCapture } from './tasks/infer.js';
+import { type InferChoice, type Inference, inferCapture } from './tasks/infer.js';
 import type { ByteSink } from './tasks/io.js';
 import { type CaptureSources, LibraryJob, type TaskOptions } from './tasks/library.js';
 import { packetChoice, startListing } from './tasks/packets/choice.js';
@@ -69,6 +69,8 @@ export interface ReadOptions extends TaskOptions {
   /** A display filter, as with `-Y`. */
   readonly filter?: string;
 }
+
+export interface InferOptions extends TaskOptions, InferChoice {}
 
 export interface RecordOptions extends ReadOptions {
   /** As `--packets`: also a record for each packet of a game's flow that completes no message. */
@@ -190,9 +192,9 @@ export const questions = (
   });
 
 /** The likely structure of a game's undecoded payloads: `infer -T json`, with what was left out and a draft layout. */
-export const infer = (source: CaptureSources, options: ReadOptions = {}): Promise<Inference> =>
+export const infer = (source: CaptureSources, options: InferOptions = {}): Promise<Inference> =>
   LibraryJob.run(options, async (job) => {
-    const { outcome, inference } = await inferCapture(job, await job.openAsOne(source), options.filter, 'filter');
+    const { outcome, inference } = await inferCapture(job, job.openAll(source), options, 'filter');
     job.conclude(outcome);
     return inference;
   });

@@ -6,6 +6,7 @@ import { TIME_FORMATS } from '../output/time.js';
 import { ALL_KINDS } from '../tasks/scrub/identities/kinds.js';
 import { addFollow } from './follow-command.js';
 import { prepareHeapFor } from './heap.js';
+import { addInfer } from './infer-command.js';
 import {
   addCaptureOptions,
   collect,
@@ -169,21 +170,6 @@ function addQuestions(program: Command, finish: Finish): void {
       ),
     )
     .action(async (files, options) => finish(await (await import('./questions.js')).questions(files, options)));
-}
-
-function addInfer(program: Command, finish: Finish): void {
-  captureCommand(program, 'infer', 'what is the structure of these unknown bytes?')
-    .option('-Y, --filter <filter>', 'the messages whose payloads to study; without it, all')
-    .addOption(formatOption('text', 'json'))
-    .option('--emit-layout [file]', 'write a draft layout file, or print it in place of the tables')
-    .addHelpText(
-      'after',
-      examples(
-        ["playshark infer game.pcapng -Y 'shadp2p.dst_vport == 3659'", 'the fields of one virtual port'],
-        ['playshark infer game.pcapng -d udp.port==9000,data -Y data --emit-layout game.yaml', 'a draft for --layout'],
-      ),
-    )
-    .action(async (files, options) => finish(await (await import('./infer.js')).infer(files, options)));
 }
 
 function addScrub(program: Command, finish: Finish): void {

@@ -1,9 +1,7 @@
-import { isUtf8, readFile } from '#platform';
-import { systemReason, UsageError } from '../core/errors.js';
+import { UsageError } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
 import type { Message } from '../core/message.js';
 import type { Protocol } from '../core/protocol.js';
-import { grouped } from '../core/text.js';
 import { PROTOCOLS } from '../dissectors/index.js';
 import type { DecodeAs } from '../engine/catalog.js';
 import type { Listener } from '../engine/context.js';
@@ -14,6 +12,7 @@ import { needsHeaders } from '../schema/access.js';
 import { PAYLOAD_FIELDS } from '../schema/packet-fields.js';
 import { Registry } from '../schema/registry.js';
 import type { FocusOptions } from './focus/choice.js';
+import { readText, textOf } from './text-file.js';
 
 export interface SetupOptions extends FocusOptions {
   /** Ports to decode as a given protocol, as with `-d`. */
@@ -26,30 +25,7 @@ export interface SetupOptions extends FocusOptions {
   readonly showSecrets?: boolean;
 }
 
-/** Reading stops once it is past the limit. */
-async function layoutBytes(path: string): Promise<Buffer> {
-  const chunks: Uint8Array[] = [];
-  let length = 0;
-  try {
-    for await (const chunk of readFile(path)) {
-      chunks.push(chunk);
-      length += chunk.length;
-      if (length > LIMITS.layoutFileBytes) break;
-    }
-  } catch (error) {
-    throw new UsageError(`${path} cannot be read: ${systemReason(error)}`);
-  }
-  return Buffer.concat(chunks);
-}
-
-function layoutText(path: string, bytes: Buffer): string {
-  if (bytes.length > LIMITS.layoutFileBytes)
-    throw new UsageError(`${path} is past the limit of ${grouped(LIMITS.layoutFileBytes)} bytes for a layout file`);
-  // UTF-16 without its mark would pass for UTF-8, but for the NULs.
-  if (!isUtf8(bytes) || bytes.includes(0))
-    throw new UsageError(`${path} is not UTF-8 text; save the layout file as UTF-8`);
-  return new TextDecoder().decode(bytes);
-}
+const LAYOUT_FILE = { noun: 'layout file', mostBytes: LIMITS.layoutFileBytes };
 
 const protocolsWith = (layouts: readonly UserLayout[]): Protocol[] => [
   ...PROTOCOLS,
@@ -66,6 +42,8 @@ export class Setup {
   private constructor(
     private readonly layouts: readonly UserLayout[],
     readonly options: SetupOptions,
+    /** The layout files as they were written. */
+    readonly layoutTexts: readonly string[],
   ) {
     this.registry = new Registry(protocolsWith(layouts));
     this.needsTrace = layouts.some(({ filter }) => filter.needsTrace);
@@ -73,13 +51,16 @@ export class Setup {
 
   static async from(options: SetupOptions): Promise<Setup> {
     const layouts: UserLayout[] = [];
-    const load = async (name: string, bytes: Buffer): Promise<void> => {
+    const texts: string[] = [];
+    const load = async (name: string, text: string): Promise<void> => {
+      texts.push(text);
       const { loadLayouts } = await import('../layout-files/layout-file.js');
-      layouts.push(...loadLayouts(name, layoutText(name, bytes), protocolsWith(layouts), options.showSecrets === true));
+      layouts.push(...loadLayouts(name, text, protocolsWith(layouts), options.showSecrets === true));
     };
-    for (const path of new Set(options.layout)) await load(path, await layoutBytes(path));
-    for (const [name, text] of Object.entries(options.layoutTexts ?? {})) await load(name, Buffer.from(text));
-    const setup = new Setup(layouts, options);
+    for (const path of new Set(options.layout)) await load(path, await readText(path, LAYOUT_FILE));
+    for (const [name, text] of Object.entries(options.layoutTexts ?? {}))
+      await load(name, textOf(name, Buffer.from(text), LAYOUT_FILE));
+    const setup = new Setup(layouts, options, texts);
     for (const { filter } of layouts) await setup.provide(filter.fields, 'applies_to');
     return setup;
   }
@@ -92,7 +73,7 @@ export class Setup {
   /** The same, but for everyone's packets. */
   get unfocused(): Setup {
     if (!this.isFocused) return this;
-    const setup = new Setup(this.layouts, { ...this.options, player: undefined, session: undefined });
+    const setup = new Setup(this.layouts, { ...this.options, player: undefined, session: undefined }, this.layoutTexts);
     setup.describer = this.describer;
     return setup;
   }

@@ -9,6 +9,17 @@ export interface Sample {
   readonly receiver: string;
   /** Samples of one block were neighbours in the capture. */
   readonly block: number;
+  /** Whether it went to the game's port or came from it, where only one end has that port. */
+  readonly isToPort?: boolean | undefined;
+  /** Where a layout file's fields lie in it. */
+  readonly marks?: readonly Mark[] | undefined;
+}
+
+/** One field of a layout file, as it was read from a payload. */
+export interface Mark extends Spot {
+  readonly name: string;
+  /** The layout only holds these bytes' place, so they are still searched. */
+  readonly isOpen: boolean;
 }
 
 export type Pair = readonly [before: Sample, after: Sample];
@@ -16,7 +27,7 @@ export type Endian = 'le' | 'be';
 
 const LONGEST_SAMPLE = 2048;
 export const FEWEST_SAMPLES = 8;
-const BLOCKS_KEPT = 16;
+const BLOCKS_KEPT = 48;
 const SAMPLE_OVERHEAD = 400;
 
 /**
@@ -36,7 +47,14 @@ export class Sampler {
   }
 
   /** `room` is this sampler's share of memory, in bytes. */
-  add(bytes: Buffer, time: number, sender: string, receiver: string, room: number): void {
+  add(
+    bytes: Buffer,
+    time: number,
+    sender: string,
+    receiver: string,
+    room: number,
+    { isToPort, marks }: Partial<Sample> = {},
+  ): void {
     const block = Math.floor(this.count++ / this.blockSize);
     while (block >= this.stride * BLOCKS_KEPT || (this.held > room && this.kept.at(-1)?.block !== 0)) {
       this.stride *= 2;
@@ -47,7 +65,7 @@ export class Sampler {
     // Its own memory: a slice of Node's pool would keep its short-lived neighbours alive.
     const copy = Buffer.allocUnsafeSlow(Math.min(bytes.length, LONGEST_SAMPLE));
     this.held += bytes.copy(copy) + SAMPLE_OVERHEAD;
-    this.kept.push({ bytes: copy, size: bytes.length, time, sender, receiver, block });
+    this.kept.push({ bytes: copy, size: bytes.length, time, sender, receiver, block, isToPort, marks });
   }
 }
 

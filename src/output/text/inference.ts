@@ -1,4 +1,6 @@
 import type { Group } from '../../analysis/infer/infer.js';
+import { ruleText } from '../../analysis/infer/stream-framing.js';
+import type { StreamReport } from '../../analysis/infer/stream-runs.js';
 import { counted, grouped, printable } from '../../core/text.js';
 import type { Palette } from '../palette.js';
 import { tableText } from '../table.js';
@@ -9,7 +11,15 @@ function groupFacts({ count, samples, senders, smallest, largest }: Group): stri
   return `${counted(count, 'payload')} of ${sizes} from ${counted(senders, 'sender')}${sampled}`;
 }
 
-export function inferenceText(groups: readonly Group[], palette: Palette): string {
+function streamText({ name, framing, segments, messages, skipped }: StreamReport, palette: Palette): string {
+  const left = skipped === 0 ? 'no byte' : counted(skipped, 'byte');
+  const facts = framing
+    ? `a stream, in which ${ruleText(framing)}\n  this cuts ${counted(segments, 'segment')} into ${counted(messages, 'message')}, with ${left} left over`
+    : 'a stream whose framing was not found\n  each segment is taken for a message, which is wrong if segments cut or join them';
+  return `${palette.strong(printable(name))}: ${facts}\n`;
+}
+
+export function inferenceText(groups: readonly Group[], streams: readonly StreamReport[], palette: Palette): string {
   const blocks = groups.map((group) => {
     const rows = group.fields.map(({ offset, size, variable, endian = '', kind, evidence }) => [
       offset,
@@ -22,5 +32,5 @@ export function inferenceText(groups: readonly Group[], palette: Palette): strin
     const table = isEmpty ? '' : tableText({ head: ['offset', 'size', 'order', 'kind', 'evidence'], rows }, palette);
     return `${palette.strong(printable(group.name))}: ${groupFacts(group)}\n${group.note ? `  ${group.note}\n` : ''}${table}`;
   });
-  return blocks.join('\n');
+  return [...streams.map((stream) => streamText(stream, palette)), ...blocks].join('\n');
 }

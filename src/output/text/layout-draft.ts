@@ -1,77 +1,50 @@
 import { lazyLibrary } from '#platform';
 import type { Group } from '../../analysis/infer/infer.js';
 import type { Proposal } from '../../analysis/infer/proposal.js';
+import { type FramingRule, ruleText } from '../../analysis/infer/stream-framing.js';
 import type { Series } from '../../analysis/infer/study.js';
 import { LAYOUT_FORMAT } from '../../core/formats.js';
-import { hexNumber, printable } from '../../core/text.js';
+import { type Draft, FieldWriter, nameOf, typeOf } from './layout-fields.js';
+import { type GivenLayout, inFlowStyle } from './layout-refinement.js';
 
-type Draft = Record<string, unknown>;
+const writer = new FieldWriter();
 
-function typeOf({ kind, size, endian, variable }: Proposal, trailer: number): Draft {
-  const order = endian === 'be' ? 'be' : '';
-  if (variable || kind === 'text')
-    return {
-      type: kind === 'text' ? 'text' : 'bytes',
-      size: variable ? `rest${trailer ? ` - ${trailer}` : ''}` : size,
-    };
-  if (kind === 'float') return { type: `f${8 * size}${order}` };
-  if (kind === 'id' && size === 6) return { type: 'mac' };
-  return size === 1 || endian ? { type: `u${8 * size}${order}` } : { type: 'bytes', size };
+/** The group with the stream's length as a field, even where its messages are too few or too alike to show one. */
+function withLength(group: Group, length: Proposal): Group {
+  const isClear = ({ offset, size }: Proposal): boolean =>
+    offset + size <= length.offset || offset >= length.offset + length.size;
+  const others = group.fields.filter(isClear);
+  const isBefore = ({ offset }: Proposal): boolean => offset >= 0 && offset < length.offset;
+  return { ...group, fields: [...others.filter(isBefore), length, ...others.filter((field) => !isBefore(field))] };
 }
 
-const nameOf = ({ kind, offset, echoes }: Proposal): string =>
-  offset < 0 ? kind : `${echoes === undefined ? kind : 'echo'}_${offset}`;
-
-/** Fields that cover a group's payloads from `start` on, with no gap. */
-function fieldsOf({ fields }: Group, start = 0): Draft[] {
-  const trailer = -Math.min(0, ...fields.map(({ offset }) => offset));
-  let at = start;
-  return fields.flatMap((field): Draft[] => {
-    if (field.offset >= 0 && field.offset < start) return [];
-    const gap = field.offset > at ? [{ name: `unknown_${at}`, type: 'bytes', size: field.offset - at }] : [];
-    at = field.offset + field.size;
-    return [...gap, { name: nameOf(field), ...typeOf(field, trailer), doc: printable(field.evidence) }];
-  });
+function streamLayout(groups: readonly Group[], rule: FramingRule): Draft {
+  if ('delimiter' in rule) return { stream: true, delimiter: rule.delimiter, fields: writer.rest(groups, 0) };
+  if ('size' in rule) return { stream: true, message_size: rule.size, fields: writer.rest(groups, 0) };
+  const length = { ...rule.length, kind: 'length', evidence: ruleText(rule) } as const;
+  const { offset, size } = length;
+  const type = groups.map(typeOf).find(Boolean);
+  const isTyped = type && (type.offset + (type.width ?? 1) <= offset || type.offset >= offset + size);
+  const measured = groups.map((group) => withLength(group, length));
+  const bare = { ...(measured[0] as Group), selector: undefined, largest: Number.POSITIVE_INFINITY, fields: [length] };
+  const fields = writer.rest(isTyped || (!type && groups.length === 1) ? measured : [bare], 0);
+  return { stream: true, message_size: nameOf(length) + (rule.plus ? ` + ${rule.plus}` : ''), fields };
 }
 
-/** The bytes before a type byte, as fields if every group agrees on them. */
-function headerOf(groups: readonly Group[], size: number): Draft[] {
-  const heads = groups.map((group) =>
-    fieldsOf({ ...group, fields: group.fields.filter(({ offset }) => offset >= 0 && offset < size) }),
-  );
-  const [first = [], ...others] = heads.map((head) => head.map(({ doc: _, ...field }) => field));
-  const isShared = others.every((head) => JSON.stringify(head) === JSON.stringify(first));
-  return isShared ? (heads[0] ?? []) : [{ name: 'header', type: 'bytes', size }];
+/** One layout where a type field tells the groups apart, and otherwise one for each size. */
+function layoutsOf({ groups, stream }: Series): Draft[] {
+  if (stream?.rule) return [streamLayout(groups, stream.rule)];
+  if (groups.some(typeOf)) return [{ fields: writer.rest(groups, 0) }];
+  return groups.map((group) => ({
+    ...(group.selector && 'size' in group.selector && { payload_size: group.selector.size }),
+    fields: writer.rest([group], 0),
+  }));
 }
 
-/** One layout where a type byte tells the groups apart, and otherwise one for each size. */
-function layoutsOf(groups: readonly Group[]): Draft[] {
-  const typed = groups.flatMap((group) =>
-    group.selector && 'offset' in group.selector ? { group, ...group.selector } : [],
-  );
-  if (!typed[0]) {
-    return groups.map((group) => ({
-      ...(group.selector && 'size' in group.selector && { payload_size: group.selector.size }),
-      fields: fieldsOf(group),
-    }));
-  }
-  const cases = new Map(
-    typed.map(({ group, offset, value }) => [
-      value,
-      { name: `TYPE_${hexNumber(value).slice(2).toUpperCase()}`, fields: fieldsOf(group, offset + 1) },
-    ]),
-  );
-  const header = headerOf(
-    typed.map(({ group }) => group),
-    typed[0].offset,
-  );
-  const otherwise = [{ name: 'body', type: 'bytes', size: 'rest' }];
-  return [{ fields: [...header, { name: 'kind', type: 'u8' }, { switch: 'kind', cases, default: otherwise }] }];
-}
-
-/** A layout file that loads as it is. `filter` chose the payloads, and `isTaken` tells the names in use. */
+/** A layout file that loads as it is, in place of the `given` ones. `filter` chose the payloads, and `isTaken` tells the names in use. */
 export function layoutDraft(
   series: readonly Series[],
+  given: readonly GivenLayout[],
   filter: string | undefined,
   isTaken: (name: string) => boolean,
 ): string {
@@ -80,19 +53,20 @@ export function layoutDraft(
     const name = ++serial === 1 ? 'game' : `game${serial}`;
     return isTaken(name) ? freeName() : name;
   }
-  const documents = series.flatMap((each) =>
-    layoutsOf(each.groups).map((layout) => {
-      const appliesTo = !filter?.trim() || filter === each.filter ? each.filter : `(${filter}) && ${each.filter}`;
-      const { Document, isMap, visit } = lazyLibrary('yaml')();
-      const document = new Document(
-        { playshark_layout: LAYOUT_FORMAT, name: freeName(), title: each.label, applies_to: appliesTo, ...layout },
-        { aliasDuplicateObjects: false },
-      );
-      visit(document, (_, node) => {
-        if (isMap(node) && node.has('type')) node.flow = true;
-      });
-      return document.toString({ lineWidth: 0 });
-    }),
-  );
-  return `# A draft by playshark infer. Every field is a proposal: check it, and give it a name.\n${documents.join('---\n')}`;
+  const drafts = series
+    .filter(({ layout }) => layout === undefined)
+    .flatMap((each) =>
+      layoutsOf(each).map((layout) => {
+        const isCovered = !filter?.trim() || each.filter === filter || each.filter.startsWith(`${filter} && `);
+        const appliesTo = isCovered ? each.filter : `(${filter}) && ${each.filter}`;
+        const document = new (lazyLibrary('yaml')().Document)(
+          { playshark_layout: LAYOUT_FORMAT, name: freeName(), title: each.label, applies_to: appliesTo, ...layout },
+          { aliasDuplicateObjects: false },
+        );
+        return inFlowStyle(document).toString({ lineWidth: 0 });
+      }),
+    );
+  const heading =
+    given.length > 0 ? '' : '# A draft by playshark infer. Every field is a proposal: check it, and give it a name.\n';
+  return heading + [...given.map((layout) => layout.refined(series)), ...drafts].join('---\n');
 }
