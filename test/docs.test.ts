@@ -44,11 +44,12 @@ test("the README's first command works", () => {
   expect(playshark(path)).toMatchObject({ status: 0, stdout: expect.stringContaining('ready when you are') });
 });
 
-test('the example filters compile, and the example layout loads', () => {
+test('the example filters compile, and the example layouts load', () => {
   const table = read('docs/commands.md').split('| Kind | Examples |')[1].split('\n\n')[0];
   const filters = [...table.matchAll(/`([^`]+)`/g)].map(([, text]) => compileFilter(text, new Registry(PROTOCOLS)));
   expect(filters.length).toBeGreaterThan(15);
-  expect(loadLayouts('example', blocks('docs/layouts.md', 'yaml')[0], PROTOCOLS, false)[0].protocol.key).toBe('arena');
+  const layouts = blocks('docs/layouts.md', 'yaml').flatMap((text) => loadLayouts('example', text, PROTOCOLS, false));
+  expect(layouts.map(({ protocol }) => protocol.key)).toEqual(['game', 'arena', 'lobby', 'invite']);
 });
 
 test('the example family decodes, diagnoses and answers its question', async () => {

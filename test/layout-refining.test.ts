@@ -4,7 +4,7 @@ import { loadLayouts } from '../src/layout-files/layout-file.js';
 import { envelope, frame, GUEST, HOST, system } from './support/directplay.js';
 import { dissect, playshark, scratch, scrubbed, shownText } from './support/run.js';
 import { connect, notification, request } from './support/shadnet.js';
-import { cat, u32, Wire } from './support/wire.js';
+import { cat, fixed, hex, u32, Wire } from './support/wire.js';
 
 const file = scratch();
 let serial = 0;
@@ -35,6 +35,32 @@ function directPlay(...messages) {
   for (const message of messages) client.send(message);
   return wire;
 }
+
+/** The message is cut in two, and another follows it in the same segment. */
+function adhocServer(unknown) {
+  const wire = new Wire();
+  const { client } = wire.connect(`${GUEST}:1100`, `${HOST}:27312`);
+  client.send(1, hex('020000000001'), fixed('Ann', 128), 'ULUS10391');
+  client.send(0, unknown.subarray(0, 7));
+  client.send(unknown.subarray(7), 0);
+  return wire;
+}
+
+test('a layout gives an unknown adhocctl opcode its size, so that the next message is found', async () => {
+  const wire = adhocServer(cat(99, bodyOf(77)));
+  const layout = layoutOf('adhocctl.opcode == 99', FIELDS);
+  const { records, notices } = await dissect(wire, { layout });
+  expect(records.map(({ adhocctl }) => adhocctl.type)).toEqual(['LOGIN', 'PING', 'UNKNOWN', 'PING']);
+  expect([records[2].mine, notices]).toMatchObject([{ room: 77, word: '<redacted>', place: 'lobby' }, []]);
+  expect(await shownText(wire, { layout })).not.toMatch(LEAK);
+  const copy = (await scrubbed(wire, { layout })).bytes.toString('latin1');
+  expect(copy).toContain('lobby');
+  expect(copy).not.toMatch(LEAK);
+
+  const sized = layoutOf('adhocctl.opcode == 99', 'payload_size: 21\nfields: [{ name: all, type: bytes, size: rest }]');
+  const shown = await dissect(wire, { layout: sized, showSecrets: true });
+  expect(shown.records[2].mine.all).toBe(bodyOf(77).toString('hex'));
+});
 
 describe.each([
   ['shadNet command', 'shadnet', shadnet((client) => client.send(request(999, 1, bodyOf(77))))],

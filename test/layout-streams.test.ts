@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { dissect, expertIds, playshark, scratch, scrubbed, shownText } from './support/run.js';
+import { bundled, dissect, expertIds, playshark, scratch, scrubbed, shownText } from './support/run.js';
 import { cat, randomSource, u16, u32, Wire } from './support/wire.js';
 
 const file = scratch();
@@ -85,6 +85,20 @@ test('without the opening, a delimited stream is read from its first delimiter',
   const text = 'stream: true\ndelimiter: 10\nfields: [{ name: line, type: text, size: rest }]';
   const { messages, records } = await read(wire, text);
   expect([records[0].game.unread, messages]).toEqual(['6c660a', [{ line: 'whole\n' }, { line: 'half\n' }]]);
+});
+
+test("a relay's stream is joined over ENet too", async () => {
+  const text =
+    'playshark_layout: 1\nname: game\napplies_to: relay.type == PTP_DATA\nstream: true\nfields: [{ name: a, type: bytes, size: 14 }]';
+  const { records } = await dissect(bundled('psp-relay-enet-loss.pcap'), {
+    layout: [file('enet.yaml', text)],
+    filter: 'game',
+  });
+  const sent = records.filter(({ udp }) => udp.srcport === records[0].udp.srcport);
+  const joined = sent.map(({ relay }) => relay.data).join('');
+  const messages = sent.flatMap(({ game }) => game.messages ?? []).map(({ a }) => a);
+  expect(messages.length).toBeGreaterThan(0);
+  expect(messages).toEqual(joined.match(/.{28}/g));
 });
 
 test('a size that cannot be is reported, and nothing is held for it', async () => {

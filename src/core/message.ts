@@ -44,6 +44,8 @@ export interface DecodeOptions {
   readonly provenance: boolean;
   /** Gets whatever a dissector throws by mistake. */
   readonly onBug?: ((error: unknown) => void) | undefined;
+  /** The size of the body after an unknown command's header, if a layout file knows it. `rest` is what has come. */
+  readonly measureBody?: ((header: Message, rest: Buffer) => number | 'more' | undefined) | undefined;
   /** The keys of the protocols that declare that they hold no secrets. */
   readonly secretFree: ReadonlySet<string>;
 }
@@ -304,9 +306,10 @@ export class Message {
 
   /** The rest is the body of a command that the innermost layer does not know. A layout file may describe it. */
   markUnknownCommand(source: Source, start: number, end: number, fields: readonly string[]): void {
+    this.unknownCommandFields = fields.map((field) => `${this.protocol}.${field}`);
+    if (end === start) return;
     this.markPayload(source, start, end);
     this.payloadHoldsSecrets = true;
-    this.unknownCommandFields = fields.map((field) => `${this.protocol}.${field}`);
   }
 
   /** Called for each element of a list or body, whose number the input controls. */

@@ -80,6 +80,8 @@ export const UNTIL_CLOSE = Number.POSITIVE_INFINITY;
 /** The framing is broken here. The first `shown` bytes are decoded, then the engine looks for a boundary. */
 export interface Unframed {
   readonly shown: number;
+  /** Those bytes are the header of an unknown command, whose size a layout file may know. */
+  readonly isUnknownCommand?: true;
 }
 
 /** Follows one connection of a protocol that other programs speak too, until it shows itself a game's. */

@@ -32,12 +32,12 @@ export class Engine {
   private readonly network: Network;
 
   constructor(protocols: readonly Protocol[], options: EngineOptions, listener: Listener) {
-    const { showSecrets = false, trace = false, provenance = false, decodeAs = [], onBug } = options;
+    const { showSecrets = false, trace = false, provenance = false, decodeAs = [], onBug, measureBody } = options;
     const secretFree = new Set(protocols.filter((each) => each.holdsSecrets === false).map(({ key }) => key));
     const catalog = new Catalog(protocols, decodeAs);
     const context: Context = new Context(
       catalog,
-      { showSecrets, trace, provenance, secretFree, onBug },
+      { showSecrets, trace, provenance, secretFree, onBug, measureBody },
       listener,
       (flow, among) => new StreamDispatcher(context, flow, among),
     );

@@ -10,6 +10,7 @@ import {
   type StreamDissector,
   UNFINISHED,
   UNTIL_CLOSE,
+  type Unframed,
 } from '../core/protocol.js';
 import { counted } from '../core/text.js';
 import { BoundaryFinder } from './boundary.js';
@@ -121,7 +122,8 @@ export class Framer implements BufferOwner {
         this.toDiscard -= count;
         this.skip(count);
       } else if (this.isSynchronised) {
-        const length = this.session.measure(buffer.bytes, buffer.at, buffer.end, this.fromClient);
+        const measured = this.session.measure(buffer.bytes, buffer.at, buffer.end, this.fromClient);
+        const length = typeof measured === 'number' ? measured : this.measureByLayout(measured);
         if (typeof length === 'number') {
           this.expected = length;
           if (length === NEED_MORE || length > buffer.length) return;
@@ -133,6 +135,22 @@ export class Framer implements BufferOwner {
         }
       } else if (!this.findBoundary(cutBy === undefined ? undefined : buffer.end + cutBy)) return;
     }
+  }
+
+  private measureByLayout(unframed: Unframed): number | Unframed {
+    const { buffer, context } = this;
+    const { measureBody } = context.options;
+    if (!measureBody || !unframed.isUnknownCommand) return unframed;
+    const bodyAt = buffer.at + unframed.shown;
+    const { frame, packet, carrier } = buffer.markAt(buffer.at);
+    const bytes = buffer.bytes.subarray(buffer.at, bodyAt);
+    const header = context.decode(
+      this.direction,
+      { bytes, missing: 0, frame, packet, flowOffset: undefined, carrier },
+      this.decode,
+    );
+    const size = measureBody(header, buffer.bytes.subarray(bodyAt, buffer.end));
+    return size === undefined ? unframed : size === 'more' ? NEED_MORE : unframed.shown + size;
   }
 
   private get search(): BoundaryFinder {

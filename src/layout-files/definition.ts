@@ -54,6 +54,8 @@ export interface Definition {
   readonly layout: Layout<unknown>;
   readonly payloadSize: number | undefined;
   readonly appliesTo: Entry;
+  /** A size or a count is `rest`, so the fields alone do not say where they end. */
+  readonly runsToEnd: boolean;
   readonly framing: Framing | undefined;
 }
 
@@ -122,7 +124,12 @@ export function define(document: Entry, taken: Set<string>, total: { fields: num
   scope.declare(document, 'unread', false);
   const shape = compiler.shape(document.at('fields'), scope);
   const layout = record(shape);
-  const common = { layout, payloadSize: size.wholeNumber, appliesTo: document.at('applies_to') };
+  const common = {
+    layout,
+    payloadSize: size.wholeNumber,
+    appliesTo: document.at('applies_to'),
+    runsToEnd: compiler.firstRest !== undefined,
+  };
   const title = document.at('title').optionalLabel() ?? 'From a layout file';
   const meanings = { unread: 'the bytes after the point where the layout stopped', ...compiler.meanings };
   if (!isStream) {

@@ -9,7 +9,7 @@ import { type Definition, define, UNREAD, type UserProtocol } from './definition
 import { describe } from './describe.js';
 import { type Entry, readDocuments } from './document.js';
 import { readMaskedBody } from './masked-body.js';
-import { tryToFill } from './probe.js';
+import { LARGEST_MESSAGE, Probe, tryToFill } from './probe.js';
 import { declaresSecret, maskCarriers } from './secrets.js';
 import { StreamReader } from './stream.js';
 import { oddSpaceMistake } from './yaml.js';
@@ -41,10 +41,11 @@ export class UserLayout {
   constructor(
     private readonly definition: Definition,
     readonly filter: Filter,
+    carriers: ReadonlyMap<string, Protocol>,
   ) {
     this.protocol = definition.protocol;
     this.hasSecret = declaresSecret(definition.layout);
-    this.stream = definition.framing && new StreamReader(definition, definition.framing);
+    this.stream = definition.framing && new StreamReader(definition, definition.framing, carriers);
   }
 
   /** Adds this layout's layer to a message that it applies to. */
@@ -75,6 +76,17 @@ export class UserLayout {
     // The fields take the place of the carrier's preview of the raw bytes.
     const isAllMasked = message.unknownCommandFields && text === '';
     message.info = `${message.headline}: ${isAllMasked ? 'masked, without "private: false" or --show-secrets' : text}`;
+  }
+
+  /** For a protocol in which only the command tells a message's size. `rest` is what has come after the header. */
+  measureBody(header: Message, rest: Buffer): number | 'more' | undefined {
+    const { layout, payloadSize, runsToEnd } = this.definition;
+    if (this.stream || !this.asksForUnknownCommand(header) || !this.filter.matches(header)) return undefined;
+    if (payloadSize !== undefined) return payloadSize <= LARGEST_MESSAGE ? payloadSize : undefined;
+    if (runsToEnd) return undefined;
+    const cursor = new Probe(false).cursorOver({ bytes: rest }, 0, LARGEST_MESSAGE);
+    const stop = tryToFill(layout, cursor, {});
+    return stop === NOT_CAPTURED ? 'more' : stop ? undefined : cursor.at;
   }
 
   private selects(message: Message, { source, start, end }: Range): boolean {
@@ -125,6 +137,7 @@ function compileLayouts(documents: readonly Entry[], earlier: readonly Protocol[
   const definitions = documents.map((document) => define(document, taken, total));
   const protocols = definitions.map(({ protocol }) => protocol);
   const registry = new Registry([...earlier, ...protocols]);
+  const carriers = new Map(earlier.map((protocol) => [protocol.key, protocol]));
   const notYetRead = new Set(protocols.map(({ key }) => key));
 
   function filterOf(appliesTo: Entry): Filter {
@@ -145,7 +158,7 @@ function compileLayouts(documents: readonly Entry[], earlier: readonly Protocol[
           `applies_to can use only the layouts before this one, and "${key}" is not among them`,
         );
     notYetRead.delete(definition.protocol.key);
-    return new UserLayout(definition, filter);
+    return new UserLayout(definition, filter, carriers);
   });
 }
 

@@ -4,6 +4,9 @@ import { LIMITS } from '../core/limits.js';
 import type { Range, Span } from '../core/message.js';
 import { grouped } from '../core/text.js';
 
+/** Of a message whose end only a layout can tell. */
+export const LARGEST_MESSAGE = 128 * 1024;
+
 /** Reads a layout. Gives the reason if it stopped early. */
 export function tryToFill(layout: Layout<unknown>, cursor: Cursor, into: Fields): Malformed | undefined {
   try {

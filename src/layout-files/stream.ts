@@ -1,17 +1,17 @@
 import { BoundedMap } from '../core/bounded-map.js';
 import { NOT_CAPTURED, type Source } from '../core/cursor.js';
-import { STREAM_EXPERTS, TCP_EXPERTS } from '../core/experts.js';
+import { STREAM_EXPERTS } from '../core/experts.js';
 import type { Fields } from '../core/field.js';
 import type { Direction } from '../core/flow.js';
 import type { Layer, Message, Range } from '../core/message.js';
+import type { Protocol } from '../core/protocol.js';
 import { counted, grouped } from '../core/text.js';
 import { list, nested } from '../schema/layout.js';
 import { resolve } from '../schema/scalars.js';
 import { type Definition, type Framing, UNFINISHED, UNREAD } from './definition.js';
 import { describe } from './describe.js';
-import { Probe, tryToFill } from './probe.js';
+import { LARGEST_MESSAGE, Probe, tryToFill } from './probe.js';
 
-const LARGEST_MESSAGE = 128 * 1024;
 const MOST_UNFINISHED = 256;
 /** So many messages in a row, each as long as it says, are taken for more than chance. */
 const MESSAGES_TO_TRUST = 4;
@@ -47,14 +47,16 @@ export class StreamReader {
   constructor(
     private readonly definition: Definition,
     private readonly framing: Framing,
+    private readonly protocols: ReadonlyMap<string, Protocol>,
   ) {}
 
   /** Takes every message, since one that is not read may stand for missing bytes. */
   watch(message: Message, isRead: boolean): void {
     const { payload, missing, direction } = message;
     const isPassedOver = !isRead && (missing > 0 || (payload !== undefined && payload.end > payload.start));
-    if (isPassedOver || message.expertOf(TCP_EXPERTS.gap) || message.expertOf(STREAM_EXPERTS.skipped))
-      this.states.set(direction, 'hole');
+    // Each carrier of a stream has a `gap` note of its own.
+    const followsHole = message.expert?.some(({ id }) => id.endsWith('.gap') || id === STREAM_EXPERTS.skipped.id);
+    if (isPassedOver || followsHole) this.states.set(direction, 'hole');
   }
 
   /** Fills the innermost layer, and returns its description. */
@@ -62,7 +64,7 @@ export class StreamReader {
     const { direction } = message;
     const { experts, delimiter } = this.framing;
     const own = payload.source.bytes.subarray(payload.start, payload.end);
-    const held = this.take(direction);
+    const held = this.take(message);
     const bytes = held?.length ? Buffer.concat([held, own]) : own;
     let { ends, problem } = this.cut(bytes);
     // What precedes the first delimiter may be only the end of a message.
@@ -100,12 +102,14 @@ export class StreamReader {
   }
 
   /** The start of the message that the next payload goes on with. Undefined if that is not known. */
-  private take(direction: Direction): Buffer | undefined {
+  private take(message: Message): Buffer | undefined {
+    const { direction, builtIn } = message;
     const { transport, opener } = direction.flow;
     const held = this.unfinished.get(direction);
     this.unfinished.delete(direction);
     // Datagrams may be lost or repeated without a sign.
-    if (transport !== 'tcp') return undefined;
+    if (transport !== 'tcp' && !this.protocols.get(builtIn?.key ?? '')?.payloadFacts?.(message).isStream)
+      return undefined;
     const state = this.states.get(direction) ?? (opener ? 'boundary' : 'hole');
     return state === 'boundary' ? NO_BYTES : state === 'unfinished' ? held : undefined;
   }

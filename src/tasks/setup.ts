@@ -101,9 +101,18 @@ export class Setup {
       for (const layout of this.layouts) layout.apply(message);
       listener.message(message);
     };
+    const measureBody = (header: Message, rest: Buffer): number | 'more' | undefined =>
+      this.layouts.map((layout) => layout.measureBody(header, rest)).find((size) => size !== undefined);
     return new Engine(
       PROTOCOLS,
-      { decodeAs, showSecrets, describe: this.describer?.(), ...plan, trace: plan.trace || this.needsTrace },
+      {
+        decodeAs,
+        showSecrets,
+        measureBody: this.layouts.length > 0 ? measureBody : undefined,
+        describe: this.describer?.(),
+        ...plan,
+        trace: plan.trace || this.needsTrace,
+      },
       this.layouts.length === 0 ? listener : { ...listener, message: withLayouts },
     );
   }

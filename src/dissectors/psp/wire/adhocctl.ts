@@ -2,6 +2,9 @@ import type { Cursor } from '../../../core/cursor.js';
 import type { Direction, Frame } from '../../../core/flow.js';
 import type { Message } from '../../../core/message.js';
 import type { DissectionContext, Protocol, StreamDecoder, Unframed } from '../../../core/protocol.js';
+import { record } from '../../../schema/layout.js';
+import { bytes, remaining } from '../../../schema/scalars.js';
+import { unknown } from '../../../schema/traits.js';
 import { ENET } from '../../common/enet/layouts.js';
 import { opens, recognise, weigh } from './adhocctl-boundaries.js';
 import {
@@ -19,6 +22,8 @@ import { Groups } from './groups.js';
 import { type SessionUpdate, sessionUpdates } from './published.js';
 import { AdhocSession } from './session.js';
 
+const unknownBody = record({ data: unknown(bytes(remaining())) });
+
 class AdhocctlDecoder implements StreamDecoder {
   private readonly directory: Directory;
   private readonly groups: Groups;
@@ -35,8 +40,8 @@ class AdhocctlDecoder implements StreamDecoder {
     return this.session.nickname || (this.session.identity?.mac ?? 'the client');
   }
 
-  measure(bytes: Buffer, at: number, _end: number, fromClient: boolean): number | Unframed {
-    return (fromClient ? toServer : toClient).sizeOf(bytes[at] as number) ?? { shown: 1 };
+  measure(buffer: Buffer, at: number, _end: number, fromClient: boolean): number | Unframed {
+    return (fromClient ? toServer : toClient).sizeOf(buffer[at] as number) ?? { shown: 1, isUnknownCommand: true };
   }
 
   decode(message: Message, cursor: Cursor, fromClient: boolean): void {
@@ -47,11 +52,16 @@ class AdhocctlDecoder implements StreamDecoder {
     if (read.type === 'LOGIN' || !fromClient) this.session.require(message, read.type === 'CONNECT');
     if (read.type === 'UNKNOWN') {
       const sender = fromClient ? 'a client' : 'a server';
+      const { source, at, end } = cursor;
+      // Only a layout file can have given it a body.
+      const size = end > at ? "; its size is the layout file's" : ', so its size is unknown';
       message.addExpert(
         ADHOCCTL.experts.unknown_opcode,
-        `${sender} never sends opcode ${read.opcode}, so its size is unknown`,
+        `${sender} never sends opcode ${read.opcode}${size}`,
         'opcode',
       );
+      if (end > at) message.read(cursor, unknownBody);
+      message.markUnknownCommand(source, at, end, ['opcode', 'type']);
     }
   }
 
@@ -121,7 +131,7 @@ export const adhocctl = {
   title: 'PSP adhoc server',
   holdsSecrets: false,
   carriers: { udp: ENET.key },
-  layouts: () => [toServer, toClient],
+  layouts: () => [toServer, toClient, unknownBody],
   meanings: {
     opcode: 'the first byte; with the direction, it fixes the size',
     direction: 'c2s from a client, s2c from the server',
@@ -132,7 +142,9 @@ export const adhocctl = {
     message: 'a line of chat',
     ip: "a member's address, or a counter on a relay-only server",
     peer_id: 'the bytes of ip as a little-endian number',
+    data: 'the body of an unknown opcode, where a layout file gives its size',
   },
+  payloadFacts: () => ({ seriesFields: ['opcode'] }),
   stream: {
     ports: [ADHOCCTL_PORT],
     speaksFirst: 'client',
