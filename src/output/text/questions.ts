@@ -119,7 +119,7 @@ export function questionsText(view: QuestionsView, palette: Palette, width: numb
       .map((text) => wrapped(text, width, indent));
     const evidence =
       view.detail === 'evidence' && table
-        ? `\n${tableText(withShownNames(table, result, view), palette).replace(/^(?=.)/gm, indent.slice(2))}\n`
+        ? `\n${tableText(withShownNames(table, result, view), palette, indent.length - 2).replace(/^(?=.)/gm, indent.slice(2))}\n`
         : '';
     return `  ${label}${palette.name(id)}\n${lines.join('')}${cases.join('')}${evidence}`;
   }
