@@ -75,6 +75,14 @@ describe('the channel', () => {
     }
   });
 
+  test('names its player in the timeline', async () => {
+    const wire = new Wire();
+    fillRoom(wire, [EVE]);
+    wire.connect(`${EVE.ip}:51000`, bb.CHANNEL).server.send(bb.peerCount(1));
+    const { timeline } = (await analyse(wire)).summary;
+    expect(timeline.map(({ text }) => text)).toContain(`${EVE.name} is on BBSC's channel, with 1 other player`);
+  });
+
   test('resumes after a length that is too great', async () => {
     const wire = new Wire();
     const { server } = wire.connect(`${EVE.ip}:51000`, bb.CHANNEL);

@@ -1,3 +1,4 @@
+import { labelOf } from '../../analysis/people.js';
 import type { Story } from '../../analysis/story.js';
 import { destinationOf, sourceOf } from '../../core/flow.js';
 import { counted, duration, spoken } from '../../core/text.js';
@@ -42,7 +43,8 @@ function narrateRooms({ server }: ShadnetModel, story: Story): void {
     else if (type === 'CREATE') story.tell(frame, `${label} registers an account`);
     else if (type === 'SEARCH_ROOM') story.tell(frame, `${label} searches for rooms`, POLLED);
     else if (type === 'CREATE_ROOM') {
-      story.tell(frame, `${label} creates room ${body?.room_id}${requestedSlots ? `, for ${requestedSlots}` : ''}`);
+      const room = body?.room_id === undefined ? 'a room' : `room ${body.room_id}`;
+      story.tell(frame, `${label} creates ${room}${requestedSlots ? `, for ${requestedSlots}` : ''}`);
     }
   });
   server.on('joined', (room, player, frame) => {
@@ -100,7 +102,7 @@ function narrateRelay({ peers }: ShadnetModel, story: Story): void {
 function narrateMod({ peers, channel }: ShadnetModel, story: Story): void {
   peers.on('mod', (_, { from }, { frame }) => story.tell(frame, `${from.label} sends BBSC's packets over UDP`, POLLED));
   channel.on('said', (m, { owner, address }, { frame }) => {
-    const who = owner ?? address;
+    const who = labelOf(owner ?? address);
     if (m.type === 'PEER_COUNT')
       story.tell(frame, `${who} is on BBSC's channel, with ${counted(m.peer_count, 'other player')}`);
     else if (m.type !== 'EMPTY')
