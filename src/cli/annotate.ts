@@ -8,11 +8,11 @@ import { OutputFile } from './output-file.js';
 import { say } from './terminal.js';
 
 export async function annotate(
-  file: string | undefined,
+  files: readonly string[],
   options: CaptureOptions & { readonly write: string },
 ): Promise<number> {
   const setup = await Setup.from(options);
-  const path = chooseInput(file, options.readFile);
+  const path = chooseInput(files, options.readFile);
   const output = new OutputFile(options.write, [path, ...(options.layout ?? [])]);
   const job = new CommandJob(path, setup);
   const { outcome, notices, report } = await annotateCapture(job, job.input, output);

@@ -18,13 +18,13 @@ export function chooseInputs(files: readonly string[], read: readonly string[] =
     throw new UsageError(`both -r ${read[0]} and "${stray}" name a capture; a display filter goes after -Y`);
   const paths = [...read, ...files];
   if (paths.length === 0) throw new UsageError('name a capture file, or - for standard input; see playshark --help');
-  // A pipe can be read only once.
-  return paths.filter((path, index) => paths.indexOf(path) === index || statOf(path)?.isFile());
+  // A pipe or standard input can be read only once.
+  return paths.filter((path, index) => paths.indexOf(path) === index || (path !== '-' && statOf(path)?.isFile()));
 }
 
 /** The capture of a command that takes only one. */
-export function chooseInput(file: string | undefined, read: readonly string[] | undefined): string {
-  const paths = [...new Set(chooseInputs(file === undefined ? [] : [file], read))];
+export function chooseInput(files: readonly string[], read: readonly string[] | undefined): string {
+  const paths = [...new Set(chooseInputs(files, read))];
   if (paths.length > 1)
     throw new UsageError(
       `this command reads one capture, and was given ${listed(paths)}; join them first, with playshark FILE... -w joined.pcapng`,

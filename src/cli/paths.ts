@@ -2,7 +2,7 @@ import { type BigIntStats, fstatSync, realpathSync, statSync } from 'node:fs';
 import { UsageError } from '../core/errors.js';
 
 /** A path, or a descriptor that the process was given. */
-type FlowOffset = string | number;
+type Place = string | number;
 
 const STANDARD_OUTPUT = 1;
 
@@ -10,25 +10,23 @@ const STANDARD_OUTPUT = 1;
 export const isWindowsPipe = (path: string): boolean => /^[\\/]{2}[.?][\\/]pipe[\\/]/i.test(path);
 
 /** `-` is standard input. Windows numbers its files with more bits than a double holds. */
-export function statOf(flowOffset: FlowOffset): BigIntStats | undefined {
-  if (flowOffset === '-') return statOf(0);
+export function statOf(place: Place): BigIntStats | undefined {
+  if (place === '-') return statOf(0);
   try {
-    if (typeof flowOffset === 'number') return fstatSync(flowOffset, { bigint: true });
-    return isWindowsPipe(flowOffset) ? undefined : statSync(flowOffset, { bigint: true });
+    if (typeof place === 'number') return fstatSync(place, { bigint: true });
+    return isWindowsPipe(place) ? undefined : statSync(place, { bigint: true });
   } catch {
     return undefined;
   }
 }
 
 /** Through links too. */
-export function isSameFile(a: FlowOffset, b: FlowOffset): boolean {
+export function isSameFile(a: Place, b: Place): boolean {
   const [first, second] = [statOf(a), statOf(b)];
   if (!first || !second || first.dev !== second.dev || first.ino !== second.ino) return false;
   if (first.ino !== 0n) return true;
   // Some network drives number no file.
-  const [one, other] = [a, b].map(
-    (flowOffset) => typeof flowOffset === 'string' && flowOffset !== '-' && realpathSync(flowOffset),
-  );
+  const [one, other] = [a, b].map((place) => typeof place === 'string' && place !== '-' && realpathSync(place));
   return one !== false && one === other;
 }
 
@@ -38,8 +36,8 @@ export const isStandardOutput = (path: string): boolean =>
 
 /** `output` is a path, or `-` for standard output. */
 export function refuseOverwriting(output: string, inputs: readonly string[]): void {
-  const flowOffset = output === '-' ? STANDARD_OUTPUT : output;
-  if (statOf(flowOffset)?.isFile() && inputs.some((input) => isSameFile(input, flowOffset)))
+  const place = output === '-' ? STANDARD_OUTPUT : output;
+  if (statOf(place)?.isFile() && inputs.some((input) => isSameFile(input, place)))
     throw new UsageError(
       `${output === '-' ? 'standard output' : output} is the input itself, and is never overwritten; name another file`,
     );

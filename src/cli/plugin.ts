@@ -6,6 +6,7 @@ import { PLUGIN_HEADING, pluginSource } from '../output/wireshark/plugin.js';
 import { Setup, type SetupOptions } from '../tasks/setup.js';
 import { EXIT } from './exit.js';
 import { OutputFile } from './output-file.js';
+import { refuseOverwriting } from './paths.js';
 import { Output, say } from './terminal.js';
 
 /** What Wireshark's About window calls "Personal Lua Plugins". */
@@ -33,6 +34,7 @@ async function install(source: string, layouts: readonly string[]): Promise<stri
 }
 
 export async function plugin(options: SetupOptions & { readonly install?: boolean }): Promise<number> {
+  refuseOverwriting('-', options.layout ?? []);
   const source = pluginSource((await Setup.from(options)).registry);
   const output = new Output();
   output.write(options.install ? `installed ${await install(source, options.layout ?? [])}\n` : source);

@@ -5,13 +5,14 @@ import { addCaptureOptions, examples, layoutOption } from './options.js';
 export function addWiresharkCommands(program: Command, finish: (status: number) => void): void {
   addCaptureOptions(program.command('annotate'))
     .description("make a copy that shows playshark's trees and findings in Wireshark")
-    .argument('[file]', 'a capture, or - for standard input')
+    .argument('[files...]', 'a capture, or - for standard input')
+    .usage('[file] [options]')
     .requiredOption('-w, --write <file>', 'the pcapng file to write, or - for standard output')
     .addHelpText(
       'after',
       examples(['playshark annotate game.pcap -w game-annotated.pcapng', 'then filter on ps.shadnet.error != 0']),
     )
-    .action(async (file, options) => finish(await (await import('./annotate.js')).annotate(file, options)));
+    .action(async (files, options) => finish(await (await import('./annotate.js')).annotate(files, options)));
   program
     .command('plugin')
     .description('the Lua plugin with which Wireshark shows an annotated copy')
