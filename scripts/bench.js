@@ -112,13 +112,21 @@ async function speed() {
 
 async function memory() {
   const out = scratchPath('out');
+  const far = scratchPath('far');
   const commands = [
     [],
     ['-T', 'ndjson'],
     ['-V'],
+    ['--packets'],
     ['-w', out],
     ['summary'],
     ['diagnose'],
+    ['diagnose', '-'],
+    ['diagnose', far],
+    ['compare', far],
+    ['stats'],
+    ['follow'],
+    ['annotate', '-w', out],
     ['questions'],
     ['infer'],
     ['report', '-o', out],
@@ -129,12 +137,20 @@ async function memory() {
   const results = [];
   for (const megabytes of [50, 500]) {
     await grow(options.base, (megabytes * 1e6) / bytesPerPacket, capture);
-    results.push(commands.map((command) => measure([...PLAYSHARK, ...command, '-r', capture])));
+    await grow(options.base, (megabytes * 1e6) / bytesPerPacket, far, seenFromAfar);
+    results.push(
+      commands.map((command) =>
+        command.includes('-')
+          ? measure(['sh', '-c', 'cat "$0" | "$@"', capture, ...PLAYSHARK, ...command])
+          : measure([...PLAYSHARK, ...command, '-r', capture]),
+      ),
+    );
   }
   heading('Command', '50 MB: CPU s', 'peak MB', '500 MB: CPU s', 'peak MB');
   commands.forEach((command, index) => {
     const figures = results.flatMap((each) => [each[index].cpu.toFixed(1), each[index].megabytes]);
-    row(command.filter((word) => word !== out).join(' ') || 'lines', ...figures);
+    const words = command.filter((word) => word !== out).map((word) => (word === far ? 'A B' : word));
+    row(words.join(' ') || 'lines', ...figures);
   });
 }
 
