@@ -20,14 +20,11 @@ import { Registry } from '../src/schema/registry.js';
 import { Identities } from '../src/tasks/scrub/identities/identities.js';
 import { MessageScrubber } from '../src/tasks/scrub/messages/message-scrubber.js';
 import { constructedBattle } from './support/directplay.js';
+import { CAP, ROUNDS, rounds } from './support/fuzzing.js';
 import { atDosboxServer, nativeSession } from './support/ipx.js';
 import { mutateBytes, mutatePackets, mutateText, packetsOf, pick } from './support/mutate.js';
 import { BUNDLED, bundled, dissect, expertIds, fixture, ROOT } from './support/run.js';
-import { randomSource } from './support/wire.js';
 
-const ROUNDS = Number(process.env.FUZZ_ROUNDS ?? 4);
-const SEED = Number(process.env.FUZZ_SEED ?? 1);
-const CAP = { timeout: 30_000 + 2000 * ROUNDS };
 const sources = { registry: new Registry(PROTOCOLS), nameOf: () => undefined };
 const printer = withHexDump(treePrinter(PLAIN, sources, undefined), PLAIN);
 const CONTROL = /[^\P{Cc}\n]/u;
@@ -64,18 +61,6 @@ async function exercise(capture, isThorough) {
   expect(report.json.join()).not.toContain('<');
   inquiry.results();
   study.conclude();
-}
-
-async function rounds(count, round) {
-  for (let index = 0; index < count; index++) {
-    const seed = SEED * 1_000_003 + index;
-    try {
-      await round(randomSource(seed), index);
-    } catch (error) {
-      error.message = `round ${index} of seed ${SEED}: ${error.message}`;
-      throw error;
-    }
-  }
 }
 
 test.each(BUNDLED)('damaged packets of %s', CAP, async (name) => {
