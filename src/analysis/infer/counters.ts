@@ -14,7 +14,7 @@ import {
   varintSpots,
 } from './integers.js';
 import { type Candidate, type Proposal, RANK, tidiness } from './proposal.js';
-import { mostly, type Pair, reaches, type Sample, type Spot, spots, valueAt } from './samples.js';
+import { distinct, mostly, type Pair, reaches, type Sample, type Spot, spots, valueAt } from './samples.js';
 
 const FEWEST_PAIRS = 6;
 /** A step other than 1 needs more proof. */
@@ -206,6 +206,14 @@ function judge(changes: readonly Change[], spot: IntegerSpot): Candidate[] {
   const skipsSome =
     small.length >= 0.9 * changes.length && small.filter(({ rise }) => rise === 1).length >= 0.15 * small.length;
   if (!(isSteady || skipsSome) || isHighPart(changes, step, spot)) return [];
+  // A short cycle is more likely units that take turns.
+  if (
+    distinct(
+      changes.flatMap(({ pair }) => pair),
+      (sample) => integerAt(sample, spot),
+    ) <= FEWEST_PAIRS
+  )
+    return [];
   const flagged = step === 1 ? underFlags(changes, spot) : undefined;
   const good = [...new Set([...small, ...(isSteady ? regular : []), ...(flagged?.changes ?? [])])];
   const wraps = wrapWords(

@@ -89,6 +89,10 @@ function likenessGained(pairs: readonly Pair[], groups: readonly Sample[][], off
   return gains.length < 6 ? 0 : mean(gains);
 }
 
+/** Groups that each have one value of an earlier byte only repeat what that byte says. */
+const repeats = (groups: readonly Sample[][], earlier: number): boolean =>
+  groups.every((group) => distinct(group, ({ bytes }) => bytes[earlier]) === 1);
+
 export interface TypeByte {
   readonly offset: number;
   readonly evidence: string;
@@ -106,7 +110,7 @@ export function findTypeByte(
     distinct(all, ({ bytes }) => bytes[at]) > 1;
   const isInWord = (at: number): boolean => isLetter(at) && (isLetter(at - 1) || isLetter(at + 1));
   let best: (TypeByte & { score: number }) | undefined;
-  let isFirstToVary = true;
+  let firstToVary: number | undefined;
   for (let offset = 0; offset < TYPE_BYTE_WITHIN; offset++) {
     if (claimed.some(({ proposal }) => proposal.unit && offset >= proposal.offset)) break;
     if (claimed.some(({ proposal }) => offset >= proposal.offset && offset < proposal.offset + proposal.size)) continue;
@@ -115,8 +119,8 @@ export function findTypeByte(
     const groups = [...byValue.values()];
     if (samples.length < 0.9 * all.length || groups.length < 2 || !pairs.some((pair) => changesAt(pair, offset)))
       continue;
-    const leads = isFirstToVary;
-    isFirstToVary = false;
+    firstToVary ??= offset;
+    const leads = firstToVary === offset;
     if (groups.length > Math.min(MOST_TYPES, samples.length / 4) || isInWord(offset)) continue;
     // What follows a mask has no fixed place.
     if (isPresenceMask(byValue)) break;
@@ -125,7 +129,7 @@ export function findTypeByte(
     const inOneSize = groups.filter(hasOneSize).flat().length / samples.length;
     const decidesSize = explained >= (leads ? 0.4 : 0.7) && inOneSize >= 0.25;
     // Further in, among sizes that it does not explain, it would be the type of the first of several records.
-    const mayDecideShape = leads || explained >= 0.4 || hasOneSize(samples);
+    const mayDecideShape = leads || ((explained >= 0.4 || hasOneSize(samples)) && !repeats(groups, firstToVary));
     const decidesShape = mayDecideShape && unlikeBytes(groups) >= 2 && likenessGained(pairs, groups, offset) >= 1;
     const score =
       (decidesSize ? 10 * explained : 0) + (decidesShape ? 2 : 0) + (leads ? 3 : 0) - 0.3 * offset - groups.length / 10;
