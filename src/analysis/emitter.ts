@@ -6,6 +6,11 @@ export class Emitter<Events extends Record<keyof Events, unknown[]>> {
     this.handlers[name] = [...(this.handlers[name] ?? []), handler];
   }
 
+  /** For an event whose details take work. */
+  protected isFollowed(name: keyof Events): boolean {
+    return this.handlers[name] !== undefined;
+  }
+
   protected emit<Name extends keyof Events>(name: Name, ...details: Events[Name]): void {
     for (const handler of this.handlers[name] ?? []) handler(...details);
   }

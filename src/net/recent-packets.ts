@@ -45,6 +45,9 @@ class Generation {
 }
 
 const homeOf = (hash: number): number => Math.imul(hash ^ (hash >>> 15), 0x85ebca6b) >>> 8;
+const placeOf = ({ link, hopLimit }: Remembered): number => (link << 8) | hopLimit;
+const hasEnds = (words: Int32Array, at: number, { source, destination, ports }: Ends): boolean =>
+  words[at + SOURCE] === source && words[at + DESTINATION] === destination && words[at + PORTS] === ports;
 const tagOf = (hash: number): number => (Math.imul(hash, 0x9e3779b1) >>> 24) | 1;
 
 /** The latest packets by a hash, in a table of fixed size that allocates nothing for a packet. */
@@ -53,9 +56,12 @@ export class RecentPackets {
   private older: Generation | undefined = undefined;
   private readonly found = blankRemembered();
 
-  /** The first with this hash that `matches`. The result is overwritten by the next search. */
-  find(hash: number, matches: (earlier: Remembered) => boolean): Remembered | undefined {
-    return this.search(this.recent, hash, matches) ?? (this.older && this.search(this.older, hash, matches));
+  /**
+   * The first with this packet's hash that `matches`, among those with its ends or from another place. The result is
+   * overwritten by the next search.
+   */
+  find(packet: Remembered, matches: (earlier: Remembered) => boolean): Remembered | undefined {
+    return this.search(this.recent, packet, matches) ?? (this.older && this.search(this.older, packet, matches));
   }
 
   /** It takes the place of one with the same hash and ends. */
@@ -73,18 +79,13 @@ export class RecentPackets {
       const slot = (home + probe) & (SLOTS - 1);
       const at = slot * WORDS;
       if (tags[slot] === 0) this.recent.size++;
-      else if (
-        tags[slot] !== tag ||
-        words[at + HASH] !== packet.hash ||
-        !haveSameEnds(this.read(this.recent, at), packet)
-      )
-        continue;
+      else if (tags[slot] !== tag || words[at + HASH] !== packet.hash || !hasEnds(words, at, packet)) continue;
       tags[slot] = tag;
       words[at + HASH] = packet.hash;
       words[at + SOURCE] = packet.source;
       words[at + DESTINATION] = packet.destination;
       words[at + PORTS] = packet.ports;
-      words[at + PLACE] = (packet.link << 8) | packet.hopLimit;
+      words[at + PLACE] = placeOf(packet);
       words[at + NUMBER] = packet.number;
       times[(at + WORDS) / 2 - 1] = packet.time;
       return;
@@ -93,17 +94,21 @@ export class RecentPackets {
 
   private search(
     generation: Generation,
-    hash: number,
+    packet: Remembered,
     matches: (earlier: Remembered) => boolean,
   ): Remembered | undefined {
     const { words, tags } = generation;
+    const { hash } = packet;
     const tag = tagOf(hash);
+    const place = placeOf(packet);
     const home = homeOf(hash);
     for (let probe = 0; probe < LONGEST_PROBE; probe++) {
       const slot = (home + probe) & (SLOTS - 1);
       const at = slot * WORDS;
       if (tags[slot] === 0) break;
-      if (tags[slot] === tag && words[at + HASH] === hash && matches(this.read(generation, at))) return this.found;
+      if (tags[slot] !== tag || words[at + HASH] !== hash) continue;
+      if ((words[at + PLACE] !== place || hasEnds(words, at, packet)) && matches(this.read(generation, at)))
+        return this.found;
     }
     return undefined;
   }

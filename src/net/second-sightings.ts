@@ -75,7 +75,7 @@ export class SecondSightings {
   originalOf(ip: IpHeader, frame: Frame, link: number): number | undefined {
     const { packet } = this;
     this.describe(ip, frame, link);
-    const original = this.recent.find(packet.hash, this.isOriginal);
+    const original = this.recent.find(packet, this.isOriginal);
     if (!original) {
       this.recent.add(packet);
       return this.holdsBack() ? COPY_TO_COME : undefined;

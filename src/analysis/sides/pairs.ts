@@ -181,7 +181,7 @@ export class Pairs {
       for (let tried = 0; other !== NONE && keys[other] !== key && tried < MOST_CANDIDATES; tried++)
         other = this.next[other] as number;
       if (other === NONE) this.prepend(row, key);
-      else repeated.fill(1, row, row + 1).fill(1, other, other + 1);
+      else repeated[row] = repeated[other] = 1;
     }
     for (let row = 0; row < keys.length; row++) if (repeated[row]) keys[row] = 0;
   }

@@ -110,13 +110,15 @@ export class Lotr2Model extends Emitter<Lotr2Events> {
     if (descriptionIn(dplay) && !this.progressOf(session).isDescribed)
       Object.assign(this.progressOf(session), { isDescribed: true, isInLobby: true });
     if (dplay.type === 'CREATE_PLAYER' && seen.to.isHost) seen.from.reach(LOBBY_STEPS.due, message);
-    if (part && dplay.type === 'PLAYER_MESSAGE')
-      this.receiveOwn(seen, part, dplay.from_player ?? 0, dplay.to_player ?? 0);
+    if (part && dplay.type === 'PLAYER_MESSAGE') {
+      if (this.isFollowed('rawMessage')) this.emitRaw(seen, part, dplay.from_player ?? 0, dplay.to_player ?? 0);
+      if (message.missing === 0) this.receiveOwn(seen);
+    }
     if (part?.type === 'JOIN_REFUSED') this.directPlay.refuse(seen);
     this.emit('message', seen);
   }
 
-  private receiveOwn(seen: SessionMessage, part: Partial<Lotr2Message>, from: number, to: number): void {
+  private emitRaw(seen: SessionMessage, part: Partial<Lotr2Message>, from: number, to: number): void {
     const { message, frame, history, session, sender } = seen;
     const { flow } = message.ends;
     const key = streamKey(message.ends);
@@ -125,7 +127,6 @@ export class Lotr2Model extends Emitter<Lotr2Events> {
       isContinuous: flow.opener !== undefined && !history.hasGap,
     }));
     if (message.missing > 0) return;
-    if (!seen.from.reached.has(LOBBY_STEPS.firstMessage)) seen.from.reach(LOBBY_STEPS.firstMessage, message);
     this.emit('rawMessage', {
       history,
       session,
@@ -140,6 +141,11 @@ export class Lotr2Model extends Emitter<Lotr2Events> {
       wasRecognisedByContent: session.instanceGuid === undefined && ++stream.messageCount <= PASSES_TO_TRUST,
     });
     stream.isContinuous = true;
+  }
+
+  private receiveOwn(seen: SessionMessage): void {
+    const { message, from } = seen;
+    if (!from.reached.has(LOBBY_STEPS.firstMessage)) from.reach(LOBBY_STEPS.firstMessage, message);
     const order = message.fieldsOf(LOTR2);
     if (!order?.checksum_ok || isRepeat(order)) return;
     this.follow(order, seen);
