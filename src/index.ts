@@ -12,7 +12,7 @@ import type { Layers } from './dissectors/types.js';
 import { type RecordEnvelope, toRecord } from './output/messages/json.js';
 import { pluginSource } from './output/wireshark/plugin.js';
 import { type AnnotationReport, annotateCapture } from './tasks/annotate.js';
-import { type Comparison, compareSides, recordSide, type Side } from './tasks/compare.js';
+import { type Comparison, compareCaptures } from './tasks/compare.js';
 import { type FollowChoice, type FollowReport, followCapture } from './tasks/follow/follow.js';
 import { type InferChoice, type Inference, inferCapture } from './tasks/infer.js';
 import type { ByteSink } from './tasks/io.js';
@@ -145,12 +145,15 @@ export const diagnose = (source: CaptureSources, options: TaskOptions = {}): Pro
 /** What was lost between two captures of one session, or where two sessions part: `compare -T json`. */
 export const compare = (a: CaptureSource, b: CaptureSource, options: TaskOptions = {}): Promise<Comparison> =>
   LibraryJob.run(options, async (job) => {
-    const read = async (source: CaptureSource): Promise<Side> => {
-      const side = await recordSide(job, job.open(source));
-      job.conclude(side.outcome, side.notices);
-      return side;
-    };
-    return compareSides(await read(a), await read(b));
+    const inputs = [
+      { job, source: job.open(a) },
+      { job, source: job.open(b) },
+    ] as const;
+    // `conclude` throws where the command would give up, so there is always a result.
+    return (await compareCaptures(inputs, ({ outcome, notices }) => {
+      job.conclude(outcome, notices);
+      return true;
+    })) as Comparison;
   });
 
 /** `diagnose` for a live stream: `onUpdate` hears of steps and faults as they become known. End the stream for the whole. */

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Readable } from 'node:stream';
 import { gunzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { compare } from '../src/index.js';
@@ -291,6 +292,33 @@ describe('a file that could not have seen a packet', () => {
       lost: null,
       unknown: 'A dropped packets of its own while capturing',
     });
+  });
+});
+
+describe('long files, which are not analysed whole if they begin as one session', () => {
+  const file = scratch();
+  const padded = (n) => ({ payload: cat('guest', u32(n), zeros(1400)), isLost: n % 500 === 499 });
+  const asFiles = (files) => compare(...files.map((bytes, side) => file(`long${side}`, bytes)));
+  const asStreams = (files) => compare(...files.map((bytes) => Readable.from([bytes])));
+
+  test('one session gives what it gives as a stream', async () => {
+    const files = new Session().play(3000, padded).files();
+    const result = await asFiles(files);
+    expect(pathOf(result, GUEST).lost).toBe(5);
+    expect(result).toEqual(await asStreams(files));
+  });
+
+  test('two sessions that only begin alike are contrasted', async () => {
+    const session = new Session({ hasIds: false }).play(3000, padded);
+    for (const [side, wire] of [session.host, session.guest].entries()) {
+      for (let n = 0; n < 3000; n++) {
+        wire.time = 10_150 + n / 20;
+        wire.udp(`${HOST}:7000`, `${GUEST}:7000`, cat('late', u32(n), u32(side), zeros(side)));
+      }
+    }
+    const result = await asFiles(session.files());
+    expect(result.relation).toBe('different-sessions');
+    expect(result).toEqual(await asStreams(session.files()));
   });
 });
 

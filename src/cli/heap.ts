@@ -46,6 +46,11 @@ export function keepHeapTight(bytesRead: number): void {
   else if (bytesRead >= LARGE_INPUT && (space('new_space')?.space_size ?? 0) >= LARGEST_NURSERY) tighten();
 }
 
+/** Frees the tables of long passes before the last step makes its own. A pass after this would be slower. */
+export function collectAfterPasses(): void {
+  if (isTight) collector()();
+}
+
 /** Large layout files would grow the nursery to its full size before the first packet is read. */
 export function prepareHeapFor(layouts: readonly string[] = []): void {
   if (layouts.reduce((sum, path) => sum + Number(statOf(path)?.size ?? 0), 0) > LARGE_LAYOUTS) tighten();

@@ -3,13 +3,27 @@ import { type Contrast, contrast } from '../analysis/contrast/contrast.js';
 import type { Session } from '../analysis/contrast/difference.js';
 import { Profile } from '../analysis/contrast/profile.js';
 import { type Relation, relate } from '../analysis/sides/comparison.js';
-import type { View } from '../analysis/sides/pairing.js';
-import type { Recording } from '../analysis/sides/recording.js';
+import type { NamedView, View } from '../analysis/sides/pairing.js';
+import { type Both, type Recording, SIDES } from '../analysis/sides/recording.js';
 import { FAMILIES } from '../dissectors/index.js';
+import type { Listener } from '../engine/context.js';
 import { type Analysed, withAnalysis } from './analyse.js';
 import type { ByteSource } from './io.js';
-import { type Job, Reading } from './reading.js';
+import { type Job, Reading, type ReadingPlan } from './reading.js';
 import { Recorder } from './recorder.js';
+
+/** Analysing a shorter file whole takes less than looking at its beginning first. */
+const LONG_FILE = 4 * 1024 * 1024;
+const BEGINNING_PACKETS = 4096;
+/** A game that names its players in its own data does so early. */
+const OPENING_PACKETS = 256;
+
+export interface CompareInput {
+  readonly job: Job;
+  readonly source: ByteSource;
+}
+
+type Read = Pick<Analysed, 'outcome' | 'notices'>;
 
 /** One capture, ready to be compared. It does not keep the analysis, whose tables are large. */
 export type Side = Analysed & View & Omit<Session, 'name'>;
@@ -52,8 +66,7 @@ export async function recordSide(job: Job, source: ByteSource): Promise<Side> {
   return { outcome, ...analysed, ...viewOf(recorder.recording, analysis), profile, families };
 }
 
-export function compareSides(a: Side, b: Side): Comparison {
-  const relation = relate([a, b]);
+export function compareSides(a: Side, b: Side, relation = relate([a, b])): Comparison {
   if (relation.relation === 'same-session') return { ...relation, differences: [] };
   return {
     ...relation,
@@ -65,4 +78,58 @@ export function compareSides(a: Side, b: Side): Comparison {
       FAMILIES,
     ),
   };
+}
+
+/**
+ * Reads a capture for what pairing needs: its packets, its players' names and where it was made. The analysis hears
+ * only the start of each flow's game data, so its story and findings are not handed on.
+ */
+async function recordView(job: Job, source: ByteSource, plan: ReadingPlan = {}): Promise<Read & NamedView> {
+  const analysis = new Analysis(FAMILIES);
+  const recorder = new Recorder();
+  const listener: Listener = {
+    ...withAnalysis(analysis, recorder),
+    message(message) {
+      if (!message.payload || recorder.packetsOf(message.direction) < OPENING_PACKETS) analysis.message(message);
+      else analysis.model.vantage.admit(message.direction.flow);
+      recorder.message(message);
+    },
+  };
+  const outcome = await new Reading(job, source, plan, listener).read();
+  const { notices, summary } = analysis.finish(outcome.totals);
+  return { outcome, notices, summary: { players: summary.players }, ...viewOf(recorder.recording, analysis) };
+}
+
+/** Whether two long files begin as one session. It only chooses how they are read, and decides nothing. */
+async function beginAsOneSession(inputs: Both<CompareInput>): Promise<boolean> {
+  const isLong = ({ job, source }: CompareInput): boolean =>
+    source.isRepeatable && (source.size ?? 0) >= LONG_FILE && !job.setup.isFocused;
+  if (!inputs.every(isLong)) return false;
+  const beginningOf = ({ job, source }: CompareInput): Promise<NamedView> =>
+    recordView(job, source, { packetLimit: BEGINNING_PACKETS });
+  return relate([await beginningOf(inputs[0]), await beginningOf(inputs[1])]).relation === 'same-session';
+}
+
+/** `accept` hears how each file's reading ended, and returns false to give up. */
+export async function compareCaptures<Input extends CompareInput>(
+  inputs: Both<Input>,
+  accept: (read: Read, input: Input) => boolean,
+): Promise<Comparison | undefined> {
+  const record = (await beginAsOneSession(inputs)) ? recordView : recordSide;
+  const views: (Side | NamedView)[] = [];
+  for (const input of inputs) {
+    const view = await record(input.job, input.source);
+    if (!accept(view, input)) return undefined;
+    views.push(view);
+  }
+  const relation = relate(views as [NamedView, NamedView]);
+  if (relation.relation === 'same-session') return { ...relation, differences: [] };
+  const sides: Side[] = [];
+  for (const index of SIDES) {
+    const [view, input] = [views[index] as Side | NamedView, inputs[index]];
+    const side = 'profile' in view ? view : await recordSide(input.job, input.source);
+    if (side.outcome.wasInterrupted && side !== view && !accept({ ...side, notices: [] }, input)) return undefined;
+    sides.push(side);
+  }
+  return compareSides(...(sides as [Side, Side]), relation);
 }

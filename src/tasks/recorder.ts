@@ -61,6 +61,11 @@ export class Recorder {
     if (sighting.segment) this.addSegment(row, sighting.segment, tcpTimestamp(ip));
   };
 
+  /** How many packets have been recorded in this direction. */
+  packetsOf(direction: Direction): number {
+    return this.recording.stoppedAt === undefined ? this.recording.route(this.indexOf(direction)).packets : 0;
+  }
+
   private noteSignOfScrub(): void {
     this.recording.isScrubbed = ++this.signsOfScrub >= ENOUGH_SIGNS_OF_SCRUB;
   }

@@ -43,6 +43,7 @@ export class Pairs {
   /** A chained hash table of one file's unpaired rows, each chain in the file's order. */
   private readonly buckets: Int32Array;
   private readonly next: Int32Array;
+  private readonly repeated: Uint8Array;
 
   constructor(readonly recordings: Both<Recording>) {
     const [{ log: a }, { log: b }] = recordings;
@@ -53,6 +54,7 @@ export class Pairs {
     this.basis = new Uint8Array(a.count);
     this.buckets = new Int32Array(2 ** Math.ceil(Math.log2(most)));
     this.next = new Int32Array(most);
+    this.repeated = new Uint8Array(most);
   }
 
   partnerOf(side: SideIndex, row: number): number {
@@ -171,7 +173,7 @@ export class Pairs {
   /** Leaves this file's keys that stand once in the table. */
   private forgetRepeats(side: SideIndex): void {
     const keys = this.keys[side];
-    const repeated = new Uint8Array(keys.length);
+    const repeated = this.repeated.fill(0);
     this.buckets.fill(NONE);
     for (let row = 0; row < keys.length; row++) {
       const key = keys[row] as number;
