@@ -143,7 +143,7 @@ describeInChromium('the page', (open) => {
       ['Home', all[0]],
     ]) {
       await page.locator('#rows').press(key);
-      await waitForText(page, '#rows [aria-selected=true]', frame.time.toFixed(3));
+      await waitForText(page, '#rows [aria-selected=true]', frame.time_relative.toFixed(3));
     }
     const filter = 'relay && frame.number > 300';
     await page.locator('#filter').fill(filter);
@@ -164,7 +164,7 @@ describeInChromium('the page', (open) => {
 
     // Addresses are drawn by chance, so two copies agree in all but those.
     const [, ...changes] = playshark('scrub', original, '-w', commands).stdout.trimEnd().split('\n');
-    const story = (path) => records(path).map(({ frame, shadnet }) => [frame.number, frame.time, shadnet?.type]);
+    const story = (path) => records(path).map(({ frame, shadnet }) => [frame.number, frame.time_relative, shadnet?.type]);
     expect(statSync(copy).size).toBe(statSync(commands).size);
     expect(story(copy)).toEqual(story(commands));
     expect(json('diagnose', copy).headline).toBe(json('diagnose', commands).headline);

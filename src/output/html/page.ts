@@ -1,4 +1,4 @@
-import { digest } from './digest.js';
+import { digest } from './report.js';
 
 /**
  * The page that reads captures. Its policy names no source but its own text, so nothing can be fetched or sent, and

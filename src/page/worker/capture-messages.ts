@@ -1,11 +1,11 @@
 import { UsageError } from '../../core/errors.js';
 import { Message } from '../../core/message.js';
-import { compileSearch, completions, searchText } from '../../output/view/query.js';
+import { compileSearch, completions } from '../../output/view/query.js';
 import type { Completion, Detail, Listing, MessageSource, Mistake, Query, Row } from '../../output/view/source.js';
 import type { Setup } from '../../tasks/setup.js';
 import { Details } from './details.js';
 import { keepLatest } from './keep-latest.js';
-import { detailOfEntry, type Entry, type Replay, rowOfEntry } from './replay.js';
+import { type Entry, type Replay, rowOfEntry, searchTextOfEntry } from './replay.js';
 import { RowStore } from './row-store.js';
 
 const MOST_KEPT_QUERIES = 8;
@@ -109,7 +109,7 @@ export class CaptureMessages implements MessageSource {
     const found = new Matches();
     const pass = this.replay.pass(hasWords !== undefined, (entry, id, sources) => {
       if (filter && !(entry instanceof Message && filter.matches(entry))) return;
-      if (!hasWords || hasWords(searchText(rowOfEntry(entry), detailOfEntry(entry, sources).tree)))
+      if (!hasWords || hasWords(searchTextOfEntry(entry, sources)))
         found.add(entry, id);
     });
     for await (const _ of pass) if (signal.aborted) return undefined;

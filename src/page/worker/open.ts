@@ -12,6 +12,9 @@ import { viewCaptures } from '../../tasks/view.js';
 import { CaptureMessages } from './capture-messages.js';
 import { MOST_ROWS, Replay } from './replay.js';
 
+/** The open questions are for researchers, and would double a player's wait for a large capture. */
+const MOST_QUESTIONED_BYTES = 10_000_000;
+
 /** Two players may both have called theirs game.pcap. */
 export const namedFiles = (files: readonly File[]): { name: string; source: File }[] =>
   files.map((source, index) => {
@@ -31,18 +34,20 @@ export async function openCaptures(
 ): Promise<{ view: View; messages: CaptureMessages }> {
   const job = await LibraryJob.from({ onProgress });
   const sources = job.openAll(namedFiles(files));
-  const { view, outcome, reading } = await viewCaptures(job, sources);
+  const skipsQuestions = files.reduce((sum, { size }) => sum + size, 0) > MOST_QUESTIONED_BYTES;
+  const { view, outcome, reading } = await viewCaptures(job, sources, { skipsQuestions });
   const [a, b] = sources;
   if (!view) throw new CaptureError(`${a?.name}: ${outcome.failure?.message}`);
   const listed = view.protocols.reduce((sum, { messages }) => sum + messages, 0);
+  const leftOut = [
+    listed > MOST_ROWS && `The list holds the first ${grouped(MOST_ROWS)} rows. The answer is of the whole capture.`,
+    skipsQuestions && 'For the verdicts on open questions in a capture this large, run playshark questions.',
+  ];
   return {
     view: {
       ...view,
       ...(a && b && sources.length === 2 && { comparison: await comparisonOf(job, a, b) }),
-      leftOut:
-        listed > MOST_ROWS
-          ? `The list holds the first ${grouped(MOST_ROWS)} rows. The answer is of the whole capture.`
-          : undefined,
+      leftOut: leftOut.filter(Boolean).join(' '),
     },
     messages: new CaptureMessages(job.setup, new Replay(reading, citedFrames(view), job.setup.registry)),
   };

@@ -1,7 +1,8 @@
 import type { FlowEvent } from '../../core/flow.js';
 import { Message } from '../../core/message.js';
 import type { TreeSources } from '../../output/messages/tree.js';
-import { detailOf, rowOf, rowOfEvent } from '../../output/view/rows.js';
+import { searchText } from '../../output/view/query.js';
+import { detailOf, rowOf, rowOfEvent, searchTextOf } from '../../output/view/rows.js';
 import type { Detail, RowText } from '../../output/view/source.js';
 import type { Registry } from '../../schema/registry.js';
 import type { Reading } from '../../tasks/reading.js';
@@ -15,6 +16,9 @@ export const rowOfEntry = (entry: Entry): RowText => (entry instanceof Message ?
 
 export const detailOfEntry = (entry: Entry, sources: TreeSources): Detail =>
   entry instanceof Message ? detailOf(entry, sources) : { tree: [], dumps: [] };
+
+export const searchTextOfEntry = (entry: Entry, sources: TreeSources): string =>
+  entry instanceof Message ? searchTextOf(entry, sources) : searchText(rowOfEvent(entry), []);
 
 /** Decodes the captures again, since decoded messages are too large to keep. Each pass gives an entry the same id. */
 export class Replay {
