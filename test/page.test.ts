@@ -164,7 +164,8 @@ describeInChromium('the page', (open) => {
 
     // Addresses are drawn by chance, so two copies agree in all but those.
     const [, ...changes] = playshark('scrub', original, '-w', commands).stdout.trimEnd().split('\n');
-    const story = (path) => records(path).map(({ frame, shadnet }) => [frame.number, frame.time_relative, shadnet?.type]);
+    const story = (path) =>
+      records(path).map(({ frame, shadnet }) => [frame.number, frame.time_relative, shadnet?.type]);
     expect(statSync(copy).size).toBe(statSync(commands).size);
     expect(story(copy)).toEqual(story(commands));
     expect(json('diagnose', copy).headline).toBe(json('diagnose', commands).headline);

@@ -14,13 +14,15 @@ interface BlobLike {
 type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
 const CHUNK_SIZE = 64 * 1024;
+/** Each read of a blob is a round trip to another process of the browser. */
+const BLOB_READ_SIZE = 32 * CHUNK_SIZE;
 
 const unreadable = (error: unknown): CaptureError =>
   new CaptureError(`the capture cannot be read: ${systemReason(error)}`, { cause: error });
 
 async function* blobChunks(blob: BlobLike): AsyncGenerator<Uint8Array> {
-  for (let at = 0; at < blob.size; at += CHUNK_SIZE)
-    yield new Uint8Array(await blob.slice(at, at + CHUNK_SIZE).arrayBuffer());
+  for (let at = 0; at < blob.size; at += BLOB_READ_SIZE)
+    yield new Uint8Array(await blob.slice(at, at + BLOB_READ_SIZE).arrayBuffer());
 }
 
 /** Ends as soon as the signal is aborted, even while a live stream has nothing to give. */

@@ -11,9 +11,9 @@ const OTHER_FAULTS =
 
 /** The lines of the command's list, without its hint at an option that the page lacks. */
 function changeList(changes: string): Child {
-  const [written, ...lines] = changes.trimEnd().split('\n');
+  const [, ...lines] = changes.trimEnd().split('\n');
   const items = lines.map((line) => element('li', '', line.replace(/; --.*/, '')));
-  return [element('h3', '', 'What was changed'), element('p', 'faint', written), element('ul', 'changes', items)];
+  return [element('h3', '', 'What was changed'), element('ul', 'changes', items)];
 }
 
 /** The scrubbed download and the Markdown. Both come from one copy, so their stand-ins agree. */

@@ -109,8 +109,7 @@ export class CaptureMessages implements MessageSource {
     const found = new Matches();
     const pass = this.replay.pass(hasWords !== undefined, (entry, id, sources) => {
       if (filter && !(entry instanceof Message && filter.matches(entry))) return;
-      if (!hasWords || hasWords(searchTextOfEntry(entry, sources)))
-        found.add(entry, id);
+      if (!hasWords || hasWords(searchTextOfEntry(entry, sources))) found.add(entry, id);
     });
     for await (const _ of pass) if (signal.aborted) return undefined;
     return found;

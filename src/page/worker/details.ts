@@ -1,7 +1,7 @@
 import { CaptureError } from '../../core/errors.js';
 import type { Detail } from '../../output/view/source.js';
 import { keepLatest } from './keep-latest.js';
-import { detailOfEntry, type Replay } from './replay.js';
+import { detailOfEntry, NO_DETAIL, type Replay } from './replay.js';
 
 const NEIGHBOURS = 1000;
 const MOST_KEPT = 6 * NEIGHBOURS;
@@ -15,11 +15,14 @@ export class Details {
   private pass: AsyncGenerator<void> | undefined;
   private reached = -1;
   private wanted = 0;
+  private latest = 0;
   private turn: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly replay: Replay) {}
 
+  /** Empty if another message is asked for before this one is reached. */
   async of(id: number): Promise<Detail> {
+    this.latest = id;
     const kept = this.kept.get(id);
     if (kept) return kept;
     const found = this.turn.then(() => this.seek(id));
@@ -28,12 +31,12 @@ export class Details {
   }
 
   private async seek(id: number): Promise<Detail> {
-    if (!this.kept.has(id)) {
+    if (!this.kept.has(id) && id === this.latest) {
       this.wanted = id;
       const pass = this.pass && id > this.reached ? this.pass : await this.restart();
-      while (this.reached < id && !(await pass.next()).done);
+      while (this.reached < id && id === this.latest && !(await pass.next()).done);
     }
-    const detail = this.kept.get(id);
+    const detail = this.kept.get(id) ?? (id === this.latest ? undefined : NO_DETAIL);
     if (!detail) throw new CaptureError('the capture has changed since it was opened; open it again');
     return detail;
   }

@@ -9,13 +9,15 @@ import type { Reading } from '../../tasks/reading.js';
 
 export const MOST_ROWS = 5_000_000;
 
+export const NO_DETAIL: Detail = { tree: [], dumps: [] };
+
 /** What one row of the list stands for. */
 export type Entry = Message | FlowEvent;
 
 export const rowOfEntry = (entry: Entry): RowText => (entry instanceof Message ? rowOf(entry) : rowOfEvent(entry));
 
 export const detailOfEntry = (entry: Entry, sources: TreeSources): Detail =>
-  entry instanceof Message ? detailOf(entry, sources) : { tree: [], dumps: [] };
+  entry instanceof Message ? detailOf(entry, sources) : NO_DETAIL;
 
 export const searchTextOfEntry = (entry: Entry, sources: TreeSources): string =>
   entry instanceof Message ? searchTextOf(entry, sources) : searchText(rowOfEvent(entry), []);
