@@ -128,8 +128,9 @@ function* chains(bytes: Buffer, isLong: boolean): Generator<Chain> {
       for (let plus = 0; plus <= MOST_PLUS; plus++) {
         const rule = { length: { offset: 0, size, endian }, plus };
         const starts = chain(rule, bytes, start);
-        if (starts.length > FEWEST_MESSAGES && sizesOf(starts).some((each, _, [first]) => each !== first))
-          yield { rule, starts };
+        // A constant byte also passes for a length, once a chain has strayed onto it.
+        const varies = (): boolean => new Set(sizesOf(starts.slice(starts.length >> 1))).size > 1;
+        if (starts.length > FEWEST_MESSAGES && varies()) yield { rule, starts };
       }
   for (const size of isLong ? range(LARGEST_FIXED / 2, LARGEST_FIXED + 1) : range(2, LARGEST_FIXED / 2)) {
     const starts = chain({ size }, bytes, 0);
@@ -186,14 +187,14 @@ function search(whole: Run, size: number): Framing | undefined {
     .map((each) => ({ ...each, landmarks: landmarksOf(each) }));
   const most = Math.max(...judged.map(({ landmarks }) => bitsOf(landmarks)));
   // Zero bytes beside a length fit several widths, and the widest that is aligned is the likeliest.
-  const tidiness = ({ rule, starts }: Chain): number => {
-    if (!('length' in rule)) return -1 / starts.length;
+  const tidiness = ({ rule }: Chain): number => {
+    if (!('length' in rule)) return 0;
     const { offset, size } = rule.length;
-    return (offset % size === 0 ? size : 1 / size) - offset / 100;
+    return (offset % size === 0 ? size : 3 / size) - offset / 100;
   };
-  const [best] = judged
-    .filter(({ landmarks }) => bitsOf(landmarks) >= 0.9 * most)
-    .sort((a, b) => tidiness(b) - tidiness(a));
+  const sizes = (each: Chain | undefined): string => String(sizesOf(each?.starts ?? []));
+  const strongest = sizes(judged.find(({ landmarks }) => bitsOf(landmarks) === most));
+  const [best] = judged.filter((each) => sizes(each) === strongest).sort((a, b) => tidiness(b) - tidiness(a));
   if (!best || most < LEAST_BITS) return undefined;
   // Segments that have landmarks of their own are messages already, and a true rule would not cut across them.
   const segments = [0, ...run.ends.filter((end) => end <= (best.starts.at(-1) as number))];

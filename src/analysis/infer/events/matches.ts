@@ -8,8 +8,8 @@ export interface Match extends Omit<Signal, 'times'> {
   readonly hits: number;
   /** How often it came at other times. */
   readonly elsewhere: number;
-  /** The most seconds between an event and its hit. */
-  readonly window: number;
+  /** Seconds between the least and the greatest delay. */
+  readonly spread: number;
   /** The mean of the seconds from the noted time to the hit. */
   readonly delay: number;
   /** How likely unrelated times are to match this well, with anything that was tried. */
@@ -24,8 +24,11 @@ export interface EventResult {
   readonly note?: string;
 }
 
-/** From a tool's exact times to a line that is typed before the deed. */
-const WINDOWS = [0.1, 0.4, 1, 2.5, 5];
+/** Seconds around a note: from a tool's exact times to a rough guess, and for notes that are all early or late. */
+const WINDOWS = [
+  ...[0.1, 0.4, 1, 2.5, 5].map((window) => ({ window, lag: 0 })),
+  ...[1, -1, 2, -2, 3, -3, 4, -4].map((lag) => ({ window: 0.75, lag })),
+];
 const MOST_CHANCE = 0.01;
 const LEAST_SHARE_HIT = 0.7;
 
@@ -70,15 +73,20 @@ class Trial {
   weigh({ times, ...signal }: Signal): void {
     const { events, leastHits } = this;
     if (times.length < leastHits || times.length > 1.5 * events.length) return;
-    for (const window of WINDOWS) {
+    for (const { window, lag } of WINDOWS) {
       const near = times.reduce((sum, time, index) => sum + Math.min(2 * window, time - (times[index - 1] ?? -1e9)), 0);
       const share = Math.min(1, near / this.seconds);
       this.tried.push(share);
-      const delays = delaysOf(events, times, window);
+      const delays = delaysOf(
+        events.map((time) => time + lag),
+        times,
+        window,
+      ).map((delay) => delay + lag);
       const [hits, elsewhere] = [delays.length, times.length - delays.length];
       if (hits < leastHits || elsewhere > hits / 2) continue;
       const delay = Number((delays.reduce((sum, each) => sum + each) / hits).toFixed(3));
-      this.found.push({ ...signal, hits, elsewhere, window, delay, chance: binomialTail(events.length, hits, share) });
+      const spread = Number((Math.max(...delays) - Math.min(...delays)).toFixed(2));
+      this.found.push({ ...signal, hits, elsewhere, spread, delay, chance: binomialTail(events.length, hits, share) });
     }
   }
 
@@ -87,7 +95,7 @@ class Trial {
     const matches: Match[] = [];
     const fit = ({ hits, elsewhere }: Match): number => hits - elsewhere;
     for (const match of this.found.toSorted(
-      (a, b) => fit(b) - fit(a) || a.window - b.window || Number(!!a.field) - Number(!!b.field),
+      (a, b) => fit(b) - fit(a) || a.spread - b.spread || Number(!!a.field) - Number(!!b.field) || a.chance - b.chance,
     )) {
       if (match.chance > MOST_CHANCE || matches.some((better) => overlap(better, match))) continue;
       const chance = this.chanceAmongAll(match.chance);
