@@ -154,7 +154,9 @@ describeInChromium('the viewer', (openFile) => {
 
   test('the diagram reaches the kick and the leaves, and a span opens', async () => {
     const page = await open(COOP);
-    await eventually(page, '.arrows').toMatch(/kick.*Djura-Kegs leaves.*Eileen_Crow leaves.*resets.*Djura-Kegs leaves/);
+    await eventually(page, '.arrows').toMatch(
+      /kick.*Djura-Kegs leaves.*Eileen_Crow has left.*resets.*Djura-Kegs leaves/,
+    );
     const before = await page.locator('.arrow').count();
     const span = page.locator('.span').first();
     const hidden = Number((await span.textContent()).slice(1));

@@ -78,17 +78,24 @@ export class Diagram {
   }
 
   private arrow(row: Row): HTMLElement {
-    const { id, frame, time, info, protocol } = row;
+    const { id, frame, time, protocol } = row;
     const [from = 0, to = 0] = this.lanesOf(row);
     const arrow = link(
       `#message-${id}`,
       `arrow ${this.severities.get(frame) ?? ''}`,
       element('span', 'time faint', time.toFixed(time < 100 ? 2 : time < 1000 ? 1 : 0)),
-      element('span', 'label', element('span', '', info)),
+      element('span', 'label', element('span', '', this.labelOf(row))),
       element('span', to < from ? 'line leftward' : 'line'),
     );
     withVariables(arrow, { first: Math.min(from, to), reach: Math.abs(to - from) });
     return withAttributes(withHue(arrow, this.view.hues[protocol]), { title: `Frame ${frame}, ${protocol}` });
+  }
+
+  /** An answer such as "leave room: done" names nobody, so the timeline's words for its frame follow it. */
+  private labelOf({ frame, info }: Row): string {
+    const { players, timeline } = this.view;
+    const told = timeline.find((event) => event?.frame === frame)?.text;
+    return !told || told.includes(info) || players.some(({ name }) => info.includes(name)) ? info : `${info} (${told})`;
   }
 
   private span(start: number, end: number): HTMLElement | undefined {
