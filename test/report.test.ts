@@ -58,7 +58,7 @@ describe('the report file', () => {
   });
 
   test('gives a protocol one colour in every report, and its neighbours others', () => {
-    const [one, other] = ['psp-p2p', 'psp-relay-midstream'].map((name) => viewOf(report(bundled(name))).hues);
+    const [one, other] = ['psp-p2p', 'psp-relay-enet-loss'].map((name) => viewOf(report(bundled(name))).hues);
     expect(one.adhocctl).toBe(other.adhocctl);
     expect(one.matching).toBe(other.matching);
     for (const hues of [one, other]) expect(new Set(Object.values(hues)).size).toBe(Object.keys(hues).length);

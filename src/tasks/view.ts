@@ -29,6 +29,13 @@ export interface ViewOptions {
   readonly listener?: Pick<Listener, 'message' | 'event'>;
 }
 
+/** Past these, measuring every player takes much memory, for plots that show only a few. */
+const MOST_MEASURED = { players: 100, flows: 100_000 };
+const UNMEASURED = {
+  headline: 'There are too many players or flows to plot; playshark stats measures them.',
+  players: [],
+};
+
 type Examined = Analysed & Pick<Conclusions, 'results' | 'cast' | 'firstFrames' | 'traffic' | 'stats'>;
 
 /** A function of its own, so that the model is garbage by the next pass. */
@@ -40,8 +47,12 @@ async function examine(
   const [analysis, inquiry] = [new Analysis(FAMILIES), new Inquiry(skipsQuestions ? [] : testedQuestionsOf(FAMILIES))];
   inquiry.watch(analysis.model, title);
   const [overview, meter] = [new Overview(analysis.model), new Meter(analysis.model, job.scratch())];
+  let isCrowded = false;
   const hearing = withAnalysis(analysis, {
-    ...meter.listener,
+    sighted(sighting, packet) {
+      isCrowded ||= (sighting.direction?.flow.stream ?? 0) > MOST_MEASURED.flows;
+      if (!isCrowded) meter.listener.sighted?.(sighting, packet);
+    },
     message(message) {
       inquiry.message(message);
       meter.listener.message(message);
@@ -65,7 +76,8 @@ async function examine(
     cast: overview.cast(summary.players),
     firstFrames: overview.firstFrames,
     traffic: overview.traffic(summary.capture.duration),
-    stats: meter.finish(summary, diagnosis.view),
+    stats:
+      isCrowded || summary.players.length > MOST_MEASURED.players ? UNMEASURED : meter.finish(summary, diagnosis.view),
   };
 }
 

@@ -63,17 +63,17 @@ const verdictOf = (result: Result): ViewVerdict => ({
 const spread = (frames: readonly number[], most: number): number[] =>
   frames.filter((_, at) => Math.floor(((at + 1) * most) / frames.length) > Math.floor((at * most) / frames.length));
 
-/** By importance: the evidence of faults, the story's turns, its routine, and the first message of each kind. */
+/** By importance: the evidence of faults, the story's turns, the steps, routine, and the first message of each kind. */
 function landmarksOf(
   { timeline }: Summary,
-  { findings }: Diagnosis,
+  { findings, steps }: Diagnosis,
   firstFrames: Conclusions['firstFrames'],
 ): number[] {
   const told = (isRoutine: boolean): number[] =>
     timeline.filter(({ routine }) => routine === isRoutine).map(({ frame }) => frame);
   const evidence = findings.filter(isFault).flatMap(({ frames }) => [...frames.slice(0, 2), ...frames.slice(-1)]);
   const chosen = new Set(evidence.slice(0, MOST_LANDMARKS / 2));
-  for (const frames of [told(false), told(true), ...firstFrames]) {
+  for (const frames of [told(false), steps.flatMap(({ frames }) => frames.slice(0, 1)), told(true), ...firstFrames]) {
     const fresh = [...new Set(frames)].filter((frame) => !chosen.has(frame));
     for (const frame of spread(fresh, MOST_LANDMARKS - chosen.size)) chosen.add(frame);
   }
