@@ -10,7 +10,7 @@ const redirected = (stdio, ...args) => spawnSync(process.execPath, [BIN, ...args
 
 test('standard input that is a file is read once, though named twice', () => {
   const { status, stdout } = redirected([openSync(CAPTURE, 'r'), 'pipe', 'pipe'], 'diagnose', '-', '-');
-  expect([status, stdout]).toEqual([0, expect.stringContaining('pdp.port_offset_mismatch')]);
+  expect([status, stdout]).toEqual([0, expect.stringContaining('relay.port_offset_mismatch')]);
 });
 
 test('annotate says how to join several files', () => {

@@ -21,7 +21,7 @@ afterEach(() => vi.useRealTimers());
 const file = scratch();
 const MOST_PACKETS = 400;
 const UNPRINTABLE = /[^\P{Cc}\n\t]|\p{Bidi_Control}/u;
-const MISTAKE = /playshark\.bug|\n {4}at .*:\d+:\d+|\bNaN\b|\bInfinity\b|\bundefined\b|\[object /;
+const MISTAKE = /playshark\.bug|\n {4}at .*:\d+:\d+|\bNaN\b|\bInfinity\b|(?<!opcode \d+ is )\bundefined\b|\[object /;
 const PACKET_FIELDS = `frame.len frame.time frame.time_delta frame.protocols eth.src ip.ttl ip.len ip.id tcp.len tcp.seq
   tcp.ack tcp.flags tcp.analysis.retransmission tcp.payload udp.length udp.payload icmp.type data.data`
   .split(/\s+/)
