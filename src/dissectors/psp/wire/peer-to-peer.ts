@@ -13,9 +13,9 @@ import { gameData, PDP, PTP, ROUTE_MEANINGS, type Route, routeFields } from './r
 
 const layouts = [routeFields, record({ length: derived('integer', { unit: 'bytes' }) }), gameData];
 
-/** What two players' machines may also say to each other: SSH, DNS, DHCP, NTP, file sharing and discovery. */
+/** What two players' machines may also say to each other: logins, DNS, DHCP, NTP, file sharing and discovery. */
 export const SERVICE_PORTS = new Set([
-  22, 53, 67, 68, 123, 135, 137, 138, 139, 443, 445, 1900, 3389, 3702, 5353, 5355, 41641, 51820,
+  21, 22, 23, 53, 67, 68, 123, 135, 137, 138, 139, 443, 445, 1716, 1900, 3389, 3702, 5353, 5355, 27036, 41641, 51820,
 ]);
 
 function areInOneGroup({ src, dst, srcport, dstport }: Direction, frame: Frame, context: DissectionContext): boolean {
