@@ -7,6 +7,8 @@ import { RowList } from './list.js';
 import { QueryBar } from './query-bar.js';
 
 const MOST_PICKED_PLAYERS = 16;
+/** After this, the last message's detail no longer stands under a new selection. */
+const PATIENCE_MILLISECONDS = 150;
 
 export interface ListPlace {
   readonly query: Query;
@@ -137,7 +139,11 @@ export class MessageBrowser {
 
   private async showDetail(row: Row): Promise<void> {
     this.selected = row.id;
+    const wait = setTimeout(() => {
+      if (this.selected === row.id) this.detail.clear(`Reading frame ${row.frame}…`);
+    }, PATIENCE_MILLISECONDS);
     const detail = await this.source.detail(row.id);
+    clearTimeout(wait);
     if (this.selected === row.id) this.detail.show(row, detail);
   }
 }
