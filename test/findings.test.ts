@@ -1,14 +1,21 @@
 import { describe, expect, test } from 'vitest';
+import { diagnose, summarize } from '../src/index.js';
 import connections from './findings/connections.js';
 import directplay from './findings/directplay.js';
+import paths from './findings/paths.js';
 import psp from './findings/psp.js';
 import pspPlay from './findings/psp-play.js';
 import shadnet from './findings/shadnet.js';
-import { analyse, FINDING_IDS } from './support/run.js';
+import { analyse, FINDING_IDS, fixture } from './support/run.js';
 
-const TABLE = [connections, directplay, psp, pspPlay, shadnet].flatMap(Object.entries);
+const TABLE = [connections, directplay, paths, psp, pspPlay, shadnet].flatMap(Object.entries);
 
-const read = (capture) => analyse(typeof capture === 'function' ? capture() : capture);
+async function read(capture) {
+  if (!Array.isArray(capture)) return analyse(typeof capture === 'function' ? capture() : capture);
+  const views = capture.map(fixture);
+  const [diagnosis, { capture: totals }] = [await diagnose(views), await summarize(views)];
+  return { diagnosis, totals, faults: diagnosis.findings.filter(({ severity }) => severity !== 'note') };
+}
 
 test('every declared finding has one row', () => {
   expect(TABLE.map(([id]) => id).sort()).toEqual(FINDING_IDS.toSorted());

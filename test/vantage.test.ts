@@ -52,7 +52,7 @@ describe('where a capture was made', () => {
   test.each([
     ['recordings/ppsspp/p2p-guest', /made at Bob's machine/],
     ['recordings/ppsspp/fault-guest-unplugged', /made at Carol's machine/],
-    ['recordings/ppsspp/relay-server', /made at the server.* is TCP/],
+    ['recordings/ppsspp/relay-server', /made at the server.*Only TCP/],
     ['recordings/ppsspp/fault-tcp-blocked', /not show at which end/],
     ['recordings/ppsspp/one-machine', /loopback/],
     ['cases/sides/nat-guest', /began after/],

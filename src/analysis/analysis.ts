@@ -5,7 +5,7 @@ import type { Message } from '../core/message.js';
 import type { Notice } from '../core/notice.js';
 import type { Packet } from '../core/packet.js';
 import { CONNECTION_FINDINGS, examineLoss, narrateConnections } from './connection-findings.js';
-import { conclude, type Diagnosis, STEP_FINDINGS } from './diagnosis.js';
+import { conclude, type Diagnosis, fuller, STEP_FINDINGS } from './diagnosis.js';
 import { Attempts } from './failed-attempts.js';
 import { FailedLookups } from './failed-lookups.js';
 import type { Family } from './family.js';
@@ -13,6 +13,7 @@ import type { FindingKinds } from './finding-kinds.js';
 import { Findings } from './findings.js';
 import { examineLookups, LOOKUP_FINDINGS } from './lookup-findings.js';
 import { type Ending, Model } from './model.js';
+import { PATH_FINDINGS } from './path-findings.js';
 import { PortCounts } from './port-census.js';
 import { type Conversation, Statistics, type TypeCount } from './statistics.js';
 import { Steps } from './steps.js';
@@ -34,6 +35,11 @@ interface Totals extends Ending {
   readonly duplicates: number;
 }
 
+export interface OfChosenPlayers {
+  /** Where only some players' traffic was read: what the whole capture says of them. */
+  readonly ofWhole?: Diagnosis | undefined;
+}
+
 export interface Summary {
   readonly capture: Omit<Totals, keyof Ending | 'ipx'> & {
     /** Packets of native IPX, if there are any. */
@@ -52,7 +58,14 @@ export interface Summary {
 }
 
 export const findingKindsOf = (families: readonly Family[]): FindingKinds =>
-  Object.assign({}, STEP_FINDINGS, CONNECTION_FINDINGS, LOOKUP_FINDINGS, ...families.map(({ findings }) => findings));
+  Object.assign(
+    {},
+    STEP_FINDINGS,
+    PATH_FINDINGS,
+    CONNECTION_FINDINGS,
+    LOOKUP_FINDINGS,
+    ...families.map(({ findings }) => findings),
+  );
 
 /** The summary and the diagnosis of one capture, from one model. */
 export class Analysis {
@@ -107,7 +120,7 @@ export class Analysis {
     this.model.message(message);
   };
 
-  finish(totals: Totals): { summary: Summary; diagnosis: Diagnosis; notices: Notice[] } {
+  finish(totals: Totals & OfChosenPlayers): { summary: Summary; diagnosis: Diagnosis; notices: Notice[] } {
     const notices = this.model.finish(totals);
     const { packets, tcp, udp, ipx, messages, bytes, duplicates, first, last } = totals;
     const { players, sessions, timeline, eventsOmitted, playersSeen } = this.story;
@@ -128,6 +141,8 @@ export class Analysis {
       start: first?.seconds ?? 0,
       duration: Math.max(0, last.time),
     };
+    const { steps, findings, view } = this;
+    const instead = this.instead && { packets, ports: this.instead.ports.busiest };
     return {
       notices,
       summary: {
@@ -140,14 +155,14 @@ export class Analysis {
         conversations,
         omitted,
       },
-      diagnosis: conclude({
-        steps: this.steps,
-        findings: this.findings,
-        notices,
-        instead: this.instead && { packets, ports: this.instead.ports.busiest },
-        view: this.view,
-      }),
+      diagnosis: fuller(conclude({ steps, findings, notices, instead, view }), totals.ofWhole),
     };
+  }
+
+  /** After `finish`: the steps and findings that concern these players. */
+  diagnosisOf(only: readonly string[], notices: readonly Notice[]): Diagnosis {
+    const { steps, findings, view } = this;
+    return conclude({ steps, findings, notices, instead: undefined, view, only });
   }
 
   private get view(): string {

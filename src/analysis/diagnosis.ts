@@ -92,10 +92,13 @@ function fold(faults: readonly Fault[], kinds: FindingKinds): Map<Fault, Fault[]
   return causes;
 }
 
+/** Notices that may be about any program's traffic. */
+const OF_ANY_PROGRAM = ['ip.incomplete_datagram'];
+
 /** What is wrong with the capture is no fault of the session, unless it left nothing to judge. */
 const noticeAsFinding = ({ id, severity, message, advice, frames }: Notice, hasMessages: boolean): Finding => ({
   id,
-  severity: hasMessages ? 'note' : severity,
+  severity: hasMessages || OF_ANY_PROGRAM.includes(id) ? 'note' : severity,
   message: sentence(message),
   advice,
   frames,
@@ -120,18 +123,38 @@ export interface Examination {
   /** Present if the capture has no game message. */
   readonly instead: Contents | undefined;
   readonly view: string;
+  /** If given, whatever concerns none of these players is left out. */
+  readonly only?: readonly string[];
+}
+
+const faultIdsOf = ({ findings }: Diagnosis): string[] =>
+  findings
+    .flatMap((each) => [each, ...(each.consequences ?? [])])
+    .filter(isFault)
+    .map(({ id }) => id);
+
+/** A player's own connections may lack what shows their fault, such as the login of the one who cannot reach them. */
+export function fuller(ofOwnTraffic: Diagnosis, ofWhole: Diagnosis | undefined): Diagnosis {
+  const known = faultIdsOf(ofOwnTraffic);
+  return ofWhole && faultIdsOf(ofWhole).some((id) => !known.includes(id)) ? ofWhole : ofOwnTraffic;
 }
 
 /** Puts the steps and the findings of a capture together, once it has been read. */
-export function conclude({ steps: byFamily, findings, notices, instead, view }: Examination): Diagnosis {
+export function conclude({ steps: byFamily, findings, notices, instead, view, only }: Examination): Diagnosis {
   for (const steps of byFamily.values()) raiseUnexplained(steps, findings);
-  const { all } = findings;
+  const isWanted = (players: readonly string[]): boolean => !only || shareAny(players, only);
+  const all = findings.all.filter(({ players }) => isWanted(labelsOf(players)));
   const failedBy = new Map(all.toReversed().flatMap(({ fails, frames }) => [...fails].map((step) => [step, frames])));
-  const steps = [...byFamily].flatMap(([{ key }, each]) => judgeSteps(key, each, failedBy));
+  const steps = [...byFamily]
+    .flatMap(([{ key }, each]) => judgeSteps(key, each, failedBy))
+    .filter(({ row }) => isWanted(row.players));
   const causes = fold([...all.filter(isFault), ...all.filter((fault) => !isFault(fault))], findings.kinds);
   const rows = boundRows(steps.map(({ row }) => row));
   const caps = capNotices(findings, steps.length - rows.length);
-  const ofTheCapture = [...notices, ...caps].map((each) => noticeAsFinding(each, !instead));
+  const replaced = new Set(all.map(({ first }) => findings.kinds[first.id]?.replaces));
+  const ofTheCapture = [...notices, ...caps]
+    .filter(({ id }) => !replaced.has(id))
+    .map((each) => noticeAsFinding(each, !instead));
   const listedFindings = [
     ...[...causes].map(([fault, consequences]) => toFinding(fault, consequences)),
     ...ofTheCapture,

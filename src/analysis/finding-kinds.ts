@@ -6,6 +6,8 @@ export interface FindingKind {
   readonly rank: (typeof RANKS)[number];
   /** Many causes look like this, so it is folded under any that is found for the same players. */
   readonly isSymptom?: boolean;
+  /** The id of a notice about the capture that tells the same, and is left out beside it. */
+  readonly replaces?: string;
   /** Its row in the manual. */
   readonly meaning: string;
 }

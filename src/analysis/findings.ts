@@ -41,6 +41,8 @@ export interface Observation<Id extends string> {
   readonly fails: readonly Step[];
   /** The cause as a short clause without a capital, for the headline: "their port offsets differ". */
   readonly because?: string;
+  /** For a note that a bare "played" would hide: a clause that follows "though". */
+  readonly caveat?: string;
   /** A whole sentence, where "NAMES could not STEP: BECAUSE" would not be true or clear. */
   readonly headline?: string;
   readonly message: string;

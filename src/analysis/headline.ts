@@ -59,7 +59,7 @@ export function headlineOf(outcome: Outcome, steps: readonly JudgedStep[], fault
     if (step) return failure(fault, step);
   }
   const withCause = faults.filter(({ first }) => first.because);
-  const trouble = withCause.find(isFault)?.first.because;
+  const trouble = withCause.find(isFault)?.first.because ?? faults.find(({ first }) => first.caveat)?.first.caveat;
   if (outcome !== 'played') return uncertainty(steps, withCause[0]?.first.because, trouble);
   return `${namesIn(steps.filter(hasPlayed))} played${trouble ? `, though ${trouble}` : ''}.`;
 }

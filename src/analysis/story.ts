@@ -110,10 +110,12 @@ export class Chronicle {
   }
 
   tell(
-    { time, number }: Frame,
+    { time: exactTime, number }: Frame,
     text: string,
     { routine = false, recurring = false, echoesFor = 0 }: Folding = {},
   ): void {
+    // A packet that is stamped a hair before the file's first would print as -0.000.
+    const time = exactTime < 0 && exactTime > -0.0005 ? 0 : exactTime;
     const { event, index = 0 } = this.latest.get(text) ?? {};
     if (event && time - event.last_time < echoesFor) return;
     if (event && (recurring || this.timeline.length - index <= FOLDED_WITHIN_EVENTS)) {

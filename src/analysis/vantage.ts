@@ -79,7 +79,7 @@ export class Vantage extends Emitter<VantageEvents> {
   /** A failed attempt at one of `servicePorts` is taken for a game's. */
   constructor(
     clock: Clock,
-    tables: Tables,
+    private readonly tables: Tables,
     private readonly servicePorts: readonly number[],
   ) {
     super();
@@ -143,7 +143,18 @@ export class Vantage extends Emitter<VantageEvents> {
         each.direction.flow.transport === direction.flow.transport,
     );
     const errors = extended(same?.errors, frame);
-    if (!same && undelivered.length < MOST_ERRORS_ON_A_PATH) undelivered.push({ direction, error, errors });
+    if (same) return;
+    if (undelivered.length === MOST_ERRORS_ON_A_PATH) {
+      // A game's errors take the place of another program's.
+      if (!this.watch(direction.flow).isGames) return;
+      const spare = undelivered.findIndex((each) => !this.watch(each.direction.flow).isGames);
+      if (spare < 0) {
+        this.tables.capped('kinds of ICMP error between two machines', MOST_ERRORS_ON_A_PATH);
+        return;
+      }
+      undelivered.splice(spare, 1);
+    }
+    undelivered.push({ direction, error, errors });
   }
 
   /** The packets from one address to another, of any program. */

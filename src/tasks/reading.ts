@@ -1,9 +1,10 @@
+import type { OfChosenPlayers } from '../analysis/analysis.js';
 import { readPackets } from '../capture/read.js';
 import { CaptureError } from '../core/errors.js';
-import type { Notice } from '../core/notice.js';
 import type { Packet } from '../core/packet.js';
 import type { Listener } from '../engine/context.js';
 import type { Engine, EngineOptions, Totals } from '../engine/engine.js';
+import type { Chosen } from './focus/focus.js';
 import { type ByteSource, type Progress, type ScratchStore, sourceOfScratch } from './io.js';
 import type { Setup } from './setup.js';
 import { PortCensus } from './silence.js';
@@ -48,7 +49,7 @@ export interface ReadingPlan extends EngineOptions {
 
 /** How a pass ended. */
 export interface Outcome {
-  readonly totals: Totals;
+  readonly totals: Totals & OfChosenPlayers;
   /** Why the capture could not be read to its end. Everything before that has been delivered. */
   readonly failure: CaptureError | undefined;
   /** Whether the input was no capture at all, so that there is no result. */
@@ -65,7 +66,7 @@ export class Reading {
   private running: Engine | undefined;
   private copy: ScratchStore | undefined;
   private admit: Admit | undefined;
-  private notice: Notice | undefined;
+  private chosen: Chosen | undefined;
   private pass = 1;
   private bytesRead = 0;
   private packets = 0;
@@ -118,7 +119,7 @@ export class Reading {
     if (plan.isRereadable && !source.isRepeatable) this.copy = job.scratch();
     const bytes = this.bytes();
     let damage: CaptureError | undefined;
-    let totals: Totals;
+    let totals: Totals & OfChosenPlayers;
     try {
       await this.report(false);
       try {
@@ -134,7 +135,8 @@ export class Reading {
         if (this.packets < packetLimit) damage = new CaptureError(error.message);
       }
       totals = engine.finish();
-      if (this.notice) totals = { ...totals, notices: [...totals.notices, this.notice] };
+      if (this.chosen)
+        totals = { ...totals, notices: [...totals.notices, this.chosen.notice], ofWhole: this.chosen.ofWhole };
     } finally {
       // A later pass should not pay for this one's tables.
       this.running = undefined;
@@ -177,7 +179,7 @@ export class Reading {
     const outcome = await whole.read();
     if (outcome.wasRefused || job.signal?.aborted) return outcome;
     const { name = 'this capture' } = this.source;
-    this.notice = focus.choose(outcome.totals, outcome.failure ? `the readable part of ${name}` : name);
+    this.chosen = focus.choose(outcome.totals, outcome.failure ? `the readable part of ${name}` : name);
     this.admit = focus.admit;
     this.source = whole.repeatable;
     this.pass++;

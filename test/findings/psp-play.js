@@ -1,3 +1,4 @@
+import { runOn } from '../support/directplay-faults.js';
 import { ANN, BOB, sony } from '../support/psp.js';
 import { ACCEPT, CANCEL, JOIN, relayedSession, Session } from '../support/psp-play.js';
 import { zeros } from '../support/wire.js';
@@ -34,7 +35,25 @@ const pausing = (seconds) =>
     .run(seconds, { senders: [ANN] })
     .run(1);
 
+function bobGoes(secondsAfterPlay) {
+  const session = new Session([ANN, BOB], { inView: [ANN] }).run(4, { lobby: false });
+  const alone = { senders: [ANN], lobby: false, data: false };
+  return session.run(secondsAfterPlay, alone).gone(BOB).run(5, alone);
+}
+
 export default {
+  'adhocctl.traffic_stopped': {
+    raises: () => runOn(new Session([ANN, BOB], { inView: [ANN] }).play().wire, 60),
+    as: ['warning', 'suggested', 'Ann', 'Bob'],
+    says: /stopped in the middle of play.*the capture ran on/,
+    nearMiss: () => runOn(new Session().play().leave(BOB).leave(ANN).wire, 60),
+  },
+  'adhocctl.gone_in_play': {
+    raises: () => bobGoes(0),
+    as: ['note', 'suggested', 'Bob'],
+    says: /a leave and a crash look the same/,
+    nearMiss: () => bobGoes(6),
+  },
   'matching.dialect_mismatch': {
     raises: () => new Session().idle(1, { senders: [ANN] }).send(BOB, ANN, sony(1, zeros(24))),
     as: ['error', 'proved', 'Bob', 'Ann'],

@@ -261,13 +261,13 @@ export default {
   },
   'summon.bad_placement': {
     raises: 'recordings/shadnet-http/fault-bad-placement',
-    as: ['warning', 'proved', 'user 2466'],
+    as: ['warning', 'proved', 'User 2466'],
     says: /version/,
     nearMiss: 'captures/http-summon-cross-map',
   },
   'summon.search_empty': {
     raises: 'recordings/shadnet-http/fault-search-level',
-    as: ['warning', 'proved', 'user 2466'],
+    as: ['warning', 'proved', 'User 2466'],
     says: /[Ll]evel/,
     nearMiss: 'recordings/shadnet-http/summon-joined-before-delivery',
   },
@@ -279,13 +279,13 @@ export default {
   },
   'summon.sign_expired': {
     raises: 'recordings/shadnet-http/fault-sign-expired',
-    as: ['warning', 'proved', 'user 2466', 'Eileen_Crow'],
+    as: ['warning', 'proved', 'User 2466', 'Eileen_Crow'],
     says: /expire/,
     nearMiss: 'recordings/shadnet-http/fault-claim-undelivered',
   },
   'summon.claim_conflict': {
     raises: 'recordings/shadnet-http/fault-claim-conflict',
-    as: ['warning', 'proved', 'user 2466', 'Eileen_Crow'],
+    as: ['warning', 'proved', 'User 2466', 'Eileen_Crow'],
     says: /claim/,
     nearMiss: 'recordings/shadnet-http/fault-claim-wrong-map',
   },
@@ -297,7 +297,7 @@ export default {
   },
   'summon.claim_undelivered': {
     raises: 'recordings/shadnet-http/fault-claim-undelivered',
-    as: ['warning', 'suggested', 'Eileen_Crow', 'user 2466'],
+    as: ['warning', 'suggested', 'Eileen_Crow', 'User 2466'],
     says: /claim/,
     nearMiss: 'cases/diagnosis/summon-one-packet-lost',
   },

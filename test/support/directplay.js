@@ -85,37 +85,46 @@ export const [HOST, GUEST] = ['192.0.2.1', '192.0.2.7'];
 /** The DirectPlay part of a join, up to `steps` messages. */
 export function join(
   wire,
-  { session = {}, name = narrow('Lords2 Session1'), playerName = narrow('Nobleman'), steps = 9, seq, ...habits } = {},
+  {
+    session = {},
+    name = narrow('Lords2 Session1'),
+    playerName = narrow('Nobleman'),
+    steps = 9,
+    seq,
+    at = GUEST,
+    ids = IDS,
+    ...habits
+  } = {},
 ) {
-  wire.udp(`${GUEST}:1030`, '192.0.2.255:47624', system(2, session.guid ?? LOTR2_GUID, u32(0), u32(1)));
-  const host = wire.connect(`${HOST}:1040`, `${GUEST}:2300`, { seq }).client;
+  wire.udp(`${at}:1030`, '192.0.2.255:47624', system(2, session.guid ?? LOTR2_GUID, u32(0), u32(1)));
+  const host = wire.connect(`${HOST}:1040`, `${at}:2300`, { seq }).client;
   host.send(system(1, description(session), u32(92), name));
-  const guest = wire.wait(2).connect(`${GUEST}:1033`, `${HOST}:2300`, { seq }).client;
+  const guest = wire.wait(2).connect(`${at}:1033`, `${HOST}:2300`, { seq }).client;
   const players = [
-    superPacked({ id: IDS.guestSystem, flags: 5, ip: GUEST }),
-    superPacked({ id: IDS.hostSystem, flags: 15 }),
-    superPacked({ id: IDS.host, flags: 12, owner: IDS.hostSystem, name: playerName }),
+    superPacked({ id: ids.guestSystem, flags: 5, ip: at }),
+    superPacked({ id: ids.hostSystem, flags: 15 }),
+    superPacked({ id: ids.host, flags: 12, owner: ids.hostSystem, name: playerName }),
   ];
   const exchange = [
     [guest, system(5, u32(9))],
-    [host, system(7, u32(IDS.guestSystem), zeros(36))],
+    [host, system(7, u32(ids.guestSystem), zeros(36))],
     [
       guest,
       system(
         19,
-        [0, IDS.guestSystem, 0, 28, 108].map(u32),
-        packed({ id: IDS.guestSystem, flags: 9 }),
+        [0, ids.guestSystem, 0, 28, 108].map(u32),
+        packed({ id: ids.guestSystem, flags: 9 }),
         zeros(2),
         u32(0x51000),
       ),
     ],
     [host, playerList(session, name, players)],
     [guest, system(5, u32(8))],
-    [host, system(7, u32(IDS.guest), zeros(36))],
-    [guest, withPlayer(8, { id: IDS.guest, owner: IDS.guestSystem, name: playerName }, zeros(6))],
+    [host, system(7, u32(ids.guest), zeros(36))],
+    [guest, withPlayer(8, { id: ids.guest, owner: ids.guestSystem, name: playerName }, zeros(6))],
   ];
   for (const [end, bytes] of exchange.slice(0, steps)) end.send(bytes);
-  return { host: new Machine(host, IDS.host, habits), guest: new Machine(guest, IDS.guest, habits) };
+  return { host: new Machine(host, ids.host, habits), guest: new Machine(guest, ids.guest, habits) };
 }
 
 /** A bare message as fragment `index` of those given, with the offset field that Total Annihilation sends. */

@@ -54,12 +54,15 @@ export interface PlayerStats extends Figures {
   readonly series: Series | null;
 }
 
+/** Datagrams that a server passes on, in any family. */
+export const RELAYED = 'relay';
+
 /** One direction between two players, or between a player and a server. */
 export interface PathStats extends Figures {
   readonly from: string;
   readonly to: string;
   /** A `relay` path is the datagrams inside the players' connections to a relay, which have paths of their own. */
-  readonly transport: Transport | 'relay';
+  readonly transport: Transport | typeof RELAYED;
   readonly packets: number;
   readonly bytes: number;
   readonly rate: number | null;

@@ -1,7 +1,7 @@
 import { LIMITS } from '../../core/limits.js';
 import type { Owner } from '../owners.js';
 import { type Moment, Outflow } from './outflow.js';
-import type { PathStats, PlayerStats } from './result.js';
+import { type PathStats, type PlayerStats, RELAYED } from './result.js';
 import { milliseconds, RoundTrips } from './round-trips.js';
 
 type Way = PathStats['transport'];
@@ -57,7 +57,7 @@ export class Tally {
   }
 
   packet(from: Owner, to: Owner, way: Way, now: Moment, bytes: number, isReliable: boolean): void {
-    const counts = (owner: Owner): boolean => way !== 'relay' || !this.isSeenDirectly(owner);
+    const counts = (owner: Owner): boolean => way !== RELAYED || !this.isSeenDirectly(owner);
     const [sender, receiver] = [counts(from) && this.player(from), counts(to) && this.player(to)];
     const path = this.path(from, to, way);
     path?.sent.add(now, bytes);

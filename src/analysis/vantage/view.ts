@@ -43,7 +43,7 @@ function filter({ place: { transports } }: Viewed): string | undefined {
   const [only, second] = transports;
   if (second || !only || only === 'ipx') return undefined;
   const [held, lacked] = only === 'tcp' ? ['TCP', 'UDP'] : ['UDP', 'TCP'];
-  return `All of the game's traffic in it is ${held}; any ${lacked} was not sent, or was left out by a capture filter.`;
+  return `Only ${held} was recognised as the game's; its ${lacked}, if it sent any, was not decoded or was left out by a capture filter.`;
 }
 
 /** Where a capture was made, what it can show and what it cannot, in a player's words. */

@@ -1,6 +1,6 @@
 import { Analysis } from '../../analysis/analysis.js';
+import type { Diagnosis } from '../../analysis/diagnosis.js';
 import { endOf, type Owner, Owners, otherEnd } from '../../analysis/owners.js';
-import type { StoryPlayer } from '../../analysis/story.js';
 import { UsageError } from '../../core/errors.js';
 import { flowKey } from '../../core/flow.js';
 import type { Notice } from '../../core/notice.js';
@@ -20,10 +20,16 @@ import { choosePlayers, type FocusOptions } from './choice.js';
 
 const GAVE_MESSAGE = 1;
 
-const noticeOf = ({ player }: FocusOptions, chosen: readonly StoryPlayer[]): Notice => ({
+/** What a focused pass adds to its totals. */
+export interface Chosen {
+  readonly notice: Notice;
+  readonly ofWhole: Diagnosis;
+}
+
+const noticeOf = ({ player }: FocusOptions, names: readonly string[]): Notice => ({
   id: 'capture.chosen_players',
   severity: 'note',
-  message: `only the traffic of ${listed(chosen.map(({ name }) => name))} was read, so nothing here judges another player's connections`,
+  message: `only the traffic of ${listed(names)} was read, so nothing here judges another player's connections`,
   advice: player === undefined ? '' : 'If the cause may lie with another player, choose their session with --session.',
   frames: [],
 });
@@ -67,7 +73,7 @@ export class Focus {
   };
 
   /** Ends that pass. Throws UsageError unless the names fit someone who has traffic of their own. */
-  choose(totals: Totals, where: string): Notice {
+  choose(totals: Totals, where: string): Chosen {
     const { owners } = this;
     const { summary } = this.analysis.finish(totals);
     const players = owners.finish(summary.players);
@@ -76,11 +82,14 @@ export class Focus {
     const { chosen, partners } = choosePlayers(this.options, { ...summary, players }, where);
     this.chosen = new Set(chosen.map((player) => owners.ownerFor(player)));
     this.partners = new Set(partners.map((player) => owners.ownerFor(player)));
+    const names = chosen.map(({ name }) => name);
+    const notice = noticeOf(this.options, names);
+    const message = `this is what the whole capture shows of ${listed(names)}; other players' own steps and findings are left out`;
     for (let end = 0; end <= this.lastEnd; end += 2)
       if (this.flags.has(end >> 1, GAVE_MESSAGE) && (this.hasFlow(end, 0) || this.hasFlow(end, Infinity)))
-        return noticeOf(this.options, chosen);
+        return { notice, ofWhole: this.analysis.diagnosisOf(names, [{ ...notice, message, advice: '' }]) };
     throw new UsageError(
-      `${where} holds no connection that is known to belong to ${listed(chosen.map(({ name }) => name))}; only other players' traffic tells of them, so capture at their machine or at the server, from before they log in`,
+      `${where} holds no connection that is known to belong to ${listed(names)}; only other players' traffic tells of them, so capture at their machine or at the server, from before they log in`,
     );
   }
 

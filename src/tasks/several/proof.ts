@@ -85,17 +85,38 @@ export interface Proofs {
   /** The faults that each further view proves on its own. */
   readonly faults: readonly Finding[];
   readonly view: string;
+  /** The players and machines at whose end a file was made. */
+  readonly ends: readonly string[];
 }
 
 /** Without what concerns players whom `--player` or `--session` left out of the diagnosis. */
-export function narrowedTo({ steps }: Diagnosis, { losses, faults, view }: Proofs): Proofs {
+export function narrowedTo({ steps }: Diagnosis, { losses, faults, ...rest }: Proofs): Proofs {
   const shown = new Set(steps.flatMap(({ players }) => players));
   const isTheirs = ({ path: { from, to, source, destination } }: Loss): boolean =>
     shown.has(from) ? shown.has(to) || to === destination : shown.has(to) && from === source;
   return {
     losses: losses.filter(isTheirs),
     faults: faults.filter(({ players }) => players.every((player) => shown.has(player))),
-    view,
+    ...rest,
+  };
+}
+
+/** A finding must not ask for a capture that is among the files. */
+function askingNoMore(finding: Finding, ends: readonly string[]): Finding {
+  const { to_be_sure: asked = '', players, consequences } = finding;
+  const wanted = /^Capture (at both players|on both machines)/.test(asked)
+    ? players
+    : players
+        .filter((player) => asked.startsWith(`Capture at ${player}`))
+        .sort((a, b) => b.length - a.length)
+        .slice(0, 1);
+  const isGiven = wanted.length > 0 && wanted.every((player) => ends.includes(player));
+  return {
+    ...finding,
+    ...(isGiven && {
+      to_be_sure: `The files already show the end of ${listed(wanted)}, so look at the log of the game or emulator there.`,
+    }),
+    ...(consequences && { consequences: consequences.map((each) => askingNoMore(each, ends)) }),
   };
 }
 
@@ -145,7 +166,7 @@ export function withProofs(
   const findings = [
     ...causes,
     ...missed,
-    ...rest.filter((each) => !isReplaced(each)),
+    ...rest.filter((each) => !isReplaced(each)).map((each) => askingNoMore(each, proofs.ends)),
     ...others.sort((a, b) => RANK_OF_SEVERITY[a.severity] - RANK_OF_SEVERITY[b.severity]),
   ].sort((a, b) => Number(isFault(b)) - Number(isFault(a)));
   const unlisted = proofs.losses.length - MOST_LOSSES;

@@ -112,6 +112,9 @@ async function join(job: Job, members: readonly View[], overlaps: readonly Overl
     losses: lossesOf(overlaps, first),
     faults: views.flatMap(provedFaults),
     view: whereMade(views, overlaps),
+    ends: overlaps.flatMap(({ relation }) =>
+      relation.paths.flatMap(({ from, to, unknown }) => (unknown ? [] : [from, to])),
+    ),
   };
   return {
     recordings: views.map(({ recording }) => recording),

@@ -5,7 +5,7 @@ import { endOf, type Owner, Owners, otherEnd } from '../../analysis/owners.js';
 import { AckTimer } from '../../analysis/stats/ack-timer.js';
 import { headlineOf } from '../../analysis/stats/headline.js';
 import { rounded } from '../../analysis/stats/outflow.js';
-import type { Stats } from '../../analysis/stats/result.js';
+import { RELAYED, type Stats } from '../../analysis/stats/result.js';
 import { Tally } from '../../analysis/stats/tally.js';
 import { BoundedMap } from '../../core/bounded-map.js';
 import { type Flow, type Frame, flowKey, transportOfKey } from '../../core/flow.js';
@@ -109,8 +109,8 @@ export class Meter {
     const flow = entry.from < 0 ? undefined : flowOf(entry.from);
     const way = flow === undefined ? undefined : transportOfKey(flow);
     if (kind === ENTRY.packet || kind === ENTRY.relayed)
-      tally.packet(from, to, way ?? 'relay', entry, amount, way === 'tcp' || this.flags.has(flow, IS_RELIABLE));
-    else if (kind === ENTRY.resend) tally.resend(from, to, way ?? 'relay', entry);
+      tally.packet(from, to, way ?? RELAYED, entry, amount, way === 'tcp' || this.flags.has(flow, IS_RELIABLE));
+    else if (kind === ENTRY.resend) tally.resend(from, to, way ?? RELAYED, entry);
     else tally.roundTrip(from, to, way, entry, amount, kind === ENTRY.promptAnswer);
   }
 

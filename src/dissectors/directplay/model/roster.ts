@@ -3,6 +3,7 @@ import { People, Person } from '../../../analysis/people.js';
 import type { BoundedMap } from '../../../core/bounded-map.js';
 import type { Machine } from '../wire/session.js';
 import type { SessionHistory } from './history.js';
+import { JOIN } from './join-steps.js';
 import { Member } from './member.js';
 
 export interface Seat {
@@ -17,6 +18,8 @@ export class Roster {
   private readonly identities: BoundedMap<string, Person>;
   /** By address and reply port, and by address alone. */
   private readonly seats: BoundedMap<string, Seat>;
+  /** By session and name. */
+  private readonly latestNamed: BoundedMap<string, Member>;
   /** The member whose address each person is shown with. */
   private readonly shownAt = new WeakMap<Person, Member>();
   private memberCount = 0;
@@ -25,6 +28,7 @@ export class Roster {
     this.people = new People(tables);
     this.identities = tables.create();
     this.seats = tables.create();
+    this.latestNamed = tables.create();
   }
 
   /** Whether the capture shows no session at all. */
@@ -56,6 +60,11 @@ export class Roster {
     for (const { id } of players) this.identify(member, `${(history.original ?? history).number} ${id}`);
     if (name !== undefined) {
       this.identify(member, `${address} ${replyPort} ${name}`);
+      const earlier = member.person.name === undefined && this.formerSelf(history, member, name);
+      if (earlier) {
+        member.person.mergeInto(earlier.person);
+        member.person = earlier.person;
+      }
       member.person.name = name;
     }
     const shown = this.shownAt.get(member.person);
@@ -72,6 +81,15 @@ export class Roster {
 
   updateAll(history: SessionHistory): void {
     for (const machine of history.session.machines) this.update(history, this.memberOf(history, machine));
+  }
+
+  /** The session's latest player of that name, if they were out of it before this member asked to join. */
+  private formerSelf(history: SessionHistory, member: Member, name: string): Member | undefined {
+    const key = `${history.number} ${name}`;
+    const earlier = this.latestNamed.get(key);
+    this.latestNamed.set(key, member);
+    const [out, asked] = [earlier?.left ?? earlier?.removed?.frame, member.reached.get(JOIN.idRequested)];
+    return out && asked && out.number < asked.number ? earlier : undefined;
   }
 
   private identify(member: Member, identity: string): void {

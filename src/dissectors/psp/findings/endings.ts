@@ -11,6 +11,7 @@ import { RELAY_SERVER } from '../services.js';
 import type { PspSteps } from '../steps.js';
 import type { PLAY_FINDINGS, PlayFindings } from './play-kinds.js';
 import { MAC_SETTING, SERVER_SETTING } from './settings.js';
+import { goneInPlay, standstill } from './unclear-endings.js';
 
 /** The servers drop a silent client after 14 to 30 s. */
 const SERVER_PATIENCE = { least: 11, most: 33 };
@@ -179,7 +180,7 @@ function cutOff({ player, paths }: Stay, breakdown: Of<'cut off'>): Account {
   };
 }
 
-function accountOf(stay: Stay, breakdown: Breakdown): Account {
+function accountOf(stay: Stay, breakdown: Exclude<Breakdown, Of<'standstill'>>): Account {
   switch (breakdown.kind) {
     case 'vanished':
       return vanished(stay, breakdown);
@@ -207,6 +208,7 @@ function shutdownNote({ frame, client, host, members, playing }: Shutdown): Obse
     detail: server,
     fails: [],
     because: 'the adhoc server was shut down',
+    ...(playing.length > 1 && { caveat: 'the adhoc server was shut down in the middle of it' }),
     message: `The adhoc server at ${server} said that it was shutting down${host ? `. It runs on the machine of ${host.label}, and stops when that game exits` : ''}.${ended} That is no network fault.`,
     advice: host
       ? `${host.label} must stay in the game for as long as anyone plays, or all can use a separate server.`
@@ -230,6 +232,7 @@ export function examineEndings(play: Play, findings: PlayFindings, steps: PspSte
       if (partners.some((partner) => hasPlayed(player, partner))) steps.of(player).at('keep_playing').worked(until);
     },
   );
+  const stoodStill = new WeakSet<Stay>();
   const announced = psp.tables.create<string, Frame>();
   stays.on('shutdown', (shutdown) => {
     const { server } = shutdown.client.connection;
@@ -246,12 +249,18 @@ export function examineEndings(play: Play, findings: PlayFindings, steps: PspSte
       const goodbye = left ?? (gone && [...paths].find((path) => path.parted && !path.isEngaged)?.parted);
       if (goodbye) steps.of(player).at('leave').worked(goodbye);
       else if (gone && !stay.client && [...paths].some((path) => path.isEngaged)) {
-        // The server's word is the same for a player who leaves and for one who crashes.
+        if (endings.stoppedInPlay(stay, gone)) findings.raise(goneInPlay(stay, gone));
         steps.of(player).at('leave').notVisible(`capture at ${player.label}, to see whether they left on purpose`);
         return;
       }
       const partners = [...paths].map(({ to }) => to).filter((to) => !endings.breakdownOf(stays.of(to)));
       if (lastHeard && partners.length > 0) unbroken.set(player, { player, until: lastHeard, partners });
+      return;
+    }
+    if (breakdown.kind === 'standstill') {
+      const count = stoodStill.has(stay) ? 0 : 1;
+      for (const { to } of paths) stoodStill.add(stays.of(to));
+      findings.raise({ ...standstill(stay, breakdown.at, breakdown.end, steps), count });
       return;
     }
     const { lost, message, ...account } = accountOf(stay, breakdown);

@@ -46,6 +46,7 @@ function examineFragments({ psp }: Play, path: Path, findings: PlayFindings): vo
     fails: [],
     count: lost,
     because: `the large datagrams of ${from.label} did not arrive whole`,
+    caveat: `the large datagrams of ${from.label} lack fragments, which the network or a capture filter dropped`,
     message: `${counted(lost, 'large datagram')} from ${from.label} to ${to.label}, of ${lost + reassembled}, never became whole: some of their IP fragments are missing. A game never gets such a datagram.${isReal ? '' : ` ${filter}`}`,
     advice:
       'A router, firewall or VPN between them drops fragments. Turn off any option there that blocks fragmented packets, or play through a relay server, which needs none.',

@@ -184,6 +184,7 @@ export function examineLobbies(play: Play, findings: PlayFindings, steps: PspSte
       severity: 'note',
       players: [guest, host],
       fails: [],
+      caveat: `${host.label} removed ${guest.label} from the lobby`,
       message: `${host.label} removed ${guest.label} from the lobby${stayed > 1 ? `, and stayed in it for another ${duration(stayed)}` : ''}. That was the choice of the host or of the game, not a network fault.`,
       advice: `${guest.label} can ask to join again.`,
       frames: [removal],

@@ -21,6 +21,15 @@ export const PLAY_FINDINGS = {
     isSymptom: true,
     meaning: 'The packets of a player who had been playing stop, with or without the relay',
   },
+  'adhocctl.traffic_stopped': {
+    rank: 'play',
+    isSymptom: true,
+    meaning: "All of a session's traffic stops at once, with no goodbye, while the capture runs on",
+  },
+  'adhocctl.gone_in_play': {
+    rank: 'play',
+    meaning: 'A player goes in the middle of play, and the capture cannot tell a leave from a crash (a note)',
+  },
   'adhocctl.server_shutdown': { rank: 'play', meaning: 'The server says that it is shutting down (a note)' },
   'matching.player_removed': { rank: 'play', meaning: 'A host removes a guest on purpose (a note)' },
   'matching.join_unanswered': { rank: 'silence', isSymptom: true, meaning: 'A JOIN gets no ACCEPT or refusal' },
@@ -36,7 +45,11 @@ export const PLAY_FINDINGS = {
     rank: 'silence',
     meaning: 'A player listens for a stream on the relay, and nobody connects (a note)',
   },
-  'pdp.fragments_lost': { rank: 'loss', meaning: "A player's large datagrams never become whole" },
+  'pdp.fragments_lost': {
+    rank: 'loss',
+    replaces: 'ip.incomplete_datagram',
+    meaning: "A player's large datagrams never become whole",
+  },
   'pdp.long_pause': { rank: 'loss', meaning: "A player's packets stop for seconds, and then go on" },
 } as const satisfies FindingKinds;
 

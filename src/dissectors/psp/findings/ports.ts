@@ -30,8 +30,8 @@ function offDefault(low: Side, high: Side, difference: number): { players: Playe
     ports.some((port) => port - DEFAULT_OFFSET < LOW_GAME_PORTS || USUAL_GAME_PORTS.includes(port - DEFAULT_OFFSET));
   if (!canBeDefault(high)) return { players: [low.player, high.player], isSure: true };
   if (difference > DEFAULT_OFFSET)
-    return { players: canBeDefault(low) ? [high.player] : [low.player, high.player], isSure: true };
-  if (!canBeDefault(low)) return { players: [low.player], isSure: true };
+    return { players: canBeDefault(low) ? [high.player] : [low.player, high.player], isSure: looksDefault(low) };
+  if (!canBeDefault(low)) return { players: [low.player], isSure: looksDefault(high) };
   const unusual = [low, high].filter((side) => !looksDefault(side)).map(({ player }) => player);
   return { players: unusual.length === 1 ? unusual : [low.player, high.player], isSure: false };
 }
@@ -71,7 +71,7 @@ function examineOffsets(setup: Setup, link: Link, back: Link | undefined): void 
     advice:
       mustAct.length > 1
         ? `${names} must both set ${OFFSET_SETTING} to the default, ${DEFAULT_OFFSET}, and restart the game.`
-        : `${names} must set ${OFFSET_SETTING} to the default, ${DEFAULT_OFFSET}, and restart the game.${isSure ? '' : ' If it is that already, the other player must.'}`,
+        : `${names} must set ${OFFSET_SETTING} to the default, ${DEFAULT_OFFSET}, and restart the game.${isSure ? '' : ' The other player may not have the default either, and must check it too.'}`,
     frames: [sent.first, (back?.toRelay ?? back?.direct)?.first],
     toBeSure: isProved ? PROVED : `Compare ${OFFSET_SETTING} on both machines.`,
   });

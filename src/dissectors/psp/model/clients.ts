@@ -1,3 +1,4 @@
+import type { Tables } from '../../../analysis/clock.js';
 import type { Connection, Connections } from '../../../analysis/connections.js';
 import type { AnalysisContext } from '../../../analysis/family.js';
 import type { BoundedMap } from '../../../core/bounded-map.js';
@@ -5,7 +6,7 @@ import type { Frame } from '../../../core/flow.js';
 import type { Message } from '../../../core/message.js';
 import { ADHOCCTL, type AdhocctlMessage, type Request } from '../wire/adhocctl-layouts.js';
 import { sessionUpdates } from '../wire/published.js';
-import { Client, type Player, remember } from './entities.js';
+import { Client, MOST_IN_A_SET, type Player, remember } from './entities.js';
 import type { MacReuse, PspEvents } from './events.js';
 import type { Meetings } from './meetings.js';
 import type { Roster } from './roster.js';
@@ -16,6 +17,7 @@ type Announcement = AdhocctlMessage & { type: 'CONNECT'; direction: 's2c' };
 /** The connections to adhoc servers: who logs in on each, and whom they meet. */
 export class Clients {
   private readonly connections: Connections;
+  private readonly tables: Tables;
   private readonly byConnection: BoundedMap<number, Client>;
   private readonly liveByAddress: BoundedMap<string, Set<Client>>;
 
@@ -26,6 +28,7 @@ export class Clients {
     private readonly emit: <Name extends keyof PspEvents>(name: Name, ...details: PspEvents[Name]) => void,
   ) {
     this.connections = connections;
+    this.tables = tables;
     this.byConnection = tables.create((client) => this.endClient(client, clock.now));
     this.liveByAddress = tables.create();
   }
@@ -60,7 +63,8 @@ export class Clients {
       this.meetings.begin(this.playerOf(client, mac), member, ip, client, frame);
       if (client.membership) {
         client.membership.hadCompany = true;
-        remember(client.membership.met, member);
+        if (!remember(client.membership.met, member))
+          this.tables.capped('members whom one player meets in a group', MOST_IN_A_SET);
       }
     }
     this.emit('announced', member, ip, client, frame);
@@ -120,11 +124,9 @@ export class Clients {
     connection.owner = player;
     if (older && older !== client) this.emit('macReused', { login, frame, client, older });
     if (login.nickname) this.connections.names.set(connection.address, login.nickname);
-    if (!connection.close)
-      remember(
-        this.liveByAddress.obtain(connection.address, () => new Set()),
-        client,
-      );
+    if (connection.close) return;
+    const live = this.liveByAddress.obtain(connection.address, () => new Set());
+    if (!remember(live, client)) this.tables.capped('logins from one address', MOST_IN_A_SET);
   }
 
   private leave(client: Client, frame: Frame | undefined): void {

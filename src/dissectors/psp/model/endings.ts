@@ -12,6 +12,8 @@ const AT_ONCE_SECONDS = 2;
 const RECENT_SECONDS = 3;
 const SHORTEST_KEEPALIVE_SECONDS = 14;
 const DEAD_PATH = { packets: 4, seconds: 5, gaps: 20, usualGap: 0.5 };
+/** An emulator pings its server every 2 s, and by this time the server has dropped one that does not. */
+const STANDSTILL_SECONDS = 30;
 const DEAD_SERVER = { resends: 3, seconds: 5 };
 
 /** How a player's stay ended, if not by their own choice. `at` is when it broke off. */
@@ -33,6 +35,8 @@ export type Breakdown = { readonly at: Frame } & (
     }
   /** The host dropped them as silent, although the capture shows them sending. */
   | { readonly kind: 'unheard'; readonly path: Path; readonly timeOut: TimeOut }
+  /** All traffic stopped at once, theirs included, and the capture ran on. */
+  | { readonly kind: 'standstill'; readonly end: Frame }
   /** The adhoc server or the relay closed their connection. */
   | { readonly kind: 'dropped'; readonly connection: Connection; readonly playedOn: boolean }
   | {
@@ -67,7 +71,8 @@ export class Endings {
       this.cutOff(stay) ??
       this.droppedByRelay(stay) ??
       this.fellSilent(stay) ??
-      this.unheard(stay)
+      this.unheard(stay) ??
+      this.standstill(stay)
     );
   }
 
@@ -104,7 +109,7 @@ export class Endings {
   }
 
   /** Whether they were last heard at that moment, in a game with someone who stayed behind. */
-  private stoppedInPlay(stay: Stay, at: Frame): boolean {
+  stoppedInPlay(stay: Stay, at: Frame): boolean {
     const staysBehind = ({ from, last }: Path): boolean => {
       const { left, client } = this.stays.of(from);
       const hungUp = client?.connection.close?.by === 'client' ? client.connection.close.frame : undefined;
@@ -219,6 +224,20 @@ export class Endings {
       return timeOut && this.vanished(stay, stay.gone, false);
     const unanswered = paths.find(({ back }) => back.unanswered)?.back.unanswered;
     return { kind: 'silent', at, paths, timeOut, unanswered };
+  }
+
+  private standstill(stay: Stay): Breakdown | undefined {
+    const { client, paths, shutdown, replaced } = stay;
+    const { lastFromClient, lastFromServer } = client?.connection ?? {};
+    const packets = [...paths].flatMap(({ last, back }) => [last, back.last]);
+    const [at, end] = [latest([...packets, lastFromClient, lastFromServer]), this.psp.clock.now];
+    if (!at || stay.end || shutdown || replaced || !isWithin(2 * RECENT_SECONDS, lastFromClient, at)) return undefined;
+    const wasInPlay = (path: Path): boolean =>
+      !this.stays.of(path.to).end &&
+      [path, path.back].every((each) => each.isEngaged && isWithin(RECENT_SECONDS, each.last, at));
+    return isAfter(STANDSTILL_SECONDS, at, end) && [...paths].some(wasInPlay)
+      ? { kind: 'standstill', at, end }
+      : undefined;
   }
 
   private unheard({ paths }: Stay): Breakdown | undefined {

@@ -114,9 +114,11 @@ export class PspModel extends Emitter<PspEvents> {
 
   /** The players at the two ends of a packet that has no message, such as a SYN, if both are known. */
   playersAt({ src, dst }: Pick<Direction, 'src' | 'dst'>): [Player, Player] | undefined {
-    const from = this.roster.seenAt(src);
-    const to = from && this.roster.seenAt(dst, from);
-    return from && to && [from, to];
+    // Where the capture lacks the logins, players are known only by the addresses of their datagrams.
+    const nameless = (address: string): Player | undefined => this.roster.holdersOf(address)[0]?.self;
+    const from = this.roster.seenAt(src) ?? nameless(src);
+    const to = from && (this.roster.seenAt(dst, from) ?? nameless(dst));
+    return from && to && from !== to ? [from, to] : undefined;
   }
 
   event(event: FlowEvent): void {

@@ -2,7 +2,7 @@ import type { Connection } from '../../../analysis/connections.js';
 import { Emitter } from '../../../analysis/emitter.js';
 import type { BoundedMap } from '../../../core/bounded-map.js';
 import type { Frame } from '../../../core/flow.js';
-import { type Client, type Player, remember } from './entities.js';
+import { type Client, MOST_IN_A_SET, type Player, remember } from './entities.js';
 import type { Lobbies } from './lobbies.js';
 import type { PspModel } from './model.js';
 import type { Path, Paths } from './paths.js';
@@ -66,7 +66,9 @@ export class Stays extends Emitter<StayEvents> {
   ) {
     super();
     this.byPlayer = psp.tables.create((stay) => this.judge(stay, undefined));
-    paths.on('worked', (path) => remember(this.of(path.from).paths, path));
+    paths.on('worked', (path) => {
+      if (!remember(this.of(path.from).paths, path)) psp.tables.capped('partners of one player', MOST_IN_A_SET);
+    });
     lobbies.on('asked', ({ guest, toHost }, frame) => toHost.timeOut && this.renew(guest, frame));
     psp.on('announced', (player, _, __, frame) => !player.client && this.of(player).gone && this.renew(player, frame));
     psp.on('memberGone', (player, _, frame) => {

@@ -86,7 +86,7 @@ export class SummonModel extends Emitter<SummonEvents> {
 
   hunter(user: number): Hunter {
     return this.hunters.obtain(`${this.broker} ${user}`, () => {
-      const player = this.players.nameless(`user ${user}`);
+      const player = this.players.nameless(`User ${user}`);
       player.brokerUser = user;
       return new Hunter(user, this.broker, player);
     });
