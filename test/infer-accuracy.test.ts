@@ -41,6 +41,14 @@ describe('the accuracy of infer', () => {
     ]);
   });
 
+  test('a clock is found in messages that arrive in bursts', () => {
+    const bursts = exchange(SHAPES.doubles, 1, 600).map((sample) => ({
+      ...sample,
+      time: Math.ceil(sample.time * 5) / 5,
+    }));
+    expect(infer(bursts)[0].fields[0]).toMatchObject({ kind: 'timestamp', size: 4, rate: 1000 });
+  });
+
   test('a counter is read under the flags that share its byte', () => {
     const flagged = ({ me, random }) => [['counter', cat((me.seq % 64) + (random.below(16) ? 0 : 64), 7)]];
     expect(infer(exchange(flagged, 1))[0].fields[0]).toMatchObject({

@@ -130,6 +130,15 @@ interface Clock {
   readonly followsPauses: boolean;
 }
 
+/** A stream holds messages back and delivers them in bursts, so its clock keeps time only over the long run. */
+function asDelayedClock(changes: readonly Change[]): Clock | undefined {
+  const senders = [...groupBy(changes, ({ pair }) => pair[0].sender).values()];
+  const keepsTo = (rate: number, own: readonly Change[]): boolean =>
+    total(own, 'seconds') > 3 && Math.abs(rateOf(own) / rate - 1) < Math.min(0.05, 0.01 + 0.25 / total(own, 'seconds'));
+  const rate = [1000, 1e6].find((each) => senders.every((own) => keepsTo(each, own)));
+  return rate ? { rate, good: changes, isKnownRate: true, followsPauses: false } : undefined;
+}
+
 function asClock(changes: readonly Change[], spot: IntegerSpot): Clock | undefined {
   const forward = changes.filter(({ rise, seconds }) => seconds >= 0 && rise < rangeOf(spot) / 2);
   const usual = median(forward.map(({ rise }) => rise));
@@ -140,7 +149,10 @@ function asClock(changes: readonly Change[], spot: IntegerSpot): Clock | undefin
       Math.abs(rise - rough * seconds) <= Math.max(1, rough * Math.max(JITTER_SECONDS, 0.2 * seconds)),
   );
   const rate = rateOf(good);
-  if (spot.size === 1 || good.length < 0.85 * changes.length || !(rate > 0 && Number.isFinite(rate))) return undefined;
+  if (spot.size === 1) return undefined;
+  if (good.length < 0.85 * changes.length)
+    return forward.length === changes.length ? asDelayedClock(changes) : undefined;
+  if (!(rate > 0 && Number.isFinite(rate))) return undefined;
   const senders = [...groupBy(good, ({ pair }) => pair[0].sender).values()];
   const known = KNOWN_RATES.find(
     (each) =>
