@@ -89,6 +89,7 @@ describe('notes as people write them', () => {
     'jump,12.5\nopen door,65',
     'jump at 12,5\nopen door: 1:05',
     '[0:12.5] jump\n- 65s - open door',
+    '１２．５　jump!\n65 open door.',
     '12.5: jump\n65 s | open door',
   ])('%j', (text) => {
     expect(readNotes(text)).toMatchObject({
@@ -100,7 +101,7 @@ describe('notes as people write them', () => {
     });
   });
 
-  test.each(['Session 2', '12,5,jump', '1:75 jump', '14', '-3 jump', '12.5.1 jump'])(
+  test.each(['Session 2', 'at the door jump', '12,5,jump', '1:75 jump', '14', '-3 jump', '12.5.1 jump'])(
     '%j is named, not guessed',
     (line) => {
       expect(readNotes(`${line}\n3 jump`)).toMatchObject({ notes: [{ time: 3 }], skipped: [{ line: 1 }] });

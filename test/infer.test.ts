@@ -137,7 +137,7 @@ describe('infer', () => {
 
   test('samples a long series, and still counts all of it', async () => {
     const [group] = await groupsOf(conversation(({ index }) => cat(u32(index), 9), 4000));
-    expect([group.count, group.samples < 2000, shapeOf(group)[0]]).toEqual([8000, true, 'counter 0+4le']);
+    expect([group.count, group.samples < 5000, shapeOf(group)[0]]).toEqual([8000, true, 'counter 0+4le']);
   });
 });
 

@@ -43,7 +43,15 @@ function cellsOf(line: string): string[] {
 }
 
 /** The same action, however it was typed. */
-export const labelOf = (text: string): string => shortened(text.toLowerCase().replace(/\s+/g, ' ').trim(), 60);
+export const labelOf = (text: string): string =>
+  shortened(
+    text
+      .toLowerCase()
+      .replace(/\s+/g, ' ')
+      .trim()
+      .replace(/(?<=[\p{L}\p{N}])[.!]+$/u, ''),
+    60,
+  );
 
 interface Columns {
   readonly time: number;
@@ -76,16 +84,23 @@ function rowOf(cells: readonly string[], columns: Columns | undefined): Row {
 /** Reads notes as people type or save them. Every line is a note, a heading, empty, or in `skipped`. */
 export function readNotes(text: string): { notes: Note[]; skipped: SkippedLine[] } {
   let columns: Columns | undefined;
-  const rows = text.split(/\r\n?|\n/).flatMap((whole, index) => {
-    const line = whole.trim().slice(0, LONGEST_LINE);
-    const cells = cellsOf(whole.includes('\t') ? whole.slice(0, LONGEST_LINE) : line);
-    if (cells.every((cell) => cell === '')) return [];
-    const row = rowOf(cells, columns);
-    const time = cells.findIndex((cell) => TIME_HEADING.test(cell));
-    if (!('reason' in row && time >= 0 && !/\d/.test(line))) return { line: index + 1, text: shortened(line, 60), row };
-    if (cells.length > 1) columns = { time, label: cells.findIndex((cell) => LABEL_HEADING.test(cell)) };
-    return [];
-  });
+  let hasBegun = false;
+  // A Japanese keyboard types digits and spaces at full width.
+  const rows = text
+    .normalize('NFKC')
+    .split(/\r\n?|\n/)
+    .flatMap((whole, index) => {
+      const line = whole.trim().slice(0, LONGEST_LINE);
+      const cells = cellsOf(whole.includes('\t') ? whole.slice(0, LONGEST_LINE) : line);
+      if (cells.every((cell) => cell === '')) return [];
+      const row = rowOf(cells, columns);
+      const time = cells.findIndex((cell) => TIME_HEADING.test(cell));
+      hasBegun ||= 'time' in row && !row.isTimeLast;
+      if (hasBegun || time < 0 || cells.length < 2 || 'time' in row)
+        return { line: index + 1, text: shortened(line, 60), row };
+      columns = { time, label: cells.findIndex((cell) => LABEL_HEADING.test(cell)) };
+      return [];
+    });
   // Among notes that start with their time, "Session 2" is a title.
   const startsWithTime = rows.some(({ row }) => 'time' in row && !row.isTimeLast);
   const [notes, skipped]: [Note[], SkippedLine[]] = [[], []];
