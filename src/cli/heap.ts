@@ -5,7 +5,7 @@ import { statOf } from './paths.js';
 const v8 = lazy((): typeof import('node:v8') => createRequire(import.meta.url)('node:v8'));
 
 const collector = lazy((): (() => void) => {
-  for (const flag of ['--expose-gc', '--optimize-for-size']) v8().setFlagsFromString(flag);
+  v8().setFlagsFromString('--expose-gc');
   return createRequire(import.meta.url)('node:vm').runInNewContext('gc');
 });
 
@@ -30,6 +30,7 @@ const oldBytes = (): number => space('old_space')?.space_used_size ?? 0;
 /** V8 marks in the background while garbage goes on growing, the more so on a busy machine. */
 function collectIfLarge(): void {
   if (oldBytes() < collectAt) return;
+  v8().setFlagsFromString('--optimize-for-size');
   collector()();
   const live = oldBytes();
   collectAt = Math.max(LARGE_HEAP, live + Math.max(MOST_GARBAGE, live / 10));
@@ -37,7 +38,9 @@ function collectIfLarge(): void {
 
 function tighten(): void {
   isTight = true;
-  for (const flag of ['--semi-space-growth-factor=1', '--heap-growing-percent=20']) v8().setFlagsFromString(flag);
+  // So small a nursery is collected sooner than other threads can be woken to help.
+  for (const flag of ['--semi-space-growth-factor=1', '--heap-growing-percent=20', '--no-parallel-scavenge'])
+    v8().setFlagsFromString(flag);
 }
 
 /** By default V8 lets its nursery grow to tens of MB, and garbage to several times the live data. */
@@ -46,8 +49,8 @@ export function keepHeapTight(bytesRead: number): void {
   else if (bytesRead >= LARGE_INPUT && (space('new_space')?.space_size ?? 0) >= LARGEST_NURSERY) tighten();
 }
 
-/** Frees the tables of long passes before the last step makes its own. A pass after this would be slower. */
-export function collectAfterPasses(): void {
+/** Frees a long pass's tables before the next step makes its own. */
+export function collectAfterPass(): void {
   if (isTight) collector()();
 }
 
