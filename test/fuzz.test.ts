@@ -50,7 +50,7 @@ async function exercise(capture, isThorough) {
   expect(expertIds(records)).not.toContain('playshark.bug');
   const { summary, diagnosis } = analysis.finish(totals);
   const text = summaryText(summary, BRIEF, PLAIN, 100) + diagnosisText(diagnosis, PLAIN, 100);
-  expect(text + messages.map(printer.print).join('')).not.toMatch(CONTROL);
+  expect(text + messages.map((message) => printer.print(message)).join('')).not.toMatch(CONTROL);
   if (!isThorough) return;
   const identities = new Identities(new Set());
   const [report, scrubber] = [new KeptMessages(sources, new Set()), new MessageScrubber(identities)];
@@ -172,6 +172,11 @@ test('damaged layout files', CAP, async () => {
     const layouts = unlessRefused(() => loadLayouts('fuzz.yaml', mutateText(random, example, words), PROTOCOLS, false));
     if (!layouts) return;
     const messages = await coop({ message: (message) => layouts.map((layout) => layout.apply(message)) });
-    expect(messages.slice(-20).map(printer.print).join('')).not.toMatch(CONTROL);
+    expect(
+      messages
+        .slice(-20)
+        .map((message) => printer.print(message))
+        .join(''),
+    ).not.toMatch(CONTROL);
   });
 });
