@@ -14,6 +14,7 @@ const JUDGED_EARLY: NoticeKind = {
 /** How far the capture has run, and what is to be done when it ends. */
 export class Clock {
   now: Frame = { number: 0, seconds: 0, nanoseconds: 0, time: 0 };
+  hasEnded = false;
   private readonly endings: (() => void)[] = [];
 
   since(frame: Frame): number {
@@ -27,6 +28,7 @@ export class Clock {
 
   finish(last: Frame): void {
     this.now = last;
+    this.hasEnded = true;
     for (const conclude of this.endings) conclude();
   }
 }

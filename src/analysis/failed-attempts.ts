@@ -40,7 +40,7 @@ export class Attempts {
   private readonly reached: BoundedMap<string, Frame>;
   private readonly answering: BoundedMap<string, Frame>;
   private readonly owners: BoundedMap<string, Who>;
-  private readonly dialled: BoundedMap<string, Set<number>>;
+  private readonly dialled: BoundedMap<string, readonly number[]>;
 
   constructor(
     private readonly context: AnalysisContext,
@@ -100,8 +100,8 @@ export class Attempts {
   private dial({ direction: { flow, src, dstport }, wentOn }: Attempt): void {
     if (wentOn) this.established.set(flow, wentOn);
     if (dstport < 1024) return;
-    const blocks = this.dialled.obtain(src, () => new Set());
-    if (blocks.size <= MANY_PORT_BLOCKS) blocks.add(dstport >> 6);
+    const [blocks, block] = [this.dialled.get(src) ?? [], dstport >> 6];
+    if (blocks.length <= MANY_PORT_BLOCKS && !blocks.includes(block)) this.dialled.set(src, blocks.concat(block));
   }
 
   private keyOf({ address, service }: Connection): string {
@@ -189,7 +189,7 @@ export class Attempts {
     const { connections } = this.context;
     const { address, service, transport } = connection;
     if (transport === 'udp' || connections.isKnown(address, service)) return undefined;
-    if ((this.dialled.get(address)?.size ?? 0) > MANY_PORT_BLOCKS)
+    if ((this.dialled.get(address)?.length ?? 0) > MANY_PORT_BLOCKS)
       return `That machine dials many unrelated ports, as BitTorrent does. ${ONLY_THE_PORT}`;
     // A game starts with its login, so only that may come from a machine of which nothing else is seen.
     const isLogin = service.use === 'login' && service.step !== undefined;

@@ -61,7 +61,7 @@ export class People {
   }
 
   enrol(person: Person, name: string): void {
-    const namesakes = this.byName.obtain(name, () => []);
+    const namesakes = this.byName.obtain(name, () => [person]);
     if (namesakes.includes(person) || namesakes.push(person) <= MOST_NAMESAKES) return;
     namesakes.shift();
     this.tables.capped('players of one name', MOST_NAMESAKES);

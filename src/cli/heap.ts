@@ -54,6 +54,11 @@ export function collectAfterPass(): void {
   if (isTight) collector()();
 }
 
+/** After full tables, what the engine has let go of makes room for the conclusions. */
+export function collectBeforeConcluding(): void {
+  if (isTight && oldBytes() >= LARGE_HEAP) collector()();
+}
+
 /** Large layout files would grow the nursery to its full size before the first packet is read. */
 export function prepareHeapFor(layouts: readonly string[] = []): void {
   if (layouts.reduce((sum, path) => sum + Number(statOf(path)?.size ?? 0), 0) > LARGE_LAYOUTS) tighten();

@@ -7,7 +7,7 @@ import type { Job, Outcome } from '../tasks/reading.js';
 import type { Setup } from '../tasks/setup.js';
 import type { NamedSource } from '../tasks/several/survey.js';
 import { EXIT } from './exit.js';
-import { keepHeapTight } from './heap.js';
+import { collectBeforeConcluding, keepHeapTight } from './heap.js';
 import { Input } from './input.js';
 import { refuseOverwriting } from './paths.js';
 import { ProgressBar } from './progress.js';
@@ -97,6 +97,7 @@ export class CommandJob implements Job {
     this.isInPass = false;
     divertInterrupt(undefined);
     this.bar?.stop();
+    collectBeforeConcluding();
     this.input.close();
   }
 }

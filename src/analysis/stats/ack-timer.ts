@@ -22,9 +22,11 @@ export class AckTimer {
     if (span === 0 || flags & RST) return;
     const end = (seq + span) >>> 0;
     const step = this.next === undefined ? 0 : (seq - this.next) | 0;
+    const sent = { end, time, isSyn: (flags & SYN) !== 0 };
     // After a resend or a hole, an ACK does not show which packet it answers.
     if (step !== 0) this.inFlight = [];
-    else if (this.inFlight.length < MOST_IN_FLIGHT) this.inFlight.push({ end, time, isSyn: (flags & SYN) !== 0 });
+    else if (this.inFlight.length === 0) this.inFlight = [sent];
+    else if (this.inFlight.length < MOST_IN_FLIGHT) this.inFlight.push(sent);
     if (step + span > 0) this.next = end;
   }
 
@@ -33,6 +35,8 @@ export class AckTimer {
     if (!(flags & ACK) || flags & RST) return undefined;
     let answered: AckTimer['inFlight'][number] | undefined;
     while (this.inFlight[0] && ((ack - this.inFlight[0].end) | 0) >= 0) answered = this.inFlight.shift();
+    // An emptied array keeps its room, and most connections are idle.
+    if (answered && this.inFlight.length === 0) this.inFlight = [];
     if (answered?.end !== ack || time < answered.time) return undefined;
     return { seconds: time - answered.time, isPrompt: answered.isSyn };
   }

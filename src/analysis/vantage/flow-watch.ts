@@ -91,6 +91,8 @@ export class Side {
   }
 
   send({ seq, flags }: Segment, length: number, frame: Frame): void {
+    // TCP's own numbers show what was missed, so no gaps between IP ids are kept.
+    this.id = 0;
     const span = length + (flags & SYN ? 1 : 0) + (flags & FIN ? 1 : 0);
     const end = (seq + span) >>> 0;
     if (this.next !== undefined && ahead(seq, this.next) > 0) this.skipTo(seq);

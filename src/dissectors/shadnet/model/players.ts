@@ -5,6 +5,8 @@ import type { Frame } from '../../../core/flow.js';
 
 const MOST_AT_ONE_ADDRESS = 16;
 const MOST_PLACES = 8;
+/** Most players have one place or none, so these lists grow by `concat`, which leaves no spare room. */
+const NOWHERE: readonly string[] = [];
 
 export interface Socket {
   readonly ip: string;
@@ -34,8 +36,8 @@ export class Player extends Person {
   leftAt: Frame | undefined = undefined;
   linkedAt: Frame | undefined = undefined;
   playedAt: Frame | undefined = undefined;
-  readonly servers = new Set<string>();
-  readonly ips = new Set<string>();
+  servers = NOWHERE;
+  ips = NOWHERE;
   private successor: Player | undefined = undefined;
 
   /** `alias` is what it is called while it has no name. */
@@ -95,23 +97,23 @@ export class Players {
 
   named(name: string, { server, ip }: Whereabouts = {}): Player {
     const namesakes = (this.people.named(name) as readonly Player[]).filter((each) => each.self === each);
-    const mayBe = ({ servers, ips }: Player): boolean => !server || !ip || servers.size === 0 || ips.size === 0;
+    const mayBe = ({ servers, ips }: Player): boolean => !server || !ip || servers.length === 0 || ips.length === 0;
     const player =
-      namesakes.findLast(({ servers }) => server !== undefined && servers.has(server)) ??
-      namesakes.findLast(({ ips }) => ip !== undefined && ips.has(ip)) ??
+      namesakes.findLast(({ servers }) => server !== undefined && servers.includes(server)) ??
+      namesakes.findLast(({ ips }) => ip !== undefined && ips.includes(ip)) ??
       namesakes.findLast(mayBe) ??
       this.nameless(name);
     player.name = name;
-    if (server && player.servers.size < MOST_PLACES) player.servers.add(server);
+    if (server && player.servers.length < MOST_PLACES && !player.servers.includes(server))
+      player.servers = player.servers.concat(server);
     if (ip) this.locate(player, ip);
     return player;
   }
 
   locate(player: Player, ip: string): void {
-    if (player.ips.has(ip) || player.ips.size === MOST_PLACES) return;
-    player.ips.add(ip);
-    const here = this.byIp.obtain(ip, () => []);
-    if (here.push(player) > MOST_AT_ONE_ADDRESS) here.shift();
+    if (player.ips.includes(ip) || player.ips.length === MOST_PLACES) return;
+    player.ips = player.ips.concat(ip);
+    this.byIp.set(ip, [...(this.byIp.get(ip) ?? []), player].slice(-MOST_AT_ONE_ADDRESS));
   }
 
   /** Those who have been at an address. A household or a provider can put several behind one. */

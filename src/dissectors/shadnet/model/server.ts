@@ -92,7 +92,7 @@ export class ServerModel extends Emitter<ShadnetEvents> {
   private readonly openAt: BoundedMap<string, number>;
 
   constructor(
-    { tables, connections }: AnalysisContext,
+    { clock, tables, connections }: AnalysisContext,
     private readonly players: Players,
   ) {
     super();
@@ -101,6 +101,8 @@ export class ServerModel extends Emitter<ShadnetEvents> {
     this.accounts = tables.create((account) => {
       if (!account.connection.close) this.identify(account);
       this.emit('accountEnded', account);
+      // Other tables keep the player for longer, and would keep a forgotten account's whole flow with it.
+      if (!clock.hasEnded && this.accountOf(account.player) === account) this.sessions.delete(account.player.self);
     });
     this.rooms = tables.create();
     this.openAt = tables.create();
