@@ -17,8 +17,8 @@ const TCP_PORTS = {
   shadnet: [31_313, 31_315, 31_316, 20_443, 20_444, 18_671],
   directplay: [2300, 2400],
 };
-/** Its server is on another port, for which the page says to use no filter. */
-const OFF_PORT = 'recordings/shadnet/midstream-off-port';
+/** Their server is on another port, for which the page says to use no filter. */
+const OFF_PORT = ['recordings/shadnet/midstream-off-port', 'cases/privacy/shadnet-offport-midstream'];
 /** Failed look-ups and tunnels may stand in the way of any family. */
 const isOfEveryFamily = ({ family, name }) => family === 'common' && /^cases\/(network|protocols)\//.test(name);
 
@@ -96,7 +96,7 @@ describe.skipIf(!hasTool('tcpdump')).each(Object.entries(FILTERS))('the filter f
 
   test("leaves the diagnosis of the family's captures unchanged", { timeout: 60_000 }, async () => {
     const entries = ENTRIES.filter(
-      (entry) => (entry.family === family || isOfEveryFamily(entry)) && entry.name !== OFF_PORT,
+      (entry) => (entry.family === family || isOfEveryFamily(entry)) && !OFF_PORT.includes(entry.name),
     );
     const captures = await Promise.all(entries.map(({ capture }) => packetsOf(fixture(capture))));
     const passed = await passing(filter, captures.flat());

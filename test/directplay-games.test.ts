@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { Analysis } from '../src/analysis/analysis.js';
+import { PROVED } from '../src/analysis/findings.js';
 import { layerKind } from '../src/core/layer-kind.js';
 import { directPlayFamily } from '../src/dissectors/directplay/family.js';
 import { defineGame } from '../src/dissectors/directplay/game.js';
@@ -45,7 +46,15 @@ const DICE_GAME = defineGame({
   examine: (model, findings) =>
     model.on('message', ({ message, sender, frame }) => {
       if (message.fieldsOf(DICE)?.pips > 6)
-        findings.raise({ id: 'dice.loaded', players: [sender.label], message: '', advice: '', frames: [frame] });
+        findings.raise({
+          id: 'dice.loaded',
+          players: [sender.label],
+          fails: [],
+          toBeSure: PROVED,
+          message: '',
+          advice: '',
+          frames: [frame],
+        });
     }),
 });
 

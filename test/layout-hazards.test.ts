@@ -119,7 +119,8 @@ fields:
   ])('is escaped in %j', (args) => {
     const { stdout, stderr } = playshark(...args, '--layout', escapes);
     expect(stdout + stderr).toContain('x1b[2J');
-    expect(stdout + stderr).not.toMatch(RAW);
+    // The report's own code has tabs in its strings.
+    expect(stdout.replace(/<script type="module">.*<\/script>/s, '') + stderr).not.toMatch(RAW);
   });
 
   test.each([
