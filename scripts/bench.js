@@ -1,4 +1,4 @@
-// npm run bench -- [--base CAPTURE] [--runs N] [--memory]
+// npm run bench -- [--base CAPTURE] [--runs N] [--memory MEGABYTES]
 import { existsSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -10,7 +10,7 @@ const { values: options } = parseArgs({
   options: {
     base: { type: 'string', default: existsSync(REAL_GAME) ? REAL_GAME : fromRoot('captures/lotr2-constructed.pcap') },
     runs: { type: 'string', default: '3' },
-    memory: { type: 'boolean' },
+    memory: { type: 'string' },
   },
 });
 
@@ -134,24 +134,17 @@ async function memory() {
   ];
   const packets = await grow(options.base, 1, capture);
   const bytesPerPacket = statSync(capture).size / packets;
-  const results = [];
-  for (const megabytes of [50, 500]) {
-    await grow(options.base, (megabytes * 1e6) / bytesPerPacket, capture);
-    await grow(options.base, (megabytes * 1e6) / bytesPerPacket, far, seenFromAfar);
-    results.push(
-      commands.map((command) =>
-        command.includes('-')
-          ? measure(['sh', '-c', 'cat "$0" | "$@"', capture, ...PLAYSHARK, ...command])
-          : measure([...PLAYSHARK, ...command, '-r', capture]),
-      ),
-    );
-  }
-  heading('Command', '50 MB: CPU s', 'peak MB', '500 MB: CPU s', 'peak MB');
-  commands.forEach((command, index) => {
-    const figures = results.flatMap((each) => [each[index].cpu.toFixed(1), each[index].megabytes]);
+  const wanted = (Number(options.memory) * 1e6) / bytesPerPacket;
+  await grow(options.base, wanted, capture);
+  await grow(options.base, wanted, far, seenFromAfar);
+  heading('Command', 'CPU s', 'Peak MB');
+  for (const command of commands) {
+    const { cpu, megabytes } = command.includes('-')
+      ? measure(['sh', '-c', 'cat "$0" | "$@"', capture, ...PLAYSHARK, ...command])
+      : measure([...PLAYSHARK, ...command, '-r', capture]);
     const words = command.filter((word) => word !== out).map((word) => (word === far ? 'A B' : word));
-    row(words.join(' ') || 'lines', ...figures);
-  });
+    row(words.join(' ') || 'lines', cpu.toFixed(1), megabytes);
+  }
 }
 
 await (options.memory ? memory() : speed());
