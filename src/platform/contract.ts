@@ -6,7 +6,8 @@ export interface Libraries {
   'http-parser-js': unknown;
   'ipaddr.js': typeof import('ipaddr.js');
   'jsonc-parser': typeof import('jsonc-parser');
-  papaparse: typeof import('papaparse');
+  /** Its types are a package apart, which the library's users do not get. */
+  papaparse: { parse(text: string, options: { delimiter: string }): { data: unknown[] } };
   'pcap-parser': unknown;
   protobufjs: typeof import('protobufjs');
   re2js: typeof import('re2js');

@@ -38,7 +38,7 @@ function cellsOf(line: string): string[] {
   const bare = line.replace(/"[^"]*"/g, '');
   const delimiter = ['\t', ';', '|'].find((each) => bare.includes(each)) ?? ',';
   if (delimiter === ',' && /^[^,\p{L}"]*\d,\d+[^,\d.:][^,]|^[^,]*\s\d+,\d+$/u.test(line)) return [line];
-  const [cells = []] = lazyLibrary('papaparse')().parse<string[]>(line, { delimiter }).data;
+  const [cells = []] = lazyLibrary('papaparse')().parse(line, { delimiter }).data as string[][];
   return cells.map((cell) => cell.trim());
 }
 
