@@ -64,6 +64,7 @@ export class Owners {
   private readonly playersAt = new Map<string | undefined, Set<Owner>>();
   private readonly serverAddresses = new Set<string | undefined>();
   private byParty: (Owner | undefined)[] = [];
+  private takesNewAddresses = true;
 
   /** `measuring` gives the rest of each family's attribution, for those who want it. */
   constructor(
@@ -75,11 +76,15 @@ export class Owners {
     for (const family of model.families)
       family.attribute?.(model.of(family), {
         ...(measuring?.(family.key) ?? { relayed() {}, isReliable() {}, asked() {}, answered() {} }),
-        sentBy: (direction, who) => this.claim(direction, who === 'server' ? SERVER : this.numberOf(family.key, who)),
+        sentBy: (direction, who) => {
+          if (this.follows(direction))
+            this.claim(direction, who === 'server' ? SERVER : this.numberOf(family.key, who));
+        },
       });
     connections.on('ended', ({ client, service, owner }) => {
-      if (service.use !== 'peer') this.claim(reverse(client), SERVER);
-      if (isParty(owner)) this.claim(client, this.numberOf(connections.familyOf.get(service) ?? '', owner));
+      if (service.use !== 'peer' && this.follows(reverse(client))) this.claim(reverse(client), SERVER);
+      if (isParty(owner) && this.follows(client))
+        this.claim(client, this.numberOf(connections.familyOf.get(service) ?? '', owner));
     });
     this.parties = tables.create(({ number, family, party }) => {
       this.labels[number] = [family, party.label];
@@ -90,12 +95,17 @@ export class Owners {
   meet(direction: Direction): void {
     if (this.addressNumbers.get(endOf(direction)) !== 0) return;
     for (const each of direction.flow.directions) {
-      if (!this.numberOfAddress.has(each.src)) {
+      if (this.takesNewAddresses && !this.numberOfAddress.has(each.src)) {
         if (this.addresses.length > LIMITS.identities) this.model.tables.capped('addresses', LIMITS.identities);
         else this.numberOfAddress.set(each.src, this.addresses.push(each.src) - 1);
       }
       this.addressNumbers.set(endOf(each), this.numberOfAddress.get(each.src) ?? 0);
     }
+  }
+
+  /** For a caller who will ask only about the ends that have been met so far. */
+  keepToKnownAddresses(): void {
+    this.takesNewAddresses = false;
   }
 
   numberOf(family: string, party: Party): number {
@@ -169,6 +179,10 @@ export class Owners {
 
   addressOf(end: number): string | undefined {
     return this.addresses[this.addressNumbers.get(end)];
+  }
+
+  private follows({ src }: Direction): boolean {
+    return this.takesNewAddresses || this.numberOfAddress.has(src);
   }
 
   private unlisted(listed: readonly StoryPlayer[]): StoryPlayer[] {

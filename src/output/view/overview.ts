@@ -61,6 +61,7 @@ export class Overview {
       this.owners.meet(ends);
       this.meet(ends, direction, frame.number);
       this.meet(reverse(ends), reverse(direction), frame.number);
+      if (this.ends.size >= MOST.ends) this.owners.keepToKnownAddresses();
     }
     if (isChatter || this.firstOfKind.size >= MOST.kinds) return;
     const type = `${protocol} ${current?.fields.type}`;
