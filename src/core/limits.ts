@@ -16,7 +16,7 @@ export const LIMITS = {
   comparedFlows: 50_000,
   rememberedPackets: 32_768,
   tableEntries: 10_000,
-  analysisEntries: 5000,
+  analysisEntries: 3000,
   summonSigns: 4000,
   pendingRequests: 1024,
   nesting: 64,

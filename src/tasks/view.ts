@@ -30,7 +30,7 @@ export interface ViewOptions {
 }
 
 /** Past these, measuring every player takes much memory, for plots that show only a few. */
-const MOST_MEASURED = { players: 100, flows: 100_000 };
+const MOST_MEASURED = { players: 100, flows: 100_000, loginAddresses: 1000 };
 const UNMEASURED = {
   headline: 'There are too many players or flows to plot; playshark stats measures them.',
   players: [],
@@ -51,6 +51,7 @@ async function examine(
   const hearing = withAnalysis(analysis, {
     sighted(sighting, packet) {
       isCrowded ||= (sighting.direction?.flow.stream ?? 0) > MOST_MEASURED.flows;
+      isCrowded ||= analysis.model.connections.names.size > MOST_MEASURED.loginAddresses;
       if (!isCrowded) meter.listener.sighted?.(sighting, packet);
     },
     message(message) {
