@@ -48,10 +48,13 @@ async function examine(
   inquiry.watch(analysis.model, title);
   const [overview, meter] = [new Overview(analysis.model), new Meter(analysis.model, job.scratch())];
   let isCrowded = false;
+  const loginAddresses = new Set<string>();
+  analysis.model.connections.on('talked', ({ service, address }) => {
+    if (service.use === 'login') isCrowded ||= loginAddresses.add(address).size > MOST_MEASURED.loginAddresses;
+  });
   const hearing = withAnalysis(analysis, {
     sighted(sighting, packet) {
       isCrowded ||= (sighting.direction?.flow.stream ?? 0) > MOST_MEASURED.flows;
-      isCrowded ||= analysis.model.connections.names.size > MOST_MEASURED.loginAddresses;
       if (!isCrowded) meter.listener.sighted?.(sighting, packet);
     },
     message(message) {
