@@ -7,7 +7,7 @@ import type { Job, Outcome } from '../tasks/reading.js';
 import type { Setup } from '../tasks/setup.js';
 import type { NamedSource } from '../tasks/several/survey.js';
 import { EXIT } from './exit.js';
-import { collectBeforeConcluding, keepHeapTight } from './heap.js';
+import { collectAfterPass, collectBeforeConcluding, keepHeapTight } from './heap.js';
 import { Input } from './input.js';
 import { refuseOverwriting } from './paths.js';
 import { ProgressBar } from './progress.js';
@@ -82,6 +82,7 @@ export class CommandJob implements Job {
   /** Ctrl-C ends the capture where it is, so the output stays whole; a second one ends the process. */
   private startPass({ pass, totalBytes }: Progress): void {
     this.isInPass = true;
+    if (pass > 1) collectAfterPass();
     // That is how a live capture always ends, so its task goes on.
     const isLive = pass === 1 && this.inputs.length === 1 && this.input.isLive;
     divertInterrupt(() => {

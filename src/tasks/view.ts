@@ -55,7 +55,8 @@ async function examine(
   const hearing = withAnalysis(analysis, {
     sighted(sighting, packet) {
       isCrowded ||= (sighting.direction?.flow.stream ?? 0) > MOST_MEASURED.flows;
-      if (!isCrowded) meter.listener.sighted?.(sighting, packet);
+      if (isCrowded) meter.abandon();
+      else meter.listener.sighted?.(sighting, packet);
     },
     message(message) {
       inquiry.message(message);

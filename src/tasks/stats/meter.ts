@@ -65,6 +65,11 @@ export class Meter {
     },
   };
 
+  /** For a caller who will not `finish`: later players are not kept. */
+  abandon(): void {
+    this.owners.keepToKnownAddresses();
+  }
+
   /** After the analysis has finished. */
   finish({ capture: { duration }, players: known, omitted }: Summary, view: string): Stats {
     const { owners, model } = this;
