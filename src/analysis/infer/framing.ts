@@ -7,6 +7,7 @@ import { distinct, type Endian, mostly, reaches, type Sample, spots, valueAt } f
 /** Checksums and the starts of what they cover are looked for this far into a payload. */
 const HEADER_BYTES = 20;
 const QUICK_LOOK = 12;
+const FEWEST_VALUES = 5;
 
 interface Cover {
   readonly offset: number;
@@ -63,16 +64,21 @@ function fitsChecksum(
     { length: QUICK_LOOK },
     (_, index) => samples[Math.floor((index * samples.length) / QUICK_LOOK)] as Sample,
   );
-  if (!mostly(quickLook, 0.75, fits) || !mostly(samples, 0.9, fits)) return false;
-  // A field that merely repeats the only other byte that varies is no checksum.
+  if (!mostly(quickLook, 0.75, fits)) return false;
+  // Zeros fit many checksums, so a field that hardly varies is ruled out before they are all computed.
+  const holding = samples.filter((sample) => sample.size >= Math.max(cover.offset, 0) + size);
+  if (distinct(holding, stored) < FEWEST_VALUES || !mostly(samples, 0.9, fits)) return false;
   const fitting = samples.filter(fits);
+  if (distinct(fitting, stored) < FEWEST_VALUES) return false;
+  if (cover.offset < 0 || size > 1) return true;
+  // A field that merely repeats the only other byte that varies is no checksum.
   const [first] = fitting.map(({ bytes }) => cover.bytes(bytes));
   const varying = new Set(
     fitting.flatMap(({ bytes }) =>
       [...cover.bytes(bytes).subarray(0, 64).entries()].flatMap(([at, byte]) => (byte === first?.[at] ? [] : at)),
     ),
   );
-  return distinct(fitting, stored) >= 5 && (varying.size >= 2 || cover.offset < 0 || size > 1);
+  return varying.size >= 2;
 }
 
 function search(samples: readonly Sample[], checksums: readonly Checksum[], isSeeded: boolean): Proposal | undefined {
