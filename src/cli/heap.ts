@@ -4,7 +4,7 @@ import { statOf } from './paths.js';
 
 const v8 = lazy((): typeof import('node:v8') => createRequire(import.meta.url)('node:v8'));
 
-const collector = lazy((): (() => void) => {
+const collector = lazy((): ((options?: { type: 'minor' }) => void) => {
   v8().setFlagsFromString('--expose-gc');
   return createRequire(import.meta.url)('node:vm').runInNewContext('gc');
 });
@@ -19,6 +19,7 @@ const LARGE_HEAP = 50 * MIB;
 const MOST_GARBAGE = 6 * MIB;
 let isTight = false;
 let collectAt = LARGE_HEAP;
+let bytesWritten = 0;
 
 const space = (name: string): { space_size: number; space_used_size: number } | undefined =>
   v8()
@@ -57,6 +58,14 @@ export function collectAfterPass(): void {
 /** After full tables, what the engine has let go of makes room for the conclusions. */
 export function collectBeforeConcluding(): void {
   if (isTight && oldBytes() >= LARGE_HEAP) collector()();
+}
+
+/** Copying a file makes buffers and little else, so V8 would let 60 MB of them pile up. */
+export function collectAfterWriting(bytes: number): void {
+  bytesWritten += bytes;
+  if (bytesWritten < MOST_GARBAGE) return;
+  bytesWritten = 0;
+  collector()({ type: 'minor' });
 }
 
 /** Large layout files would grow the nursery to its full size before the first packet is read. */

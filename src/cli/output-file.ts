@@ -4,6 +4,7 @@ import { devNull } from 'node:os';
 import { dirname } from 'node:path';
 import { randomBytes } from '#platform';
 import { OutputError, systemReason, UsageError } from '../core/errors.js';
+import { collectAfterWriting } from './heap.js';
 import { isSameFile, isStandardOutput, isWindowsPipe, refuseOverwriting, statOf } from './paths.js';
 import { heedSignals, mayWait } from './signals.js';
 import { PrivateFile, temporaryFile } from './temporary.js';
@@ -79,6 +80,7 @@ export class OutputFile {
   flush(): void {
     this.file.append(Buffer.concat(this.pending));
     this.pending = [];
+    collectAfterWriting(this.pendingBytes);
     this.pendingBytes = 0;
   }
 
@@ -119,6 +121,7 @@ export class OutputFile {
       const chunk = this.file.read(at, FLUSH_AT);
       if (chunk.length === 0) return;
       yield chunk;
+      collectAfterWriting(chunk.length);
     }
   }
 
