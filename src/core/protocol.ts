@@ -35,6 +35,8 @@ export interface Protocol extends LayerKind {
   readonly datagram?: DatagramDissector;
   /** Tried in this order, on traffic that no protocol has claimed. */
   readonly tunnels?: readonly (TunnelSignature | IpTunnelSignature)[];
+  /** EtherTypes under which it travels in a form that cannot be decoded, each with the note to give. */
+  readonly undecodableEtherTypes?: ReadonlyMap<number, NoticeKind>;
   /** Makes the run's one receiver of IPX that has no IP under it. */
   nativeIpx?(context: DissectionContext): (packet: NativeIpx) => void;
 }
@@ -82,32 +84,6 @@ export interface Unframed {
   readonly shown: number;
   /** Those bytes are the header of an unknown command, whose size a layout file may know. */
   readonly isUnknownCommand?: true;
-}
-
-/** Follows one connection of a protocol that other programs speak too, until it shows itself a game's. */
-export interface Audition {
-  /** `window` starts a little before the newest bytes. */
-  passes(window: Window): boolean;
-  /** Whether another connection to the same service has passed. */
-  isAtKnownServer(): boolean;
-}
-
-/** How a stream shows that it is a game's. A port or a loose shape never does alone. */
-export interface StreamEvidence {
-  /** Every message proves the protocol by itself, so none depends on the first. */
-  readonly isSelfEvident?: boolean;
-  /**
-   * What a message is worth; without this, one that starts a segment is proof.
-   * `boundary` is undefined if the capture cut the message short. `window.isExpected` means its usual port.
-   */
-  weigh?(window: Window, boundary: Boundary | undefined): number;
-  /** For a protocol whose framing says nothing of whose traffic it is. */
-  audition?(client: Direction, context: DissectionContext): Audition;
-}
-
-export interface DatagramEvidence {
-  /** For a protocol that holds or carries secrets: a looser test than `probe`, for masking a flow under `-d`. */
-  resembles?(datagram: Datagram): boolean;
 }
 
 /** Follows one connection of a protocol that other programs speak too, until it shows itself a game's. */

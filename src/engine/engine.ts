@@ -6,6 +6,7 @@ import type { Packet } from '../core/packet.js';
 import type { Protocol } from '../core/protocol.js';
 import type { Tunnel } from '../core/tunnel.js';
 import { Network, type NetworkListener, type PacketCounts } from '../net/network.js';
+import { undecodableLinks } from '../net/notices.js';
 import { Catalog, type DecodeAs } from './catalog.js';
 import { Context, type Listener } from './context.js';
 import { DatagramDispatcher } from './datagrams.js';
@@ -55,6 +56,7 @@ export class Engine {
         sighted: listener.sighted,
         describe: options.describe,
         wantsEachPacketOnce: listener.wantsEachPacketOnce === true,
+        undecodableLinks: undecodableLinks(protocols),
       },
       context.notices,
       context.budget,

@@ -2,7 +2,7 @@ import type { FrameType } from '../core/ipx.js';
 import { uint16At } from './words.js';
 
 export const ETHERNET = 1;
-export const ETHERTYPE = { ipv4: 0x0800, ipv6: 0x86dd, arp: 0x0806, ipx: 0x8137, pspRadio: 0x88c8 } as const;
+export const ETHERTYPE = { ipv4: 0x0800, ipv6: 0x86dd, arp: 0x0806, ipx: 0x8137 } as const;
 
 /** Outcomes that are no EtherType. */
 const NO_PAYLOAD = -1;

@@ -38,6 +38,7 @@ export interface NetworkListener {
   /** Called for each packet, first of all. */
   readonly describe?: ((packet: Packet, frame: Frame) => Frame['headers']) | undefined;
   readonly wantsEachPacketOnce: boolean;
+  readonly undecodableLinks: ReadonlyMap<number, NoticeKind>;
 }
 
 export interface PacketCounts {
@@ -141,7 +142,7 @@ export class Network implements TcpHost {
     if (type === UNSUPPORTED_LINK && !this.linkNotices.has(linkType) && this.linkNotices.size < MOST_LINK_NOTICES) {
       this.linkNotices.set(linkType, notice.unsupportedLink(linkType));
     }
-    const kind = type === UNSUPPORTED_LINK ? this.linkNotices.get(linkType) : notice.UNDECODABLE.get(type);
+    const kind = type === UNSUPPORTED_LINK ? this.linkNotices.get(linkType) : this.listener.undecodableLinks.get(type);
     if (kind) this.notices.add(kind, this.frame);
   }
 

@@ -1,30 +1,22 @@
 import { LIMITS } from '../core/limits.js';
 import type { NoticeKind } from '../core/notice.js';
+import type { Protocol } from '../core/protocol.js';
 import { counted, grouped } from '../core/text.js';
-import { ENCRYPTED_WIFI, ETHERTYPE } from './link.js';
+import { ENCRYPTED_WIFI } from './link.js';
 
-/** Link payloads that a game may be using, and that cannot be decoded. */
-export const UNDECODABLE: ReadonlyMap<number, NoticeKind> = new Map([
-  [
-    ETHERTYPE.pspRadio,
-    {
-      id: 'undecodable.psp_radio',
-      severity: 'warning',
-      describe: (count) =>
-        `${counted(count, 'raw PSP radio frame')} (EtherType 0x88c8) cannot be decoded: real consoles encrypt ad hoc traffic on the air`,
-      advice: 'Capture PPSSPP, or a PSP running the aemu plugin, whose traffic is plain IP.',
-    },
-  ],
-  [
-    ENCRYPTED_WIFI,
-    {
-      id: 'undecodable.encrypted_wifi',
-      severity: 'warning',
-      describe: (count) => `${counted(count, 'encrypted Wi-Fi frame')} cannot be decoded`,
-      advice: "Capture on a player's machine without monitor mode, or decrypt the file first with airdecap-ng.",
-    },
-  ],
-] satisfies [number, NoticeKind][]);
+const WIFI_IS_ENCRYPTED: NoticeKind = {
+  id: 'undecodable.encrypted_wifi',
+  severity: 'warning',
+  describe: (count) => `${counted(count, 'encrypted Wi-Fi frame')} cannot be decoded`,
+  advice: "Capture on a player's machine without monitor mode, or decrypt the file first with airdecap-ng.",
+};
+
+/** Link payloads that a game may be using, and that cannot be decoded, by `LinkHeader.type`. */
+export const undecodableLinks = (protocols: readonly Protocol[]): ReadonlyMap<number, NoticeKind> =>
+  new Map([
+    [ENCRYPTED_WIFI, WIFI_IS_ENCRYPTED],
+    ...protocols.flatMap(({ undecodableEtherTypes = [] }) => [...undecodableEtherTypes]),
+  ]);
 
 const LINK_NAMES: Readonly<Record<number, string>> = {
   187: 'Bluetooth',

@@ -12,7 +12,7 @@ import type { Totals } from '../../engine/engine.js';
 import { IcmpHeader } from '../../net/icmp.js';
 import { IpHeader, TCP, UDP, UDP_HEADER } from '../../net/ip.js';
 import { decodeLink, ETHERTYPE, LinkHeader, UNSUPPORTED_LINK } from '../../net/link.js';
-import { UNDECODABLE } from '../../net/notices.js';
+import { undecodableLinks } from '../../net/notices.js';
 import type { Sighting } from '../../net/sighting.js';
 import type { ScratchStore } from '../io.js';
 import { FailedLookupPackets } from './failed-lookups.js';
@@ -59,6 +59,8 @@ const GAME_PORTS: ReadonlySet<number> = new Set([
   ),
   ...servicePortsOf(FAMILIES),
 ]);
+
+const UNDECODABLE = undecodableLinks(PROTOCOLS);
 
 /** An IPv6 fragment may hide its transport behind options. */
 const canCarryGame = ({ protocol, addressSize }: IpHeader): boolean =>

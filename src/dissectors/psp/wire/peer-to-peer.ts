@@ -2,8 +2,10 @@ import type { Cursor } from '../../../core/cursor.js';
 import type { Datagram, Direction, Frame } from '../../../core/flow.js';
 import type { LayerKind } from '../../../core/layer-kind.js';
 import type { Message } from '../../../core/message.js';
+import type { NoticeKind } from '../../../core/notice.js';
 import type { PayloadFacts } from '../../../core/payload-facts.js';
 import { bySegment, type DissectionContext, type Protocol, type Verdict } from '../../../core/protocol.js';
+import { counted } from '../../../core/text.js';
 import { derived, record } from '../../../schema/layout.js';
 import { Groups, type Peers } from './groups.js';
 import { MatchingPorts } from './matching.js';
@@ -112,6 +114,15 @@ const macsOf = (route: Route | undefined): PayloadFacts => ({
   receiverMac: route?.dst_mac,
 });
 
+const RADIO_ETHERTYPE = 0x88c8;
+const RADIO_FRAMES: NoticeKind = {
+  id: 'undecodable.psp_radio',
+  severity: 'warning',
+  describe: (count) =>
+    `${counted(count, 'raw PSP radio frame')} (EtherType 0x${RADIO_ETHERTYPE.toString(16)}) cannot be decoded: real consoles encrypt ad hoc traffic on the air`,
+  advice: 'Capture PPSSPP, or a PSP running the aemu plugin, whose traffic is plain IP.',
+};
+
 export const pdp = {
   ...PDP,
   title: 'PSP datagram, peer to peer',
@@ -119,6 +130,7 @@ export const pdp = {
   layouts: () => layouts,
   meanings: ROUTE_MEANINGS,
   payloadFacts: (message) => ({ seriesFields: ['dst_port'], ...macsOf(message.partOf(PDP)) }),
+  undecodableEtherTypes: new Map([[RADIO_ETHERTYPE, RADIO_FRAMES]]),
   datagram: {
     probe,
     isAnnounced: (datagram, context) =>
