@@ -71,6 +71,7 @@ export const findingKindsOf = (families: readonly Family[]): FindingKinds =>
 export class Analysis {
   readonly wantsEachPacketOnce = true;
   readonly model: Model;
+  private readonly summarises: boolean;
   private readonly story: Chronicle;
   private readonly findings: Findings;
   private readonly steps: ReadonlyMap<Family, Steps>;
@@ -82,14 +83,18 @@ export class Analysis {
   };
   private readonly servers: BoundedMap<string, true>;
 
-  constructor(families: readonly Family[]) {
+  /** Without `summarises`, the summary stays empty, and only the diagnosis is of use. */
+  constructor(families: readonly Family[], { summarises = true } = {}) {
+    this.summarises = summarises;
     const model = new Model(families);
     this.model = model;
     this.story = new Chronicle(model.tables);
     this.steps = new Map(families.map((family) => [family, new Steps(family.steps, model.tables)]));
     this.findings = new Findings(findingKindsOf(families));
-    for (const family of families) family.narrate(model.of(family), this.story.storyOf(family.key));
-    narrateConnections(model, this.story);
+    if (summarises) {
+      for (const family of families) family.narrate(model.of(family), this.story.storyOf(family.key));
+      narrateConnections(model, this.story);
+    }
     examineLoss(model, this.findings);
     const stepsByKey = new Map<string | undefined, Steps>([...this.steps].map(([{ key }, steps]) => [key, steps]));
     const attempts = new Attempts(model, (family) => stepsByKey.get(family));
@@ -116,7 +121,7 @@ export class Analysis {
 
   readonly message = (message: Message): void => {
     this.instead = undefined;
-    this.statistics.message(message);
+    if (this.summarises) this.statistics.message(message);
     this.model.message(message);
   };
 

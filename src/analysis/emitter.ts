@@ -12,6 +12,7 @@ export class Emitter<Events extends Record<keyof Events, unknown[]>> {
   }
 
   protected emit<Name extends keyof Events>(name: Name, ...details: Events[Name]): void {
-    for (const handler of this.handlers[name] ?? []) handler(...details);
+    const handlers = this.handlers[name];
+    if (handlers) for (const handler of handlers) handler(...details);
   }
 }

@@ -33,7 +33,9 @@ export class Person implements Party {
     if (this.sameAs) return this.sameAs.label;
     const { ownName: name, address, id } = this;
     if (name === undefined) return address ?? id ?? 'a player';
-    const namesakes = this.people.named(name).filter((each) => !each.sameAs && each.ownName === name);
+    const named = this.people.named(name);
+    if (named.length === 1 && named[0] === this) return name;
+    const namesakes = named.filter((each) => !each.sameAs && each.ownName === name);
     const others = namesakes.filter((each) => each !== this);
     if (others.length === 0) return name;
     if (address && others.every((other) => other.address !== address)) return `${name} (${address})`;

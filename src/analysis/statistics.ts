@@ -29,6 +29,7 @@ const byMessages = (a: { messages: number }, b: { messages: number }): number =>
 export class Statistics {
   conversationCount = 0;
   private readonly byType = new Map<string, Map<string, TypeCount>>();
+  private latest: TypeCount | undefined = undefined;
   private busiestForgotten: Conversation[] = [];
   private readonly byFlow = new BoundedMap<number, Conversation>((forgotten) => {
     this.busiestForgotten = [...this.busiestForgotten, ...forgotten.values()]
@@ -37,16 +38,14 @@ export class Statistics {
   });
 
   message({ protocol, current, source, ends, frame, isCopy }: Message): void {
-    const type = String(current?.fields.type ?? '');
-    const types = this.byType.get(protocol) ?? new Map<string, TypeCount>();
-    const count = types.get(type) ?? { protocol, type, messages: 0, bytes: 0 };
-    if (count.messages === 0 && !isCopy) this.byType.set(protocol, types.set(type, count));
     const conversation = this.conversation(ends, frame, protocol);
-    for (const total of isCopy ? [conversation] : [count, conversation]) {
-      total.messages++;
-      total.bytes += source.bytes.length;
-    }
+    conversation.messages++;
+    conversation.bytes += source.bytes.length;
     conversation.end = Math.max(conversation.end, frame.time);
+    if (isCopy) return;
+    const count = this.countOf(protocol, String(current?.fields.type ?? ''));
+    count.messages++;
+    count.bytes += source.bytes.length;
   }
 
   /** By innermost protocol. */
@@ -65,6 +64,14 @@ export class Statistics {
   /** The busiest. */
   get conversations(): Conversation[] {
     return [...this.busiestForgotten, ...this.byFlow.values()].sort(byMessages).slice(0, MOST_CONVERSATIONS_KEPT);
+  }
+
+  private countOf(protocol: string, type: string): TypeCount {
+    if (this.latest?.type === type && this.latest.protocol === protocol) return this.latest;
+    const types = this.byType.get(protocol) ?? new Map<string, TypeCount>();
+    this.latest = types.get(type) ?? { protocol, type, messages: 0, bytes: 0 };
+    if (this.latest.messages === 0) this.byType.set(protocol, types.set(type, this.latest));
+    return this.latest;
   }
 
   private conversation({ flow }: Direction, frame: Frame, protocol: string): Conversation {

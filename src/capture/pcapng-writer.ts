@@ -25,6 +25,7 @@ function option(code: number, value: Buffer): Buffer {
 export class PcapngWriter {
   private readonly interfaces = new Map<number, number>();
   private chunk = Buffer.alloc(CHUNK_SIZE);
+  private view = new DataView(this.chunk.buffer);
   private size = 0;
 
   constructor(private readonly write: (bytes: Buffer) => void) {
@@ -35,11 +36,13 @@ export class PcapngWriter {
     { seconds, nanoseconds, linkType, interfaceId, bytes, originalLength }: Packet,
     comments?: readonly string[],
   ): void {
-    const ticks = BigInt.asUintN(64, BigInt(Math.max(0, seconds)) * 1_000_000_000n + BigInt(nanoseconds));
+    // A double lacks the low bits of 64, so they are worked out apart.
+    const whole = Math.max(0, seconds);
+    const low = (Math.imul(whole, 1e9) + nanoseconds) >>> 0;
     const words = [
       this.interfaceFor(interfaceId, linkType),
-      Number(ticks >> 32n),
-      Number(ticks & 0xffffffffn),
+      Math.round((whole * 1e9 + nanoseconds - low) / 2 ** 32) >>> 0,
+      low,
       bytes.length,
       Math.max(originalLength, bytes.length),
     ];
@@ -62,30 +65,33 @@ export class PcapngWriter {
     let length = BLOCK_FRAME + 4 * words.length + dataSize + (options.length > 0 ? 4 : 0);
     for (const each of options) length += each.length;
     if (this.size + length > this.chunk.length) this.flush(Math.max(CHUNK_SIZE, length));
-    const { chunk } = this;
-    let at = chunk.writeUInt32LE(length, chunk.writeUInt32LE(type, this.size));
-    for (const word of words) at = chunk.writeUInt32LE(word, at);
+    const { chunk, view } = this;
+    view.setUint32(this.size, type, true);
+    view.setUint32(this.size + 4, length, true);
+    let at = this.size + 8;
+    for (let index = 0; index < words.length; index++, at += 4) view.setUint32(at, words[index] as number, true);
     if (data) chunk.set(data, at);
     at += dataSize;
     for (const each of options) at += each.copy(chunk, at);
-    this.size = chunk.writeUInt32LE(length, this.size + length - 4);
+    this.size += length;
+    view.setUint32(this.size - 4, length, true);
   }
 
   /** The next chunk is a new one, since the sink may keep this one, and all zeros, which serve as padding. */
   private flush(nextSize: number): void {
     if (this.size > 0) this.write(this.chunk.subarray(0, this.size));
     this.chunk = Buffer.alloc(nextSize);
+    this.view = new DataView(this.chunk.buffer);
     this.size = 0;
   }
 
   private interfaceFor(id: number, linkType: number): number {
     const key = id * 0x10000 + (linkType & 0xffff);
-    if (!this.interfaces.has(key)) {
-      this.interfaces.set(key, this.interfaces.size);
-      this.block(BLOCK.interface, [linkType & 0xffff, 0], undefined, [
-        option(OPTION.timeResolution, Buffer.of(NANOSECONDS)),
-      ]);
-    }
-    return this.interfaces.get(key) as number;
+    const known = this.interfaces.get(key);
+    if (known !== undefined) return known;
+    this.block(BLOCK.interface, [linkType & 0xffff, 0], undefined, [
+      option(OPTION.timeResolution, Buffer.of(NANOSECONDS)),
+    ]);
+    return this.interfaces.set(key, this.interfaces.size).size - 1;
   }
 }

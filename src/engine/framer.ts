@@ -241,13 +241,17 @@ export class Framer implements BufferOwner {
 
   /** A message that starts inside a segment, or came out of order, can be found again only from an earlier one. */
   private traceRun(message: Message): void {
-    const { packetParts = [], ownPackets } = message;
+    const { packetParts = [], frame } = message;
     const isAligned = this.buffer.isSegmentEdge(this.buffer.at);
+    if (isAligned && packetParts.length === 1 && packetParts[0]?.packet === frame) {
+      this.run = frame.fragments?.slice(-LONGEST_RUN) ?? [frame.number];
+      return;
+    }
     const isInOrder = packetParts.every(
       ({ packet }, index) => packet.number >= (packetParts[index - 1]?.packet.number ?? 0),
     );
     if (!isAligned || !isInOrder) message.dependOn(this.run);
-    this.run = [...new Set([...(isAligned ? [] : this.run), ...ownPackets])].slice(-LONGEST_RUN);
+    this.run = [...new Set([...(isAligned ? [] : this.run), ...message.ownPackets])].slice(-LONGEST_RUN);
   }
 
   private publish(message: Message): void {

@@ -30,25 +30,24 @@ export const blankRemembered = (): Remembered => ({
 export const haveSameEnds = (one: Ends, other: Ends): boolean =>
   one.source === other.source && one.destination === other.destination && one.ports === other.ports;
 
-/** Each of two generations is at most half full. */
-const SLOTS = 2 * LIMITS.rememberedPackets;
+const BUCKETS = 2 * LIMITS.rememberedPackets;
 const [HASH, SOURCE, DESTINATION, PORTS, PLACE, NUMBER, WORDS] = [0, 1, 2, 3, 4, 5, 8];
-const LONGEST_PROBE = 32;
+const LONGEST_CHAIN = 32;
 
+/** Packets in their order, in slots that count from 1. Those of one bucket are chained, and 0 ends a chain. */
 class Generation {
-  readonly words = new Int32Array(SLOTS * WORDS);
+  readonly words = new Int32Array((LIMITS.rememberedPackets + 1) * WORDS);
   /** A slot's time is its last two words. */
   readonly times = new Float64Array(this.words.buffer);
-  /** A byte of each slot's hash, or 0 for an empty one. These stay in the processor's cache, and the slots do not. */
-  readonly tags = new Uint8Array(SLOTS);
+  readonly first = new Int32Array(BUCKETS);
+  readonly next = new Int32Array(LIMITS.rememberedPackets + 1);
   size = 0;
 }
 
-const homeOf = (hash: number): number => Math.imul(hash ^ (hash >>> 15), 0x85ebca6b) >>> 8;
+const bucketOf = (hash: number): number => (Math.imul(hash ^ (hash >>> 15), 0x85ebca6b) >>> 8) & (BUCKETS - 1);
 const placeOf = ({ link, hopLimit }: Remembered): number => (link << 8) | hopLimit;
 const hasEnds = (words: Int32Array, at: number, { source, destination, ports }: Ends): boolean =>
   words[at + SOURCE] === source && words[at + DESTINATION] === destination && words[at + PORTS] === ports;
-const tagOf = (hash: number): number => (Math.imul(hash, 0x9e3779b1) >>> 24) | 1;
 
 /** The latest packets by a hash, in a table of fixed size that allocates nothing for a packet. */
 export class RecentPackets {
@@ -68,28 +67,36 @@ export class RecentPackets {
   add(packet: Remembered): void {
     if (this.recent.size >= LIMITS.rememberedPackets) {
       const emptied = this.older ?? new Generation();
-      emptied.tags.fill(0);
+      emptied.first.fill(0);
       emptied.size = 0;
       [this.older, this.recent] = [this.recent, emptied];
     }
-    const { words, times, tags } = this.recent;
-    const tag = tagOf(packet.hash);
-    const home = homeOf(packet.hash);
-    for (let probe = 0; probe < LONGEST_PROBE; probe++) {
-      const slot = (home + probe) & (SLOTS - 1);
-      const at = slot * WORDS;
-      if (tags[slot] === 0) this.recent.size++;
-      else if (tags[slot] !== tag || words[at + HASH] !== packet.hash || !hasEnds(words, at, packet)) continue;
-      tags[slot] = tag;
-      words[at + HASH] = packet.hash;
-      words[at + SOURCE] = packet.source;
-      words[at + DESTINATION] = packet.destination;
-      words[at + PORTS] = packet.ports;
-      words[at + PLACE] = placeOf(packet);
-      words[at + NUMBER] = packet.number;
-      times[(at + WORDS) / 2 - 1] = packet.time;
-      return;
+    const { words, times } = this.recent;
+    const at = this.slotFor(packet) * WORDS;
+    words[at + HASH] = packet.hash;
+    words[at + SOURCE] = packet.source;
+    words[at + DESTINATION] = packet.destination;
+    words[at + PORTS] = packet.ports;
+    words[at + PLACE] = placeOf(packet);
+    words[at + NUMBER] = packet.number;
+    times[(at + WORDS) / 2 - 1] = packet.time;
+  }
+
+  /** 0, which is never read, if its chain is full. */
+  private slotFor(packet: Remembered): number {
+    const { words, first, next } = this.recent;
+    const bucket = bucketOf(packet.hash);
+    let last = 0;
+    for (let slot = first[bucket] as number, length = 1; slot !== 0; slot = next[slot] as number, length++) {
+      if (words[slot * WORDS + HASH] === packet.hash && hasEnds(words, slot * WORDS, packet)) return slot;
+      if (length === LONGEST_CHAIN) return 0;
+      last = slot;
     }
+    const slot = ++this.recent.size;
+    next[slot] = 0;
+    if (last === 0) first[bucket] = slot;
+    else next[last] = slot;
+    return slot;
   }
 
   private search(
@@ -97,16 +104,12 @@ export class RecentPackets {
     packet: Remembered,
     matches: (earlier: Remembered) => boolean,
   ): Remembered | undefined {
-    const { words, tags } = generation;
+    const { words, first, next } = generation;
     const { hash } = packet;
-    const tag = tagOf(hash);
     const place = placeOf(packet);
-    const home = homeOf(hash);
-    for (let probe = 0; probe < LONGEST_PROBE; probe++) {
-      const slot = (home + probe) & (SLOTS - 1);
+    for (let slot = first[bucketOf(hash)] as number; slot !== 0; slot = next[slot] as number) {
       const at = slot * WORDS;
-      if (tags[slot] === 0) break;
-      if (tags[slot] !== tag || words[at + HASH] !== hash) continue;
+      if (words[at + HASH] !== hash) continue;
       if ((words[at + PLACE] !== place || hasEnds(words, at, packet)) && matches(this.read(generation, at)))
         return this.found;
     }

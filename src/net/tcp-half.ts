@@ -36,6 +36,7 @@ export class TcpHalf implements SequenceListener<Segment> {
   private finPosition: number | undefined = undefined;
   /** A first lone byte, which may be a keep-alive probe's garbage. */
   private loneByte: Segment | undefined = undefined;
+  private space: string | undefined = undefined;
   sawSyn = false;
   isEnded = false;
 
@@ -168,7 +169,8 @@ export class TcpHalf implements SequenceListener<Segment> {
   }
 
   private flowOffsetAt(offset: number): FlowOffset {
-    return { space: `tcp ${this.direction.flow.stream} ${this.direction.index}`, offset };
+    this.space ??= `tcp ${this.direction.flow.stream} ${this.direction.index}`;
+    return { space: this.space, offset };
   }
 
   private noteCarried(position: number): void {

@@ -3,7 +3,7 @@ import type { FlowOffset } from '../../core/flow.js';
 import type { ScratchStore } from '../io.js';
 
 const FRAMES_PER_PAGE = 256;
-const FIRST_PAGE_SIZE = 4096;
+const FIRST_PAGE_SIZE = 16 * 1024;
 const FLUSH_AT = 1024 * 1024;
 /** A duplicate or a fragment leads back to an earlier page. */
 const PAGES_LOADED = 4;
@@ -57,7 +57,8 @@ export class FrameStore {
   /** In the order in which they were added. */
   get(frame: number): readonly Entry[] {
     const number = Math.floor(frame / FRAMES_PER_PAGE);
-    return this.loaded.obtain(number, () => this.load(number))[frame % FRAMES_PER_PAGE] ?? NO_ENTRIES;
+    const page = this.loaded.get(number) ?? this.load(number);
+    return page[frame % FRAMES_PER_PAGE] ?? NO_ENTRIES;
   }
 
   private flush(): void {
@@ -83,6 +84,7 @@ export class FrameStore {
         at = entry.end;
       }
     }
+    this.loaded.set(number, page);
     return page;
   }
 }
@@ -96,10 +98,23 @@ export function writeFlowOffset({ space, offset }: FlowOffset, into: Buffer, at:
   return nameAt + space.length;
 }
 
-export function readFlowOffset(bytes: Buffer, at: number): FlowOffset {
-  const nameAt = at + FLOW_OFFSET_HEADER;
-  return {
-    space: bytes.toString('latin1', nameAt, nameAt + bytes.readUInt16LE(at + 8)),
-    offset: bytes.readDoubleLE(at),
-  };
+/** Neighbouring entries mostly have the same few spaces, and making a string takes longer than comparing one. */
+const recentSpaces = ['', '', '', ''];
+let spacesRead = 0;
+
+function readSpace(bytes: Buffer, start: number, length: number): string {
+  for (const space of recentSpaces) {
+    if (space.length !== length) continue;
+    let last = length - 1;
+    while (last >= 0 && space.charCodeAt(last) === bytes[start + last]) last--;
+    if (last < 0) return space;
+  }
+  const space = bytes.toString('latin1', start, start + length);
+  recentSpaces[spacesRead++ % recentSpaces.length] = space;
+  return space;
 }
+
+export const readFlowOffset = (bytes: Buffer, at: number): FlowOffset => ({
+  space: readSpace(bytes, at + FLOW_OFFSET_HEADER, bytes.readUInt16LE(at + 8)),
+  offset: bytes.readDoubleLE(at),
+});

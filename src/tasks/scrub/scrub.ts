@@ -88,7 +88,7 @@ class ScrubPasses {
   /** Scrubs each message, and so learns who and what the capture names. */
   async decode(source: ByteSource): Promise<{ outcome: Outcome; meaning: Meaning }> {
     const { game, identities, blanksPayloads } = this;
-    const analysis = new Analysis(FAMILIES);
+    const analysis = findingFaults();
     const scrubbing: Listener = blanksPayloads ? this.patching() : { message: (each) => this.messages.scrub(each) };
     const plan = { ...TRACED, provenance: blanksPayloads, isRereadable: true };
     const listener = withAnalysis(analysis, {
@@ -135,7 +135,7 @@ class ScrubPasses {
 
   /** Undefined if it was interrupted. */
   async readBack(draft: ScratchStore): Promise<Meaning | undefined> {
-    const [check, analysis] = [new LeakCheck(this.identities), new Analysis(FAMILIES)];
+    const [check, analysis] = [new LeakCheck(this.identities), findingFaults()];
     const { totals, failure, wasInterrupted } = await this.again(
       { ...UNMASKED, onPacket: (packet) => check.packet(packet) },
       withAnalysis(analysis, { message: (message) => check.message(message) }),
@@ -193,6 +193,8 @@ class ScrubPasses {
     };
   }
 }
+
+const findingFaults = (): Analysis => new Analysis(FAMILIES, { summarises: false });
 
 function meaningOf(analysis: Analysis, totals: Totals): Meaning {
   const { findings } = analysis.finish(totals).diagnosis;

@@ -10,7 +10,7 @@ import { replaceAddresses } from './address-text.js';
 import { blankAfterText, blankField, blankPayload } from './blanks.js';
 import { Mentions } from './mentions.js';
 import { PersonalFields } from './personal-fields.js';
-import { isContainer, type Treatment, treatmentOf } from './treatment.js';
+import { isContainer, Rule, type Treatment, treatmentOf } from './treatment.js';
 
 type Extent = readonly [start: number, end: number];
 
@@ -61,10 +61,33 @@ class Copies {
   }
 }
 
+/** A message's spans, by what is to be done with them. */
+class Sorted {
+  readonly syntax: Span[] = [];
+  readonly payload: Span[] = [];
+  readonly keep: Span[] = [];
+  readonly blank: Span[] = [];
+  readonly replace: Span[] = [];
+  readonly unknownNames: Span[] = [];
+  readonly checksums: Span[] = [];
+
+  add(span: Span, { hasUnknownName, isChecksum }: Rule, treatment: Treatment): void {
+    if (treatment === 'keep') this.keep.push(span);
+    else if (treatment === 'blank') this.blank.push(span);
+    else if (treatment === 'replace') this.replace.push(span);
+    else if (treatment === 'syntax') this.syntax.push(span);
+    else if (treatment === 'payload') this.payload.push(span);
+    if (hasUnknownName) this.unknownNames.push(span);
+    if (isChecksum) this.checksums.push(span);
+  }
+}
+
 /** Makes the scrubbed bytes of one message. A byte of the original gets in only if a span explains it as harmless. */
 export class MessageScrubber {
   readonly counts = { payloads: 0, chatLines: 0, unknownValues: 0, unpackableBodies: 0 };
   private readonly personal: PersonalFields;
+  /** Those of the latest message's spans, since the next mostly has the same fields. */
+  private readonly rules: Rule[] = [];
   /** Present when payloads are kept. */
   private readonly mentions: Mentions | undefined;
 
@@ -83,14 +106,13 @@ export class MessageScrubber {
     // A protocol with secrets, decoded as something else, has no fields to say where they are.
     if (message.masksPayloads) return { bytes, ranges: [] };
     const spans = trustedSpans(message);
-    const by: Record<Treatment, Span[]> = { syntax: [], payload: [], keep: [], blank: [], replace: [], none: [] };
-    const [unknownNames, checksums]: [Span[], Span[]] = [[], []];
-    for (const span of spans) {
-      const treatment = treatmentOf(span, message.payload);
-      by[treatment].push(span);
+    const by = new Sorted();
+    for (let index = 0; index < spans.length; index++) {
+      const span = spans[index] as Span;
+      const rule = this.ruleAt(index, span.traits);
+      const treatment = treatmentOf(span, rule, message.payload);
+      by.add(span, rule, treatment);
       if (treatment !== 'none') fillBytes(copies.of(span.source), 0, span.start, span.end);
-      if (span.traits.unknownName) unknownNames.push(span);
-      if (span.traits.checksum) checksums.push(span);
     }
     keepZeroGaps(message.source, bytes);
     copies.unpacked?.forEach((copy, source) => {
@@ -101,13 +123,18 @@ export class MessageScrubber {
     for (const span of by.syntax) this.keep(span, copies.of(span.source));
     for (const span of by.payload) this.payload(span, copies.of(span.source));
     for (const span of by.keep) this.keep(span, copies.of(span.source));
-    for (const span of unknownNames) this.blankName(span, copies.of(span.source));
+    for (const span of by.unknownNames) this.blankName(span, copies.of(span.source));
     for (const span of by.blank) this.blank(span, copies.of(span.source));
     const isInDosbox = message.ends !== message.direction && message.ends.flow.transport === 'ipx';
     for (const span of by.replace) this.personal.replace(span, copies.of(span.source), isInDosbox);
     if (copies.unpacked) for (const source of [...copies.unpacked.keys()].reverse()) this.repack(source, copies);
-    for (const span of checksums) updateChecksum(span, copies.of(span.source));
+    for (const span of by.checksums) updateChecksum(span, copies.of(span.source));
     return { bytes, ranges: message.sharesItsBytes ? extentsOf(spans) : [[0, bytes.length]] };
+  }
+
+  private ruleAt(index: number, traits: Traits): Rule {
+    if (this.rules[index]?.traits !== traits) this.rules[index] = new Rule(traits);
+    return this.rules[index] as Rule;
   }
 
   private keep(span: Span, into: Buffer): void {
@@ -170,7 +197,7 @@ function trustedSpans(message: Message): Span[] {
   let spans = ownSpans(message).filter(hasBytes);
   if (message.layers.some(isMisfit)) {
     const misread = new Set(message.layers.filter(isMisfit).flatMap((layer) => layer.spans));
-    spans = spans.filter((span) => !misread.has(span) || treatmentOf(span, span) !== 'keep');
+    spans = spans.filter((span) => !misread.has(span) || treatmentOf(span, new Rule(span.traits), span) !== 'keep');
   }
   if (message.missing === 0) return spans;
   return spans.map((span) => ({ ...span, end: Math.min(span.end, span.source.bytes.length) }));

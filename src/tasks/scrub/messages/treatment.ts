@@ -1,4 +1,4 @@
-import type { Kind } from '../../../core/field.js';
+import type { Kind, Privacy, Traits } from '../../../core/field.js';
 import type { Range, Span } from '../../../core/message.js';
 
 /**
@@ -7,7 +7,8 @@ import type { Range, Span } from '../../../core/message.js';
  */
 export type Treatment = 'syntax' | 'payload' | 'keep' | 'blank' | 'replace' | 'none';
 
-const NUMBERS: ReadonlySet<Kind> = new Set(['integer', 'int64', 'float', 'boolean']);
+const isNumber = (kind: Kind): boolean =>
+  kind === 'integer' || kind === 'int64' || kind === 'float' || kind === 'boolean';
 
 export const isContainer = ({ value }: Span): boolean => typeof value === 'object' && value !== null;
 
@@ -17,9 +18,23 @@ export const isUnnamed = ({ name }: Span): boolean => String(name).startsWith('_
 const isWithin = (span: Span, range: Range | undefined): boolean =>
   range?.source === span.source && span.start >= range.start && span.end <= range.end;
 
+/** What scrubbing asks of every span's traits. Those come in so many shapes that each read of one is slow. */
+export class Rule {
+  readonly kind: Kind;
+  readonly privacy: Privacy | undefined;
+  readonly hasUnknownName: boolean;
+  readonly isChecksum: boolean;
+
+  constructor(readonly traits: Traits) {
+    this.kind = traits.kind;
+    this.privacy = traits.privacy;
+    this.hasUnknownName = traits.unknownName !== undefined;
+    this.isChecksum = traits.checksum !== undefined;
+  }
+}
+
 /** `payload` is the game's own part of the message. */
-export function treatmentOf(span: Span, payload: Range | undefined): Treatment {
-  const { kind, privacy } = span.traits;
+export function treatmentOf(span: Span, { kind, privacy }: Rule, payload: Range | undefined): Treatment {
   switch (privacy) {
     case 'payload':
       return 'payload';
@@ -38,7 +53,7 @@ export function treatmentOf(span: Span, payload: Range | undefined): Treatment {
       return isWithin(span, payload) && !isContainer(span) ? 'keep' : 'syntax';
     case undefined:
       if (isContainer(span)) return 'none';
-      if (NUMBERS.has(kind) || typeof span.value === 'boolean' || span.value === null) return 'keep';
+      if (isNumber(kind) || typeof span.value === 'boolean' || span.value === null) return 'keep';
       if (kind === 'ip' || kind === 'mac' || kind === 'guid') return 'replace';
       return isWithin(span, payload) ? 'payload' : 'blank';
   }

@@ -3,6 +3,7 @@ import type { FrameType } from '../../../core/ipx.js';
 import { ICMP_HEADER, type IcmpHeader } from '../../../net/icmp.js';
 import { FRAGMENT, type IpHeader, TCP, TCP_HEADER, UDP_HEADER } from '../../../net/ip.js';
 import { LONGEST_802_3_FRAME } from '../../../net/link.js';
+import { uint16At } from '../../../net/words.js';
 import { BLANK, copyBytes, fillBytes } from '../bytes.js';
 
 const [MAC_SIZE, ETHERNET_HEADER, IPV4_HEADER, IPV6_HEADER, FRAGMENT_HEADER] = [6, 14, 20, 40, 8];
@@ -30,8 +31,9 @@ const lengthField = (length: number): number => (length > 0xffff ? 0 : length);
 /** The Internet checksum is taken in parts here, so that no pseudo-header need be built for each packet. */
 function wordSum(bytes: Buffer, start = 0, end = bytes.length): number {
   let sum = 0;
-  for (let at = start; at < end; at++) sum += (at - start) & 1 ? (bytes[at] as number) : (bytes[at] as number) << 8;
-  return sum;
+  let at = start;
+  for (; at + 1 < end; at += 2) sum += uint16At(bytes, at);
+  return at < end ? sum + ((bytes[at] as number) << 8) : sum;
 }
 const checksumOf = (sum: number): number => (0xffff - (sum % 0xffff)) % 0xffff;
 const pseudoHeaderSum = ({ source, destination }: AddressPair, protocol: number, length: number): number =>

@@ -172,8 +172,9 @@ export class PacketScrubber {
   private interfaceOf({ interfaceId }: Packet): number {
     const { interfaces } = this;
     const key = (this.game.link.vantage << 8) ^ interfaceId;
-    if (!interfaces.has(key) && interfaces.size < MOST_INTERFACES) interfaces.set(key, interfaces.size);
-    return interfaces.get(key) ?? 0;
+    return (
+      interfaces.get(key) ?? (interfaces.size < MOST_INTERFACES ? interfaces.set(key, interfaces.size).size - 1 : 0)
+    );
   }
 
   /** Undefined unless the link has both. */

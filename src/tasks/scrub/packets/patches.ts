@@ -27,7 +27,10 @@ export class Patches {
   addMessage({ packetParts = [] }: Message, { bytes, ranges }: ScrubbedMessage): void {
     for (const range of ranges) {
       let at = range[0];
-      for (const { packet, flowOffset, length } of slicePacketParts(packetParts, at, range[1])) {
+      const isWhole = at === 0 && packetParts.length === 1 && packetParts[0]?.length === range[1];
+      for (const { packet, flowOffset, length } of isWhole
+        ? packetParts
+        : slicePacketParts(packetParts, at, range[1])) {
         const entry = this.store.add(packet.number, 1 + flowOffsetSize(flowOffset) + length);
         entry.bytes[entry.start] = BYTES;
         copyBytes(bytes, at, at + length, entry.bytes, writeFlowOffset(flowOffset, entry.bytes, entry.start + 1));

@@ -93,13 +93,11 @@ export class Lotr2Model extends Emitter<Lotr2Events> {
   }
 
   progressOf(session: Session): Progress {
-    const progress = this.progress.get(session) ?? {
-      isDescribed: false,
-      isInLobby: false,
-      isSingleBattle: false,
-      turnsPlayed: 0,
-    };
-    this.progress.set(session, progress);
+    let progress = this.progress.get(session);
+    if (!progress) {
+      progress = { isDescribed: false, isInLobby: false, isSingleBattle: false, turnsPlayed: 0 };
+      this.progress.set(session, progress);
+    }
     return progress;
   }
 
