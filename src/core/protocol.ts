@@ -197,5 +197,5 @@ export interface DissectionContext {
   /** Takes a carrier's message that makes no record, since what it carried did. */
   skipRecord(message: Message): void;
   report(event: FlowEvent): void;
-  notice(kind: NoticeKind, frame: Frame, amount?: number): void;
+  notice(kind: NoticeKind, frame: Frame | undefined, amount?: number): void;
 }

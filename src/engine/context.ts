@@ -97,7 +97,7 @@ export class Context implements DissectionContext {
     this.listener.event?.(event);
   }
 
-  notice(kind: NoticeKind, frame: Frame, amount?: number): void {
+  notice(kind: NoticeKind, frame: Frame | undefined, amount?: number): void {
     this.notices.add(kind, frame, amount);
   }
 

@@ -48,7 +48,7 @@ export class Searches extends Emitter<{ ended: [Searcher] }> {
 
   private readonly searchers: BoundedMap<string, Searcher>;
 
-  constructor(tables: Tables) {
+  constructor(private readonly tables: Tables) {
     super();
     this.lastOfferTo = tables.create();
     this.searchers = tables.create((searcher) => this.emit('ended', searcher));
@@ -70,6 +70,7 @@ export class Searches extends Emitter<{ ended: [Searcher] }> {
     const known = searcher.targets.get(ends.dst);
     const searches = extended(known?.searches, frame);
     if (known) return;
+    if (searcher.targets.size === MOST_TARGETS) this.tables.capped('addresses that one machine searches', MOST_TARGETS);
     // The address that was tried last is the one to advise on.
     for (const oldest of [...searcher.targets.keys()].slice(0, 1 - MOST_TARGETS)) searcher.targets.delete(oldest);
     searcher.targets.set(ends.dst, { direction, carrier, searches });

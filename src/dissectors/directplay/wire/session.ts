@@ -1,11 +1,17 @@
 import type { BoundedMap } from '../../../core/bounded-map.js';
 import { endpoint } from '../../../core/flow.js';
+import type { NoticeKind } from '../../../core/notice.js';
 import type { DissectionContext } from '../../../core/protocol.js';
 import type { GameInfo } from './titles.js';
 
 const MOST_MACHINES = 256;
 const MOST_PLAYERS_ON_A_MACHINE = 16;
 const MOST_PLAYERS = 1024;
+const TOO_MANY_MACHINES: NoticeKind = {
+  id: 'limit.table',
+  severity: 'note',
+  describe: () => `at most ${MOST_MACHINES} machines of one DirectPlay session are followed, and this capture has more`,
+};
 /** The id that addresses all players. */
 export const EVERYONE = 0;
 
@@ -60,7 +66,9 @@ export class Machine {
   }
 
   add(player: Player): void {
-    if (!player.isSystem && this.players.push(player) > MOST_PLAYERS_ON_A_MACHINE) this.players.shift();
+    if (player.isSystem || this.players.push(player) <= MOST_PLAYERS_ON_A_MACHINE) return;
+    this.players.shift();
+    this.session.context.reportForgotten(1);
   }
 }
 
@@ -86,7 +94,7 @@ export class Session {
   private readonly groupNames: BoundedMap<number, string>;
   private readonly playersById: BoundedMap<number, Player>;
 
-  constructor(context: DissectionContext) {
+  constructor(readonly context: DissectionContext) {
     this.playersById = context.table(MOST_PLAYERS);
     this.groupNames = context.table(MOST_PLAYERS);
   }
@@ -105,7 +113,11 @@ export class Session {
       neighbours.find((machine) => machine !== other && (replyPort === undefined || machine.replyPort === undefined));
     const machine = known ?? new Machine(this, address);
     machine.replyPort ??= replyPort;
-    if (known || this.machines.length >= MOST_MACHINES) return machine;
+    if (known) return machine;
+    if (this.machines.length >= MOST_MACHINES) {
+      this.context.notice(TOO_MANY_MACHINES, undefined);
+      return machine;
+    }
     this.machines.push(machine);
     if (neighbours.length > 0) for (const each of [...neighbours, machine]) each.sharesAddress = true;
     return machine;

@@ -12,6 +12,7 @@ import type { Setup } from './setup.js';
 /** Until then, the game may still be about to connect to a relay. */
 const SETTLED_SECONDS = 3;
 const FEWEST_GAME_MODE_DATAGRAMS = 5;
+const MOST_ANNOUNCEMENTS = 256;
 const SEE_THE_RELAY = `Capture TCP port ${RELAY_PORT} too, while they start a game: through a relay, this does no harm.`;
 
 function examineLoopback(setup: Setup, meeting: Meeting): void {
@@ -96,6 +97,10 @@ export function examineAddresses(setup: Setup): void {
     if (setup.exchangeOf(meeting.member, meeting.told).state !== 'worked') examineLoopback(setup, meeting);
   const placeOf = ({ client, membership, ip }: Meeting): string =>
     `${client.connection.server} ${client.player?.product} ${membership?.group ?? client.connection.key} ${ip}`;
-  for (const meetings of groupBy(direct, placeOf).values()) examineSharedAddress(setup, meetings.slice(0, 256));
+  for (const meetings of groupBy(direct, placeOf).values()) {
+    if (meetings.length > MOST_ANNOUNCEMENTS)
+      model.tables.capped('announcements of one address in a group', MOST_ANNOUNCEMENTS);
+    examineSharedAddress(setup, meetings.slice(0, MOST_ANNOUNCEMENTS));
+  }
   noteGameMode(setup);
 }

@@ -2,7 +2,7 @@ import { extended, type Run } from '../../../analysis/clock.js';
 import { PROVED } from '../../../analysis/findings.js';
 import type { Frame } from '../../../core/flow.js';
 import { counted, duration, listed } from '../../../core/text.js';
-import { type Player, remember } from '../model/entities.js';
+import { MOST_IN_A_SET, type Player, remember } from '../model/entities.js';
 import type { MacReuse } from '../model/events.js';
 import { isPdp } from '../wire/relay-layouts.js';
 import { MAC_SETTING } from './settings.js';
@@ -91,7 +91,8 @@ export function examineMacs(setup: Setup): void {
   const clash = (players: readonly [Player, Player], frames: (Frame | undefined)[], isHarmful: boolean): void => {
     const [{ mac }] = players;
     const known = clashes.obtain(mac, () => ({ mac, players: new Set(), frames, isHarmful }));
-    for (const player of players) remember(known.players, player);
+    for (const player of players)
+      if (!remember(known.players, player)) model.tables.capped('players who share one MAC', MOST_IN_A_SET);
     known.isHarmful ||= isHarmful;
   };
 

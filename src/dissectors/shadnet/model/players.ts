@@ -86,7 +86,7 @@ export class Players {
   private readonly byIp: BoundedMap<string, Player[]>;
   private count = 0;
 
-  constructor(tables: Tables) {
+  constructor(private readonly tables: Tables) {
     this.people = new People(tables);
     this.byIp = tables.create();
   }
@@ -104,16 +104,24 @@ export class Players {
       namesakes.findLast(mayBe) ??
       this.nameless(name);
     player.name = name;
-    if (server && player.servers.length < MOST_PLACES && !player.servers.includes(server))
-      player.servers = player.servers.concat(server);
+    if (server && !player.servers.includes(server)) {
+      if (player.servers.length < MOST_PLACES) player.servers = player.servers.concat(server);
+      else this.tables.capped('servers of one shadNet player', MOST_PLACES);
+    }
     if (ip) this.locate(player, ip);
     return player;
   }
 
   locate(player: Player, ip: string): void {
-    if (player.ips.includes(ip) || player.ips.length === MOST_PLACES) return;
+    if (player.ips.includes(ip)) return;
+    if (player.ips.length === MOST_PLACES) {
+      this.tables.capped('addresses of one shadNet player', MOST_PLACES);
+      return;
+    }
     player.ips = player.ips.concat(ip);
-    this.byIp.set(ip, [...(this.byIp.get(ip) ?? []), player].slice(-MOST_AT_ONE_ADDRESS));
+    const there = [...(this.byIp.get(ip) ?? []), player];
+    if (there.length > MOST_AT_ONE_ADDRESS) this.tables.capped('shadNet players at one address', MOST_AT_ONE_ADDRESS);
+    this.byIp.set(ip, there.slice(-MOST_AT_ONE_ADDRESS));
   }
 
   /** Those who have been at an address. A household or a provider can put several behind one. */
