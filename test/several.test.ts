@@ -141,12 +141,12 @@ describe('views', () => {
     expect(faultsOf(diagnosis)).toMatchObject([{ id: 'path.loss', certainty: 'proved', count: lost }]);
   });
 
-  test('name the file in a report', async () => {
+  test("name each file once in a report's evidence", async () => {
     const parts = [];
     const views = [named('big-datagrams-lost-host'), named('big-datagrams-lost-guest')];
     await report(views, { write: (bytes) => parts.push(bytes) });
     expect(Buffer.concat(parts).toString()).toMatch(
-      /fragments.*Evidence: frames","links":\[\{"label":"\d+ of big-datagrams-lost-host/,
+      /fragments.*Evidence:","links":\[\{"label":"\d+",[^}]*"lead":"big-datagrams-lost-host frames"\},\{"label":"\d+"(,"frame":\d+)?\}/,
     );
   });
 });

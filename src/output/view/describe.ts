@@ -3,6 +3,7 @@ import type { Diagnosis } from '../../analysis/diagnosis.js';
 import { type Finding, isFault } from '../../analysis/findings.js';
 import { CAVEAT, type Result } from '../../analysis/questions/inquiry.js';
 import type { FileFrame } from '../../core/file-frame.js';
+import { groupBy } from '../../core/group-by.js';
 import { counted, listed } from '../../core/text.js';
 import { caseNotes, hasEvidence } from '../text/case-notes.js';
 import { STATE_WORDS, stepLines } from '../text/diagnosis.js';
@@ -18,19 +19,27 @@ const MOST_LANDMARKS = 60;
 /** Neighbours look unlike, and a family's protocols are neighbours. Red is left to faults. */
 const HUES = [250, 65, 155, 310, 200, 105, 345, 280, 130];
 
-/** With `evidence`, a link shows the frame's place in its own file. */
-const linksTo = (frames: readonly number[], evidence?: readonly FileFrame[]): FrameLink[] =>
-  (evidence?.map(({ file, frame }) => `${frame} of ${file}`) ?? frames.map(String)).map((label, index) => ({
-    label,
-    frame: frames[index],
-  }));
+const frameWord = ({ length }: readonly unknown[]): string => (length === 1 ? 'frame' : 'frames');
+
+/** With `evidence`, the links come file by file, and each shows the frame's place in its own. */
+function linksTo(frames: readonly number[], evidence?: readonly FileFrame[]): FrameLink[] {
+  if (!evidence) return frames.map((frame) => ({ label: String(frame), frame }));
+  const places = evidence.map(({ file, frame }, index) => ({ file, label: String(frame), frame: frames[index] }));
+  return [...groupBy(places, ({ file }) => file)].flatMap(([file, same]) =>
+    same.map(({ label, frame }, index) => ({
+      label,
+      frame,
+      ...(index === 0 && { lead: `${file} ${frameWord(same)}` }),
+    })),
+  );
+}
 
 function findingOf(finding: Finding): ViewFinding {
   const { id, severity, message, advice, frames, evidence, to_be_sure, who_must_act = [], consequences = [] } = finding;
   const links = linksTo(frames, evidence);
   const remarks: Paragraph[] = consequences.map((each) => ({ text: `As a result: ${each.message}` }));
   if (to_be_sure) remarks.push({ text: `This capture only suggests the cause. ${to_be_sure}` });
-  if (links.length > 0) remarks.push({ text: `Evidence: ${links.length === 1 ? 'frame' : 'frames'}`, links });
+  if (links.length > 0) remarks.push({ text: evidence ? 'Evidence:' : `Evidence: ${frameWord(links)}`, links });
   return { id, severity, message, advice, whoMustAct: listed(who_must_act), remarks, frames };
 }
 

@@ -6,6 +6,8 @@ import type { Table } from '../table.js';
 
 export interface FrameLink {
   readonly label: string;
+  /** The words before it, where it begins the frames of one of several files. */
+  readonly lead?: string;
   /** Absent for a frame that the list of messages lacks, such as a second view's. */
   readonly frame?: number | undefined;
 }

@@ -3,7 +3,11 @@ import type { Block, FrameLink, Paragraph } from '../../output/view/view.js';
 import { type Child, element, link, withAttributes } from './dom.js';
 
 export const frameLinks = (links: readonly FrameLink[] = []): Child =>
-  links.map(({ label, frame }, index) => [index > 0 ? ', ' : ' ', frame ? link(`#frame-${frame}`, '', label) : label]);
+  links.map(({ label, lead, frame }, index) => [
+    index === 0 ? ' ' : lead ? '; ' : ', ',
+    lead && `${lead} `,
+    frame ? link(`#frame-${frame}`, '', label) : label,
+  ]);
 
 export const paragraph = ({ text, links, tone }: Paragraph): HTMLElement => element('p', tone, text, frameLinks(links));
 
