@@ -124,7 +124,7 @@ describe('machines', () => {
     const { client } = wire.connect(`${GUEST}:1033`, `${HOST}:2300`);
     client.send(system(5, u32(9)));
     client.send(withPlayer(19, { id: 5, flags: 9 }, zeros(4)));
-    expect((await analyse(wire)).summary.timeline.at(-1).text).toBe(`${GUEST} joins "first"`);
+    expect((await analyse(wire)).summary.timeline.at(-1).text).toBe(`${GUEST} asks to join "first"`);
   });
 });
 

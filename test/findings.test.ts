@@ -39,3 +39,11 @@ describe.each(TABLE)('%s', (id, { raises, nearMiss, as: [severity, certainty, ..
     expect((severity === 'note' ? diagnosis.findings : faults).map((each) => each.id)).not.toContain(id);
   });
 });
+
+test.each(['shadnet.kicked', 'dplay.player_removed', 'matching.player_removed'])(
+  'the headline tells of %s',
+  async (id) => {
+    const { diagnosis } = await read(Object.fromEntries(TABLE)[id].raises);
+    expect(diagnosis.headline).toMatch(/though \w+ removed \w+/);
+  },
+);

@@ -157,7 +157,7 @@ describe('during play', () => {
   test.each([1, 2])('a guest who goes with cause %i has played', async (cause) => {
     const { diagnosis, faults } = await analyse(playing().guestLeaves(cause).play(20, { senders: [] }));
     expect([diagnosis.headline, statesOf(diagnosis, 'keep_playing'), faults]).toEqual([
-      'Ada and Ben played.',
+      cause === 2 ? 'Ada and Ben played, though Ada removed Ben from the room.' : 'Ada and Ben played.',
       ['worked'],
       [],
     ]);

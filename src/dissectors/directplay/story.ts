@@ -1,4 +1,5 @@
 import type { Story } from '../../analysis/story.js';
+import type { Member } from './model/member.js';
 import type { DirectPlayModel, SessionMessage } from './model/model.js';
 import { DPLAY } from './wire/layers.js';
 
@@ -16,6 +17,7 @@ function deletion({ session, history, from, receiver, to }: SessionMessage, id: 
 }
 
 export function narrateDirectPlay(model: DirectPlayModel, story: Story): void {
+  const asking = new WeakSet<Member>();
   model.on('message', (seen) => {
     const { dplay, message, frame, history, from, to } = seen;
     // A game tells its own messages.
@@ -24,8 +26,12 @@ export function narrateDirectPlay(model: DirectPlayModel, story: Story): void {
       story.tell(frame, `${from.label} sends game data to ${to.label}`, { recurring: true, routine: true });
     else if (dplay.type === 'ENUM_SESSIONS_REPLY')
       story.tell(frame, `${from.label} offers ${history.label} to ${to.label}`, { recurring: true });
-    else if (dplay.type === 'ADD_FORWARD_REQUEST') story.tell(frame, `${from.label} joins ${history.label}`);
-    else if (dplay.type === 'I_AM_NAME_SERVER') story.tell(frame, `${from.label} takes over as host`, TOLD_ONCE);
+    else if (dplay.type === 'ADD_FORWARD_REQUEST') {
+      asking.add(from);
+      story.tell(frame, `${from.label} asks to join ${history.label}`);
+    } else if (dplay.type === 'SUPER_ENUM_PLAYERS_REPLY' || dplay.type === 'ENUM_PLAYERS_REPLY') {
+      if (asking.delete(to)) story.tell(frame, `${to.label} joins ${history.label}`);
+    } else if (dplay.type === 'I_AM_NAME_SERVER') story.tell(frame, `${from.label} takes over as host`, TOLD_ONCE);
     else if (dplay.type === 'CHAT') story.tell(frame, `${from.label}: ${dplay.text}`, TOLD_ONCE);
     else if (dplay.type === 'YOU_ARE_DEAD')
       story.tell(frame, `${from.label} throws ${to.label} out of ${history.label}`);

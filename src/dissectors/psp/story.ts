@@ -43,7 +43,10 @@ export function narratePsp(psp: PspModel, story: Story): void {
     if (m.direction === 'c2s') {
       if (m.type === 'LOGIN') {
         if (player) meet(player);
-        story.tell(frame, `${label} logs in to play ${m.product_code}`);
+        story.tell(
+          frame,
+          `${label} ${client.login?.fault ? 'sends an invalid login' : 'logs in'} to play ${m.product_code}`,
+        );
       } else if (m.type === 'CONNECT') story.tell(frame, `${label} joins group "${m.group}"`);
       else if (m.type === 'SCAN') story.tell(frame, `${label} scans for groups`, STREAMED);
       else if (m.type === 'CHAT') story.tell(frame, `${label}: ${m.message}`, ECHO);
@@ -64,7 +67,7 @@ export function narratePsp(psp: PspModel, story: Story): void {
         routine: true,
       });
     else if (m.type === 'OPEN' && type === OPEN.PTP_CONNECT)
-      story.tell(frame, `${owner.label} connects to PTP port ${peerPort} of ${peer?.label}`);
+      story.tell(frame, `${owner.label} tries to connect to PTP port ${peerPort} of ${peer?.label}`);
   });
   psp.on('status', (_, { frame, info }) => story.tell(frame, info));
 

@@ -25,7 +25,11 @@ function narratePlayers({ tables, server, peers, summons }: ShadnetModel, story:
   });
   const meet = (player: Player): Set<Room> => met.obtain(player, () => ({ player, rooms: new Set() })).rooms;
   server.on('reply', ({ type, error }, { player }) => type === 'LOGIN' && !error && meet(player));
-  server.on('joined', (room, player) => meet(player).size < MOST_ROOMS && meet(player).add(room));
+  server.on('joined', (room, player) => {
+    const rooms = meet(player);
+    if (rooms.size < MOST_ROOMS) rooms.add(room);
+    else if (!rooms.has(room)) tables.capped("names of one player's sessions", MOST_ROOMS);
+  });
   peers.on('endpointEnded', ({ player }) => meet(player));
   peers.on('stun', (_, { player }) => meet(player));
   summons.on('summon', (_, hunter) => hunter && meet(hunter.player));
@@ -51,7 +55,7 @@ function narrateRooms({ server }: ShadnetModel, story: Story): void {
     if (room.members.size > 1 || room.owner !== player) story.tell(frame, `${player.label} joins room ${room.id}`);
   });
   server.on('departed', ({ id, kicker }, { label }, how, frame) => {
-    const verb = { left: 'leaves', kicked: 'is kicked from', dropped: 'drops out of' }[how];
+    const verb = { left: 'leaves', gone: 'is gone from', kicked: 'is kicked from', dropped: 'drops out of' }[how];
     story.tell(frame, `${label} ${verb} room ${id}${how === 'kicked' && kicker ? ` by ${kicker.label}` : ''}`);
   });
 }
@@ -59,7 +63,7 @@ function narrateRooms({ server }: ShadnetModel, story: Story): void {
 function narratePeers({ peers }: ShadnetModel, story: Story): void {
   peers.on('stun', (m, { label }, { frame }) => {
     if (m.type !== 'REPLY') return;
-    story.tell(frame, `${label} is reachable at ${m.mapped_addr}:${m.mapped_port}`, POLLED);
+    story.tell(frame, `the server sees ${label} at ${m.mapped_addr}:${m.mapped_port}`, POLLED);
   });
   peers.on('signal', ({ type }, { from, to, attempts }, { frame }) => {
     if (type === 'OFFER' && (attempts?.count ?? 0) >= 3)

@@ -174,6 +174,7 @@ function examineParting({ findings, steps }: Examination, { parting, members, hi
     severity: 'note',
     players: [parting.who, by],
     fails: [],
+    caveat: `${by.label} removed ${parting.who.label} from the session`,
     message: `${by.label} removed ${parting.who.label} from ${history.label}.`,
     advice: `If that was not meant, ask ${by.label} what the game showed.`,
     frames: [parting.frame],

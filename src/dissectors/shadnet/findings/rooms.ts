@@ -114,6 +114,7 @@ export function examineRooms(model: ShadnetModel, book: Casebook): void {
       severity: 'note',
       players: kicker ? [player, kicker] : [player],
       fails: [],
+      caveat: `${kicker?.label ?? "the room's owner"} removed ${player.label} from the room`,
       message: `${kicker?.label ?? "The room's owner"} removed ${player.label} from room ${id}. The network is not at fault.`,
       advice: 'Nothing, if that was meant. A game can also do this itself, as when it sends a guest home.',
       frames,

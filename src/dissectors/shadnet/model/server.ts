@@ -64,7 +64,8 @@ export class Account {
   }
 }
 
-export type Departure = 'left' | 'kicked' | 'dropped';
+/** `gone` is the server's word to the others, which is the same for a leave and a crash. */
+export type Departure = 'left' | 'gone' | 'kicked' | 'dropped';
 
 interface ShadnetEvents {
   /** Every message on the connection, malformed ones too. */
@@ -211,8 +212,13 @@ export class ServerModel extends Emitter<ShadnetEvents> {
       const player = this.players.named(member.npid, { server: room.server, ip: member.addr });
       // A capture that starts mid-stream may have missed the member's arrival.
       if (room.owner === undefined && room.members.size === 0) room.members.set(member.member_id ?? 0, player);
-      this.depart(room, player, event_cause_name === 'KICKOUT_ACTION' ? 'kicked' : 'left', frame);
       const own = this.accountOf(player);
+      this.depart(
+        room,
+        player,
+        event_cause_name === 'KICKOUT_ACTION' ? 'kicked' : own?.isLeaving ? 'left' : 'gone',
+        frame,
+      );
       if (own?.room === room) own.room = undefined;
     }
   }
