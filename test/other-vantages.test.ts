@@ -108,6 +108,38 @@ test('a headline tells of a kick', async () => {
   expect((await diagnose(recording('kick'))).headline).toMatch(/Alice removed Bob/);
 });
 
+describe("a third player's view, without the traffic between the guests", () => {
+  const LINK_HEADER_GROWTH = 6;
+  const atCarol = (name) =>
+    derived(recording(name), (record) => isAt('192.168.77.13')(record.subarray(LINK_HEADER_GROWTH)));
+
+  test('names a guest who was kicked, and does not claim to know why', async () => {
+    const diagnosis = await diagnose(atCarol('kick'));
+    expect(diagnosis.headline).toContain('Bob left the lobby of Alice, was removed or dropped out');
+    expect(idsOf(diagnosis)).toEqual(['matching.player_out']);
+  });
+
+  test('tells a crash by the lobby that misses the guest only after the server', async () => {
+    const diagnosis = await diagnose(atCarol('fault-guest-killed'));
+    expect(diagnosis.headline).toMatch(/^Bob dropped out, while Carol and Alice played on: the emulator of Bob seems/);
+    expect(diagnosis.findings).toMatchObject([{ id: 'adhocctl.player_vanished', certainty: 'suggested' }]);
+  });
+
+  test('names a guest whose link was cut', async () => {
+    const withoutBob = derived(recording('fault-guest-unplugged'), (record) => !isAt('192.168.77.12')(record));
+    expect((await diagnose(withoutBob)).headline).toMatch(/^Carol and Alice played, though Bob .* dropped out\.$/);
+  });
+
+  test('says nothing of a lobby that winds up', async () => {
+    const withoutCarol = derived(recording('p2p-guest'), (record) => !isAt('192.168.77.13')(record));
+    expect((await diagnose(withoutCarol)).headline).toBe('Bob and Alice played.');
+  });
+});
+
+test.each(['fault-host-killed', 'fault-localhost'])('in %s, the host who runs the server has a name', async (name) => {
+  expect((await diagnose(recording(name))).view).toContain("and Alice's machine (192.168.77.11)");
+});
+
 test("another program's lone fragment is no warning", async () => {
   const { diagnosis, faults } = await analyse(new Wire().ip(HOST, GUEST, 17, 'the rest', { fragment: 185 }));
   expect([idsOf(diagnosis), faults]).toEqual([['ip.incomplete_datagram'], []]);

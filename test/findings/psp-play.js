@@ -1,6 +1,6 @@
 import { runOn } from '../support/directplay-faults.js';
 import { ANN, BOB, sony } from '../support/psp.js';
-import { ACCEPT, CANCEL, JOIN, relayedSession, Session } from '../support/psp-play.js';
+import { ACCEPT, CANCEL, CAT, death, JOIN, relayedSession, Session } from '../support/psp-play.js';
 import { zeros } from '../support/wire.js';
 
 const asked = () => new Session().idle(1).send(BOB, ANN, JOIN);
@@ -41,7 +41,19 @@ function bobGoes(secondsAfterPlay) {
   return session.run(secondsAfterPlay, alone).gone(BOB).run(5, alone);
 }
 
+function hostReportsBob(saysGoodbye) {
+  const session = new Session([ANN, BOB, CAT], { inView: [CAT] }).play();
+  if (saysGoodbye) session.send(BOB, CAT, CANCEL);
+  return session.send(ANN, CAT, death(BOB)).run(5, { senders: [ANN, CAT] });
+}
+
 export default {
+  'matching.player_out': {
+    raises: () => hostReportsBob(false),
+    as: ['note', 'suggested', 'Bob'],
+    says: /Ann told Cat that Bob was out of the lobby/,
+    nearMiss: () => hostReportsBob(true),
+  },
   'adhocctl.traffic_stopped': {
     raises: () => runOn(new Session([ANN, BOB], { inView: [ANN] }).play().wire, 60),
     as: ['warning', 'suggested', 'Ann', 'Bob'],

@@ -24,8 +24,8 @@ function narrateLobbies({ lobbies }: Play, story: Story): void {
   );
   lobbies.on('left', (guest, frame) => story.tell(frame, `${guest.label} leaves the lobby`, ECHO));
   lobbies.on('closed', (host, frame) => story.tell(frame, `${host.label} closes the lobby`));
-  lobbies.on('reportedOut', (guest, host, frame) =>
-    story.tell(frame, `${host.label} reports that ${guest.label} is out of the lobby`, ECHO),
+  lobbies.on('reportedOut', ({ guest, told, frame }) =>
+    story.tell(frame, `${told.from.label} reports that ${guest.label} is out of the lobby`, ECHO),
   );
   lobbies.on('timedOut', (player, { frame, by, silentSince }) => {
     const text = silentSince
@@ -42,7 +42,8 @@ function narrateEndings({ psp, stays, endings, paths }: Play, story: Story): voi
   // The server words leaving, hanging up and timing out alike.
   psp.on('memberGone', (player, _, frame) => {
     if (stays.of(player).left) return;
-    const hasParted = !player.client && [...stays.of(player).paths].some((path) => path.parted && !path.isEngaged);
+    const { report, paths } = stays.of(player);
+    const hasParted = !player.client && !report && [...paths].some((path) => path.parted && !path.isEngaged);
     story.tell(frame, `${player.label} ${hasParted ? 'leaves' : 'is gone from'} the group`, ECHO);
   });
   stays.on('over', (stay) => {

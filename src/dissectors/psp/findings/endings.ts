@@ -11,7 +11,7 @@ import { RELAY_SERVER } from '../services.js';
 import type { PspSteps } from '../steps.js';
 import type { PLAY_FINDINGS, PlayFindings } from './play-kinds.js';
 import { MAC_SETTING, SERVER_SETTING } from './settings.js';
-import { goneInPlay, standstill } from './unclear-endings.js';
+import { goneInPlay, reportedOut, standstill } from './unclear-endings.js';
 
 /** The servers drop a silent client after 14 to 30 s. */
 const SERVER_PATIENCE = { least: 11, most: 33 };
@@ -28,6 +28,8 @@ const namesOf = (players: readonly Player[]): string => listed(players.map(({ la
 const between = (earlier: Frame, later: Frame): string => duration(secondsBetween(earlier, later));
 const gaveUp = (timeOut: TimeOut | undefined, at: Frame): string =>
   timeOut ? ` The lobby of ${timeOut.by.label} gave up on them ${between(at, timeOut.frame)} later.` : '';
+const ifNotClosed = (name: string): string =>
+  `If ${name} did not close the emulator, it crashed or the system ended it: look at the end of its log.`;
 
 function vanished({ player, lastHeard }: Stay, { at, isSeen, ranServer, timeOut }: Of<'vanished'>): Account {
   const name = player.label;
@@ -43,9 +45,24 @@ function vanished({ player, lastHeard }: Stay, { at, isSeen, ranServer, timeOut 
     lost: [player],
     because: `the emulator of ${name} was closed or crashed${ranServer ? ', and the server with it' : ''}`,
     message: `The emulator of ${name} stopped during play, with no goodbye: its packets ended, and ${seen}.${gaveUp(timeOut, at)}`,
-    advice: `If ${name} did not close the emulator, it crashed or the system ended it: look at the end of its log.${ranServer ? ' On a separate server, the others would keep their group.' : ''}`,
+    advice: `${ifNotClosed(name)}${ranServer ? ' On a separate server, the others would keep their group.' : ''}`,
     frames: [lastHeard, at, timeOut?.frame],
     toBeSure: isSeen ? PROVED : `Ask ${name} what happened, or capture on that machine.`,
+  };
+}
+
+function missed({ player }: Stay, { at, report: { told, frame } }: Of<'missed'>): Account {
+  const name = player.label;
+  return {
+    id: 'adhocctl.player_vanished',
+    players: [player],
+    mustAct: [player],
+    lost: [player],
+    because: `the emulator of ${name} seems to have been closed or to have crashed`,
+    message: `The adhoc server reported ${name} gone, and the lobby of ${told.from.label} gave up on them only ${between(at, frame)} later, as it does when a guest stops with no goodbye.`,
+    advice: ifNotClosed(name),
+    frames: [at, frame],
+    toBeSure: `Ask ${name} what happened, or capture on that machine or at ${told.from.label}.`,
   };
 }
 
@@ -188,6 +205,8 @@ function accountOf(stay: Stay, breakdown: Exclude<Breakdown, Of<'standstill'>>):
       const portClosed = breakdown.paths.find(({ back }) => back.portClosed)?.back.portClosed;
       return portClosed ? closedPorts(stay, breakdown, portClosed) : silent(stay, breakdown);
     }
+    case 'missed':
+      return missed(stay, breakdown);
     case 'unheard':
       return unheard(stay, breakdown);
     case 'dropped':
@@ -246,6 +265,15 @@ export function examineEndings(play: Play, findings: PlayFindings, steps: PspSte
     const { player, left, gone, lastHeard, paths } = stay;
     const breakdown = endings.breakdownOf(stay);
     if (!breakdown) {
+      const report = endings.unexplainedReport(stay);
+      if (report) findings.raise(reportedOut(report));
+      if (report && !left) {
+        steps
+          .of(player)
+          .at('leave')
+          .notVisible(`capture at ${report.told.from.label}, to see why ${player.label} went`);
+        return;
+      }
       const goodbye = left ?? (gone && [...paths].find((path) => path.parted && !path.isEngaged)?.parted);
       if (goodbye) steps.of(player).at('leave').worked(goodbye);
       else if (gone && !stay.client && [...paths].some((path) => path.isEngaged)) {

@@ -32,6 +32,10 @@ export const PLAY_FINDINGS = {
   },
   'adhocctl.server_shutdown': { rank: 'play', meaning: 'The server says that it is shutting down (a note)' },
   'matching.player_removed': { rank: 'play', meaning: 'A host removes a guest on purpose (a note)' },
+  'matching.player_out': {
+    rank: 'play',
+    meaning: 'A host reports a guest out of the lobby, and the capture cannot tell why (a note)',
+  },
   'matching.join_unanswered': { rank: 'silence', isSymptom: true, meaning: 'A JOIN gets no ACCEPT or refusal' },
   'ptp.connect_refused': { rank: 'silence', isSymptom: true, meaning: "A peer's machine refuses a stream" },
   'ptp.connect_unanswered': { rank: 'silence', isSymptom: true, meaning: "A peer's machine never answers a stream" },

@@ -1,6 +1,7 @@
 import type { Observation } from '../../../analysis/findings.js';
 import type { Frame } from '../../../core/flow.js';
 import { duration, listed } from '../../../core/text.js';
+import type { Report } from '../model/lobbies.js';
 import { secondsBetween } from '../model/paths.js';
 import type { Stay } from '../model/stays.js';
 import type { PspSteps } from '../steps.js';
@@ -40,5 +41,21 @@ export function goneInPlay({ player, lastHeard }: Stay, gone: Frame): Ending {
     advice: `If ${name} did not quit, look at the end of that emulator's log.`,
     frames: [lastHeard, gone],
     toBeSure: `Ask ${name}, or capture on that machine or at the server.`,
+  };
+}
+
+/** The host's word is the same for a guest who leaves, is removed or times out. */
+export function reportedOut({ guest, told, frame }: Report): Ending {
+  const [name, host] = [guest.label, told.from.label];
+  return {
+    id: 'matching.player_out',
+    severity: 'note',
+    players: [guest],
+    fails: [],
+    caveat: `${name} left the lobby of ${host}, was removed or dropped out`,
+    message: `${host} told ${told.to.label} that ${name} was out of the lobby. From another guest's machine, a leave, a kick and a lost connection look the same.`,
+    advice: `If ${name} did not mean to leave, ask whether ${host} removed them.`,
+    frames: [frame],
+    toBeSure: `Capture at ${host} or at ${name}.`,
   };
 }

@@ -1,6 +1,7 @@
 import type { Tables } from '../../../analysis/clock.js';
 import type { Connection, Connections } from '../../../analysis/connections.js';
 import type { AnalysisContext } from '../../../analysis/family.js';
+import { classOf } from '../../../core/address-classes.js';
 import type { BoundedMap } from '../../../core/bounded-map.js';
 import type { Frame } from '../../../core/flow.js';
 import type { Message } from '../../../core/message.js';
@@ -20,6 +21,8 @@ export class Clients {
   private readonly tables: Tables;
   private readonly byConnection: BoundedMap<number, Client>;
   private readonly liveByAddress: BoundedMap<string, Set<Client>>;
+  /** By a server's address, the first member who was announced on its own machine. */
+  private readonly hosts: BoundedMap<string, Player>;
 
   constructor(
     { clock, tables, connections }: AnalysisContext,
@@ -31,6 +34,7 @@ export class Clients {
     this.tables = tables;
     this.byConnection = tables.create((client) => this.endClient(client, clock.now));
     this.liveByAddress = tables.create();
+    this.hosts = tables.create();
   }
 
   at(address: string): readonly Client[] {
@@ -60,6 +64,7 @@ export class Clients {
     const member = this.roster.announced(mac, nickname, ip, client.player);
     if (member !== client.player) {
       this.roster.announceAt(member, ip, client.connection.address);
+      this.nameHost(member, ip, client.connection);
       this.meetings.begin(this.playerOf(client, mac), member, ip, client, frame);
       if (client.membership) {
         client.membership.hadCompany = true;
@@ -68,6 +73,16 @@ export class Clients {
       }
     }
     this.emit('announced', member, ip, client, frame);
+  }
+
+  /** A guest's capture lacks the login of the player who runs the server, and knows them only as a member. */
+  private nameHost(member: Player, ip: string, { serverAddress }: Connection): void {
+    const isThere = ip === serverAddress || (classOf(ip) === 'loopback' && classOf(serverAddress) !== 'loopback');
+    if (!isThere || !member.name || this.roster.at(serverAddress).length > 0) return;
+    // Behind a proxy on the server's machine, every member is announced there.
+    if (this.hosts.obtain(serverAddress, () => member) === member)
+      this.connections.names.set(serverAddress, member.name);
+    else this.connections.names.delete(serverAddress);
   }
 
   message(message: Message, connection: Connection): void {

@@ -2,6 +2,7 @@ import type { Run } from '../../../analysis/clock.js';
 import type { Connection } from '../../../analysis/connections.js';
 import { type Frame, reverse } from '../../../core/flow.js';
 import type { Client, Player } from './entities.js';
+import { mayBePlugin, type Report } from './lobbies.js';
 import type { PspModel } from './model.js';
 import { type Path, secondsBetween, type TimeOut } from './paths.js';
 import { latest, type Stay, type Stays } from './stays.js';
@@ -33,6 +34,8 @@ export type Breakdown = { readonly at: Frame } & (
       readonly timeOut: TimeOut | undefined;
       readonly unanswered: Run | undefined;
     }
+  /** The server had reported them gone, and then the host's lobby timed them out. None of their packets shows it. */
+  | { readonly kind: 'missed'; readonly report: Report }
   /** The host dropped them as silent, although the capture shows them sending. */
   | { readonly kind: 'unheard'; readonly path: Path; readonly timeOut: TimeOut }
   /** All traffic stopped at once, theirs included, and the capture ran on. */
@@ -72,15 +75,18 @@ export class Endings {
       this.droppedByRelay(stay) ??
       this.fellSilent(stay) ??
       this.unheard(stay) ??
+      this.missed(stay) ??
       this.standstill(stay)
     );
   }
 
   /** The player's partners who still exchanged packets with someone else, some time after `at`. */
-  playingOn({ player, paths }: Stay, at: Frame): Player[] {
+  playingOn({ player, paths, report }: Stay, at: Frame): Player[] {
     const goesOn = (path: Path): boolean =>
       path.to !== player && [path, path.back].every(({ last }) => isAfter(RECENT_SECONDS, at, last));
-    const pairs = [...paths].flatMap(({ to }) => [...this.stays.of(to).paths].filter(goesOn));
+    const pairs = [...paths, ...(report ? [report.told] : [])].flatMap(({ to }) =>
+      [...this.stays.of(to).paths].filter(goesOn),
+    );
     return [...new Set(pairs.flatMap(({ from, to }) => [from, to]))];
   }
 
@@ -224,6 +230,19 @@ export class Endings {
       return timeOut && this.vanished(stay, stay.gone, false);
     const unanswered = paths.find(({ back }) => back.unanswered)?.back.unanswered;
     return { kind: 'silent', at, paths, timeOut, unanswered };
+  }
+
+  /** A guest who leaves the lobby is reported out at once, and before they can leave the group. */
+  private missed({ report, gone, left }: Stay): Breakdown | undefined {
+    if (!report || !gone || left || mayBePlugin(report.told)) return undefined;
+    const isTimeOut = isAfter(RECENT_SECONDS, gone, report.frame) && isWithin(STANDSTILL_SECONDS, gone, report.frame);
+    return isTimeOut ? { kind: 'missed', at: gone, report } : undefined;
+  }
+
+  /** The host's report, unless it was only the lobby winding up, or the guest played on without the lobby. */
+  unexplainedReport({ report, paths }: Stay): Report | undefined {
+    if (!report || isWithin(RECENT_SECONDS, report.frame, report.told.parted)) return undefined;
+    return [...paths].some(({ lastData }) => isAfter(RECENT_SECONDS, report.frame, lastData)) ? undefined : report;
   }
 
   private standstill(stay: Stay): Breakdown | undefined {

@@ -34,6 +34,20 @@ export interface Lobby {
   bye: Bye | undefined;
 }
 
+/** A host's DEATH for a guest whose own traffic with the host is not in the capture. */
+export interface Report {
+  readonly guest: Player;
+  /** From the host to the guest who is told. */
+  readonly told: Path;
+  readonly frame: Frame;
+  /** Whether the one who is told had heard the guest's goodbye. */
+  readonly hadGoodbye: boolean;
+}
+
+/** With the plugin, a guest who leaves tells only the host, whose DEATH then comes late too. */
+export const mayBePlugin = ({ keepaliveSeconds = PLUGIN_KEEPALIVE_SECONDS }: Path): boolean =>
+  Math.abs(keepaliveSeconds - PLUGIN_KEEPALIVE_SECONDS) < 0.1;
+
 interface LobbyEvents {
   advertised: [Seat, Frame];
   asked: [Seat, Frame];
@@ -45,7 +59,7 @@ interface LobbyEvents {
   left: [Player, Frame];
   closed: [Player, Frame];
   /** The host tells another guest that this one is out, and the capture does not show why. */
-  reportedOut: [Player, Player, Frame];
+  reportedOut: [Report];
   timedOut: [Player, TimeOut];
   ended: [Seat];
 }
@@ -267,20 +281,20 @@ export class Lobbies extends Emitter<LobbyEvents> {
   }
 
   /** As another guest sees it, a kick, a time-out and a guest's own CANCEL all come as a DEATH. */
-  private death({ from: host, to: witness }: Path, guest: Player, frame: Frame): void {
+  private death(told: Path, guest: Player, frame: Frame): void {
+    const { from: host, to: witness } = told;
     if (guest === host || guest === witness) return;
     const toHost = this.paths.between(guest, host);
     const toWitness = this.paths.between(guest, witness);
-    const { keepaliveSeconds = PLUGIN_KEEPALIVE_SECONDS, last, lastData, hasWorked, parted, isEngaged } = toWitness;
-    // With the plugin, a guest who leaves tells only the host, whose DEATH then comes late too.
-    const mayBePlugin = Math.abs(keepaliveSeconds - PLUGIN_KEEPALIVE_SECONDS) < 0.1;
+    const { last, lastData, hasWorked, parted, isEngaged } = toWitness;
     const stoppedInPlay = isEngaged && last && lastData && secondsBetween(lastData, last) < MID_GAME_SECONDS;
-    const wasThere = !toHost.parted && (stoppedInPlay || (hasWorked && !parted && !mayBePlugin));
+    const wasThere = !toHost.parted && (stoppedInPlay || (hasWorked && !parted && !mayBePlugin(toWitness)));
     const silentSince = wasThere ? toWitness.silentSince(frame) : undefined;
     if (silentSince) this.timeOut(toWitness, { frame, by: host, silentSince });
     else {
       this.end(toWitness, frame);
-      if (!toHost.last && !toHost.parted) this.emit('reportedOut', guest, host, frame);
+      if (!toHost.last && !toHost.parted)
+        this.emit('reportedOut', { guest, told, frame, hadGoodbye: parted !== undefined });
     }
   }
 }

@@ -3,7 +3,7 @@ import { Emitter } from '../../../analysis/emitter.js';
 import type { BoundedMap } from '../../../core/bounded-map.js';
 import type { Frame } from '../../../core/flow.js';
 import { type Client, MOST_IN_A_SET, type Player, remember } from './entities.js';
-import type { Lobbies } from './lobbies.js';
+import type { Lobbies, Report } from './lobbies.js';
 import type { PspModel } from './model.js';
 import type { Path, Paths } from './paths.js';
 
@@ -17,6 +17,8 @@ export class Stay {
   left: Frame | undefined = undefined;
   /** The server's word to another player that they have gone, which does not say why. */
   gone: Frame | undefined = undefined;
+  /** The host's word to another guest that they are out of the lobby, where no goodbye of theirs explains it. */
+  report: Report | undefined = undefined;
   /** Their latest connection to the relay that carried datagrams. */
   relay: Connection | undefined = undefined;
   /** A later login with their MAC, after which a server may close theirs. */
@@ -70,6 +72,9 @@ export class Stays extends Emitter<StayEvents> {
       if (!remember(this.of(path.from).paths, path)) psp.tables.capped('partners of one player', MOST_IN_A_SET);
     });
     lobbies.on('asked', ({ guest, toHost }, frame) => toHost.timeOut && this.renew(guest, frame));
+    lobbies.on('reportedOut', (report) => {
+      if (!report.hadGoodbye) this.of(report.guest).report ??= report;
+    });
     psp.on('announced', (player, _, __, frame) => !player.client && this.of(player).gone && this.renew(player, frame));
     psp.on('memberGone', (player, _, frame) => {
       this.of(player).gone ??= frame;
