@@ -4,6 +4,9 @@ import { Readable } from 'node:stream';
 import { gunzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { compare } from '../src/index.js';
+import { PLAIN } from '../src/output/palette.js';
+import { comparisonText } from '../src/output/text/comparison.js';
+import { comparisonBlocks } from '../src/output/view/comparison.js';
 import { bundled, playshark, ROOT, scratch, scrubbed } from './support/run.js';
 import { ACK, cat, PSH, SYN, u16be, u32, Wire, zeros } from './support/wire.js';
 
@@ -111,6 +114,17 @@ describe('recordings of real emulators', () => {
       [234, 0, null],
     ]);
     expect(notes.filter((note) => /scrubbed/.test(note))).toHaveLength(which.length);
+  });
+
+  test.each([
+    ['no packets', new Wire()],
+    ['no known game traffic', new Wire().udp(`${HOST}:123`, `${ROUTER}:123`, zeros(48))],
+  ])('a file with %s is not called another session', async (what, wire) => {
+    const reason = `Nothing to compare: B holds ${what}.`;
+    const comparison = await compare(recorded('lossy-host'), wire.pcap());
+    const text = comparisonText(comparison, ['a', 'b'], PLAIN, 100);
+    expect([comparison.reason, text.split('\n\n')[1]]).toEqual([reason, reason]);
+    expect(comparisonBlocks(comparison, ['a', 'b']).slice(1)).toMatchObject([{ text: reason }]);
   });
 
   test('two runs of one script are different sessions, scrubbed or not', async () => {

@@ -4,6 +4,7 @@ import type { Session } from '../analysis/contrast/difference.js';
 import { Profile } from '../analysis/contrast/profile.js';
 import { type Relation, relate } from '../analysis/sides/comparison.js';
 import type { NamedView, View } from '../analysis/sides/pairing.js';
+import { FILE_LETTERS } from '../analysis/sides/paths.js';
 import { type Both, type Recording, SIDES } from '../analysis/sides/recording.js';
 import { FAMILIES } from '../dissectors/index.js';
 import type { Listener } from '../engine/context.js';
@@ -66,10 +67,21 @@ export async function recordSide(job: Job, source: ByteSource): Promise<Side> {
   return { outcome, ...analysed, ...viewOf(recorder.recording, analysis), profile, families };
 }
 
+/** A file without a session is neither of the same one nor of another. */
+function lackOfTraffic(sides: Both<Side>): string | undefined {
+  const lacks = SIDES.flatMap((index) => {
+    const { families, summary } = sides[index];
+    const what = summary.capture.packets === 0 ? 'packets' : 'known game traffic';
+    return families.length === 0 ? `${FILE_LETTERS[index]} holds no ${what}` : [];
+  });
+  return lacks.length > 0 ? `Nothing to compare: ${lacks.join(', and ')}.` : undefined;
+}
+
 export function compareSides(a: Side, b: Side, relation = relate([a, b])): Comparison {
   if (relation.relation === 'same-session') return { ...relation, differences: [] };
   return {
     ...relation,
+    reason: lackOfTraffic([a, b]) ?? relation.reason,
     ...contrast(
       [
         { ...a, name: 'A' },

@@ -103,6 +103,16 @@ function sameSessionBlocks(comparison: Relation, palette: Palette, width: number
   ];
 }
 
+export const lacksSession = ({ sessions }: Partial<Contrast>): boolean =>
+  sessions?.some(({ families }) => families.length === 0) === true;
+
+function contrastedBlocks(comparison: Relation & Partial<Contrast>, palette: Palette, width: number): string[] {
+  const { reason } = comparison;
+  return lacksSession(comparison)
+    ? contrastBlocks({ ...comparison, headline: reason }, palette, width)
+    : [wrapped(`Different sessions. ${reason}`, width, ''), ...contrastBlocks(comparison, palette, width)];
+}
+
 export function comparisonText(
   comparison: Relation & Partial<Contrast>,
   names: readonly string[],
@@ -112,7 +122,7 @@ export function comparisonText(
   const blocks =
     comparison.relation === 'same-session'
       ? sameSessionBlocks(comparison, palette, width)
-      : [wrapped(`Different sessions. ${comparison.reason}`, width, ''), ...contrastBlocks(comparison, palette, width)];
+      : contrastedBlocks(comparison, palette, width);
   return [
     FILE_LETTERS.map((letter, side) => wrapped(`${letter}: ${names[side]}`, width, '')).join(''),
     ...blocks,

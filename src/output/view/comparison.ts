@@ -4,7 +4,7 @@ import { FILE_LETTERS } from '../../analysis/sides/paths.js';
 import { groupBy } from '../../core/group-by.js';
 import { grouped, listed } from '../../core/text.js';
 import type { Cell } from '../table.js';
-import { clockText, lossHeadline, wayOf } from '../text/comparison.js';
+import { clockText, lacksSession, lossHeadline, wayOf } from '../text/comparison.js';
 import { HEADINGS, stepCell } from '../text/contrast.js';
 import type { Block } from './view.js';
 
@@ -44,6 +44,7 @@ function sameSession(relation: Relation): Block[] {
 
 function differentSessions(comparison: Relation & Partial<Contrast>): Block[] {
   const { reason, headline = '', steps = [], differences = [] } = comparison;
+  if (lacksSession(comparison)) return [{ text: reason, tone: 'strong' }];
   const stepRows = steps.map(({ title, a, b }) => [title, stepCell(a), stepCell(b)]);
   return [
     { text: headline, tone: 'strong' },
