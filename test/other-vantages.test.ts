@@ -3,9 +3,9 @@ import { describe, expect, test } from 'vitest';
 import { diagnose, summarize } from '../src/index.js';
 import { GUEST, HOST, IDS, join, OTHER_GUID, system, wide } from './support/directplay.js';
 import { joined, runOn } from './support/directplay-faults.js';
-import { ANN, BOB } from './support/psp.js';
+import { ANN, BOB, gather, relayIds, SERVER } from './support/psp.js';
 import { Session } from './support/psp-play.js';
-import { analyse, fixture } from './support/run.js';
+import { analyse, fixture, scrubbed, selected } from './support/run.js';
 import { address, u32, Wire } from './support/wire.js';
 
 const recording = (name) => fixture(`recordings/ppsspp/${name}`);
@@ -133,6 +133,37 @@ describe("a third player's view, without the traffic between the guests", () => 
   test('says nothing of a lobby that winds up', async () => {
     const withoutCarol = derived(recording('p2p-guest'), (record) => !isAt('192.168.77.13')(record));
     expect((await diagnose(withoutCarol)).headline).toBe('Bob and Alice played.');
+  });
+});
+
+describe('no connection to the relay', () => {
+  const onlyAdhocPort = (name) =>
+    derived(
+      recording(name),
+      (record) => record.length > PORTS + 4 && [0, 2].some((at) => record.readUInt16BE(PORTS + at) === 27312),
+    );
+
+  test('proves nothing where only the adhoc port was recorded', async () => {
+    const filtered = onlyAdhocPort('relay-guest');
+    for (const capture of [filtered, (await selected(filtered)).bytes, (await scrubbed(filtered)).bytes]) {
+      const { outcome, headline, findings } = await diagnose(capture);
+      expect([outcome, findings]).toEqual(['unknown', []]);
+      expect(headline).toContain('it holds nothing but port 27312, so capture with no filter');
+    }
+  });
+
+  test("nor where other players' packets on that port are left out", async () => {
+    const diagnosis = await diagnose(onlyAdhocPort('relay-server'), { player: 'Bob' });
+    expect([diagnosis.outcome, faultsOf(diagnosis)]).toEqual(['unknown', []]);
+  });
+
+  test("is a fault where another program's packet shows that there was no filter, in a copy too", async () => {
+    const wire = new Wire();
+    const { client } = gather(wire, [ANN, BOB], { announce: relayIds, inView: [BOB] }).get(BOB);
+    wire.udp(`${BOB.ip}:123`, `${SERVER}:123`, 'the time').wait(10);
+    client.send(0);
+    for (const capture of [wire.pcap(), (await selected(wire)).bytes, (await scrubbed(wire)).bytes])
+      expect(idsOf(await diagnose(capture))).toEqual(['adhocctl.p2p_on_relay_only']);
   });
 });
 

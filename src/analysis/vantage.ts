@@ -13,14 +13,13 @@ import { type Clock, extended, type Run, type Tables } from './clock.js';
 import { Emitter } from './emitter.js';
 import { type Attempt, FlowWatch, type Segment } from './vantage/flow-watch.js';
 import { isLoopback, Place } from './vantage/place.js';
+import { type FilteredPacket, PortFilter } from './vantage/port-filter.js';
 import { describeView, type Viewed } from './vantage/view.js';
 
 export type { Attempt };
 
 /** What the network layer made of a packet. It is valid only during the call. */
-export interface SeenPacket {
-  readonly frame: Frame;
-  readonly direction: Direction | undefined;
+export interface SeenPacket extends FilteredPacket {
   /** Of its payload. Undefined for a copy, an ICMP error, and a fragment that completes nothing. */
   readonly length: number | undefined;
   readonly segment: Segment | undefined;
@@ -65,6 +64,7 @@ interface VantageEvents {
 export class Vantage extends Emitter<VantageEvents> {
   /** The capture's first packet, of any program. Its last is the clock's `now` at the end. */
   start: Frame | undefined = undefined;
+  readonly portFilter = new PortFilter();
   private readonly watches = new WeakMap<Flow, Watch>();
   private readonly games: BoundedMap<number, Watch>;
   private readonly gameAddresses: BoundedMap<string, true>;
@@ -97,7 +97,9 @@ export class Vantage extends Emitter<VantageEvents> {
     this.openAttempts = tables.create(({ attempt }) => attempt && this.emit('attempt', attempt), LIMITS.flows);
   }
 
-  packet({ frame, direction, length, segment, fragmentOf, isIp, ip }: SeenPacket): void {
+  packet(packet: SeenPacket): void {
+    const { frame, direction, length, segment, fragmentOf, isIp, ip } = packet;
+    this.portFilter.packet(packet);
     this.start ??= frame;
     this.packetsSinceKnown++;
     if (fragmentOf === frame.number && length === undefined)

@@ -65,7 +65,7 @@ export class Focus {
     sighted: (sighting, packet) => {
       this.analysis.sighted(sighting, packet);
       this.index.add(sighting, packet.number);
-      this.placeholders.addFrame(sighting.frame);
+      this.placeholders.add(sighting);
       if (!sighting.direction) return;
       this.owners.meet(sighting.direction);
       this.lastEnd = Math.max(this.lastEnd, endOf(sighting.direction));

@@ -121,7 +121,7 @@ export class GamePackets {
 
   readonly addPacket = (sighting: Sighting, { number, bytes }: Packet): void => {
     const { ip, direction, length } = sighting;
-    this.placeholders.addFrame(sighting.frame);
+    this.placeholders.add(sighting);
     if (!this.hasMessages) this.lookups.learn(sighting.lookupIn(bytes), sighting.frame);
     this.index.add(sighting, number);
     if (!direction) return;

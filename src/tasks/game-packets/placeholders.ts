@@ -1,5 +1,6 @@
+import { FILTERED_PLACEHOLDER, type FilteredPacket, PortFilter } from '../../analysis/vantage/port-filter.js';
 import { INTERNET_CHECKSUM } from '../../core/checksums.js';
-import { type Frame, relativeTime } from '../../core/flow.js';
+import { relativeTime } from '../../core/flow.js';
 import type { Notice } from '../../core/notice.js';
 import type { Packet } from '../../core/packet.js';
 import { UDP } from '../../net/ip.js';
@@ -56,29 +57,37 @@ const MOST_CLOCK_JUMPS = 500;
 
 /**
  * Stands in for other programs' packets that show something of the capture itself: where it starts and ends, where
- * its clock jumps, and that it cuts packets short. Without them a copy would seem to have seen more than it did.
+ * its clock jumps, that it cuts packets short, and that it has no filter on a port. Without them a copy would seem to
+ * have seen more than it did, or less.
  */
 export class Placeholders {
   /** The number of the last packet with a time. */
   lastFrame = 0;
   private shift = 0;
+  private readonly portFilter = new PortFilter();
   private readonly byFrame = new Map<number, MakePlaceholder>();
 
-  addFrame(frame: Frame): void {
+  add(packet: FilteredPacket): void {
+    const { frame } = packet;
+    this.portFilter.packet(packet);
     const shift = Math.round(1000 * (frame.time - relativeTime(frame)));
     if ((this.lastFrame === 0 || shift !== this.shift) && this.byFrame.size < 2 * MOST_CLOCK_JUMPS)
-      this.byFrame.set(this.lastFrame, placeholderOf).set(frame.number, placeholderOf);
+      this.byFrame.set(this.lastFrame, this.empty).set(frame.number, this.empty);
     this.shift = shift;
     this.lastFrame = frame.number;
   }
 
   finish(notices: readonly Notice[]): void {
-    this.byFrame.set(this.lastFrame, placeholderOf);
+    for (const number of [this.lastFrame, this.portFilter.ruledOutAt]) if (number) this.byFrame.set(number, this.empty);
     for (const { id, frames } of notices) {
       const make = BY_NOTICE.get(id);
       if (make && frames[0]) this.byFrame.set(frames[0], make);
     }
   }
+
+  /** The frame for a packet of which only the time is kept. */
+  readonly empty: MakePlaceholder = (packet) =>
+    placeholderOf(packet, this.portFilter.ruledOutAt === undefined ? FILTERED_PLACEHOLDER : LOCAL_EXPERIMENTAL);
 
   /** Undefined for a packet that needs none. */
   for(packet: Packet): Packet | undefined {

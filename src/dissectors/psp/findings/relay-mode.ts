@@ -58,6 +58,14 @@ function examineAbsence(setup: Setup, meeting: Meeting): void {
   const sent = model.link(member, told)?.toRelay;
   const seconds = model.meetings.secondsOf(meeting);
   if (seconds < GRACE_SECONDS[sent ? 'addressed' : 'unaddressed']) return;
+  const step = setup.steps.of(told).at('open_sockets');
+  const adhocPort = client.connection.client.dstport;
+  if (model.vantage.portFilter.mayKeepOnly(adhocPort)) {
+    step.notVisible(
+      `it holds nothing but port ${adhocPort}, so capture with no filter, to see whether ${told.label} uses the relay on port ${RELAY_PORT}`,
+    );
+    return;
+  }
   const meanwhile = sent
     ? `, while ${member.label} sent them ${counted(sent.count, 'datagram')} through it`
     : isOnRelay
@@ -67,7 +75,7 @@ function examineAbsence(setup: Setup, meeting: Meeting): void {
     id: isRelayId(ip) ? 'adhocctl.p2p_on_relay_only' : 'relay.mixed_with_p2p',
     players: [told, member],
     mustAct: [told],
-    fails: [setup.steps.of(told).at('open_sockets')],
+    fails: [step],
     headline: `${told.label} never connected to the relay, and probably has it turned off.`,
     message: `${told.label} was in the group for ${duration(seconds)} and never opened a socket on the relay${meanwhile}.${isRelayId(ip) ? ` ${NO_ADDRESSES}` : ''}`,
     advice: `${turnOn(told)} If it is on already, their game had not yet left its menus.`,
