@@ -157,6 +157,14 @@ describe('no connection to the relay', () => {
     expect([diagnosis.outcome, faultsOf(diagnosis)]).toEqual(['unknown', []]);
   });
 
+  test("nor where scrub empties a stranger's packets on that port", async () => {
+    const wire = new Wire();
+    const { client } = gather(wire, [ANN, BOB], { announce: relayIds, inView: [BOB] }).get(BOB);
+    wire.udp('203.0.113.9:5000', `${SERVER}:27312`, 'a scan').wait(10);
+    client.send(0);
+    expect((await diagnose((await scrubbed(wire)).bytes)).outcome).toBe('unknown');
+  });
+
   test("is a fault where another program's packet shows that there was no filter, in a copy too", async () => {
     const wire = new Wire();
     const { client } = gather(wire, [ANN, BOB], { announce: relayIds, inView: [BOB] }).get(BOB);

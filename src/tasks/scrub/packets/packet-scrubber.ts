@@ -64,7 +64,9 @@ export class PacketScrubber {
     const found = game.classify(packet);
     if (!found || found.role === 'unreadable') {
       counts.otherPackets++;
-      return found ? placeholderOf(packet, link.type) : (game.placeholders.for(packet) ?? placeholderOf(packet));
+      return found
+        ? placeholderOf(packet, link.type)
+        : (game.placeholders.for(packet) ?? game.placeholders.empty(packet));
     }
     const { role } = found;
     if (role === 'unclaimed') counts.unclaimedPackets++;
