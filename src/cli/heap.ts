@@ -11,14 +11,15 @@ const collector = lazy((): ((options?: { type: 'minor' }) => void) => {
 
 const MIB = 1024 * 1024;
 /** Changing a flag slows start-up, which is all that matters for a small capture. */
-const LARGE_INPUT = MIB / 4;
+const LARGE_INPUT = MIB / 8;
 const LARGEST_NURSERY = 8 * MIB;
 const LARGE_LAYOUTS = 64 * 1024;
-/** Only a capture that fills the tables keeps this much alive. */
-const LARGE_HEAP = 50 * MIB;
+const LARGE_HEAP = 48 * MIB;
+/** Only a capture that fills most tables keeps this much alive. */
+const FULL_TABLES = 34 * MIB;
 const MOST_GARBAGE = 6 * MIB;
 let isTight = false;
-let collectAt = LARGE_HEAP;
+let isEconomising = false;
 let bytesWritten = 0;
 
 const space = (name: string): { space_size: number; space_used_size: number } | undefined =>
@@ -28,13 +29,15 @@ const space = (name: string): { space_size: number; space_used_size: number } | 
 
 const oldBytes = (): number => space('old_space')?.space_used_size ?? 0;
 
-/** V8 marks in the background while garbage goes on growing, the more so on a busy machine. */
+/**
+ * V8 marks in the background while garbage goes on growing, the more so on a busy machine. But each forced collection
+ * throws away most of the optimised code, so where they would be frequent V8 is told to save memory by itself.
+ */
 function collectIfLarge(): void {
-  if (oldBytes() < collectAt) return;
-  v8().setFlagsFromString('--optimize-for-size');
+  if (isEconomising || oldBytes() < LARGE_HEAP) return;
   collector()();
-  const live = oldBytes();
-  collectAt = Math.max(LARGE_HEAP, live + Math.max(MOST_GARBAGE, live / 10));
+  isEconomising = oldBytes() >= FULL_TABLES;
+  if (isEconomising) v8().setFlagsFromString('--optimize-for-size');
 }
 
 function tighten(): void {
@@ -57,7 +60,7 @@ export function collectAfterPass(): void {
 
 /** After full tables, what the engine has let go of makes room for the conclusions. */
 export function collectBeforeConcluding(): void {
-  if (isTight && oldBytes() >= LARGE_HEAP) collector()();
+  if (isEconomising) collector()();
 }
 
 /** Copying a file makes buffers and little else, so V8 would let 60 MB of them pile up. */
