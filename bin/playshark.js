@@ -1,4 +1,8 @@
 #!/usr/bin/env node
-import { launch } from '../dist/cli/launch.js';
+const loadCommand = require('../dist/cli/launch.cjs');
 
-process.exitCode = await launch(process.argv.slice(2));
+loadCommand()
+  .main(process.argv.slice(2))
+  .then((status) => {
+    process.exitCode = status;
+  });

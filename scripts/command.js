@@ -1,11 +1,15 @@
-// Makes the script and the bytecode that src/cli/launch.ts runs, from the modules in dist/.
+// Makes the script and the bytecode that src/cli/launch.cts runs, from the modules in dist/.
+import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { setFlagsFromString } from 'node:v8';
 import { build } from 'esbuild';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
+
+/** Every shadNet capture needs it, and finding and parsing its thirty files takes as long as the rest of start-up. */
+const withProtobufInside = (source) =>
+  source.replace("lazyLibrary('protobufjs')", "((loaded) => () => (loaded ??= require('protobufjs')))()");
 
 /**
  * esbuild makes variables of all that an `import()` can reach, and V8 then checks each function and constant at every
@@ -22,7 +26,7 @@ const importsAtOnce = {
         imports.push(`import * as ${name} from ${specifier};`);
         return `Promise.resolve(${name})`;
       });
-      return { contents: [source, ...imports].join('\n') };
+      return { contents: [withProtobufInside(source), ...imports].join('\n') };
     });
   },
 };
@@ -58,7 +62,8 @@ export async function buildCommand() {
     // The script's value is a function that returns the exports.
     format: 'iife',
     globalName: 'command',
-    banner: { js: '(function (require, scriptUrl) {' },
+    // The global `Buffer` is a getter, which V8 would call at every use.
+    banner: { js: '(function (require, scriptUrl, Buffer) {' },
     footer: { js: 'return command; })' },
     define: { 'import.meta.url': 'scriptUrl' },
     supported: { 'dynamic-import': false },
@@ -69,10 +74,5 @@ export async function buildCommand() {
   mkdirSync(dirname(path));
   writeFileSync(path, asAscii(text));
 
-  const { BYTECODE, commandScript } = await import('../dist/cli/launch.js');
-  // V8 would leave each function until its first call. It takes bytecode only under the flags that saved it.
-  setFlagsFromString('--no-lazy');
-  const script = commandScript();
-  setFlagsFromString('--lazy');
-  writeFileSync(BYTECODE, script.createCachedData());
+  execFileSync(process.execPath, [`${root}scripts/bytecode.js`], { stdio: 'ignore' });
 }
