@@ -51,6 +51,8 @@ export async function dissect(files: readonly string[], options: DissectOptions)
     isText && isPrinting && process.stdout.isTTY
       ? await (await import('./screen.js')).onScreen(printer, options)
       : { printer };
+  const needsFields = options.hex || filter || copy || options.layout || screen.learn || packets.addsRecords;
+  const isBrief = isOneLineView && !needsFields;
   const output = new Output(options.lineBuffered);
   let opening = printer.begin?.() ?? '';
   let shown = 0;
@@ -81,6 +83,7 @@ export async function dissect(files: readonly string[], options: DissectOptions)
     {
       ...copy?.selection.plan,
       trace: isText && (!isOneLineView || options.hex),
+      isBrief,
       packetLimit: options.count,
       keepPace: () => output.drain(),
     },

@@ -4,37 +4,12 @@ import { type Direction, type Frame, NO_PACKETS, type PacketPart, packetsOf } fr
 import type { Expert, Layer, Range, Span } from './layer.js';
 import type { ExpertKind, LayerKind, Severity } from './layer-kind.js';
 import { LIMITS } from './limits.js';
+import { hexPreview } from './preview.js';
 import type { Publication } from './published.js';
+import { type Slice, slicePacketParts } from './slice.js';
 import { counted, grouped } from './text.js';
 
 export type { Expert, Layer, PacketPart, Range, Severity, Span };
-
-/** Bytes cut from a message, which still know the packets that carried them. */
-export interface Slice {
-  readonly bytes: Buffer;
-  readonly packetParts: readonly PacketPart[] | undefined;
-}
-
-export const joinSlices = (parts: readonly Slice[]): Slice => ({
-  bytes: Buffer.concat(parts.map(({ bytes }) => bytes)),
-  packetParts: parts[0]?.packetParts && parts.flatMap(({ packetParts = [] }) => packetParts),
-});
-
-export function slicePacketParts(packetParts: readonly PacketPart[], start: number, end: number): PacketPart[] {
-  const sliced: PacketPart[] = [];
-  let at = 0;
-  for (const { packet, flowOffset, length } of packetParts) {
-    const [from, to] = [Math.max(start, at), Math.min(end, at + length)];
-    if (from < to)
-      sliced.push({
-        packet,
-        flowOffset: { space: flowOffset.space, offset: flowOffset.offset + from - at },
-        length: to - from,
-      });
-    at += length;
-  }
-  return sliced;
-}
 
 export interface DecodeOptions {
   readonly showSecrets: boolean;
@@ -42,6 +17,8 @@ export interface DecodeOptions {
   readonly trace: boolean;
   /** Record which packets carried each message. */
   readonly provenance: boolean;
+  /** Only the one-line view is wanted, so a dissector may leave out the fields and the chatter that it does not show. */
+  readonly isBrief?: boolean | undefined;
   /** Gets whatever a dissector throws by mistake. */
   readonly onBug?: ((error: unknown) => void) | undefined;
   /** The size of the body after an unknown command's header, if a layout file knows it. `rest` is what has come. */
@@ -58,10 +35,13 @@ const SYNTAX: Traits = { kind: 'object', privacy: 'harmless' };
 export class Message {
   layers: readonly Layer[] = NO_LAYERS;
   readonly isTraced: boolean;
-  /** The one-line description, without its preview. */
-  headline = '';
-  /** The start of an undecoded payload, which ends `info`. A layout file's fields take its place. */
-  preview = '';
+  /** The description is these two and its preview. A text that is used again and again is written faster if it stays apart. */
+  subject = '';
+  predicate = '';
+  /** The preview, where the payload is text. */
+  quote = '';
+  /** The payload whose first bytes are the preview, in hex. */
+  previewed: Range | undefined = undefined;
   expert: Expert[] | undefined = undefined;
   packetParts: readonly PacketPart[] | undefined = undefined;
   /** With provenance: other packets without which it would not decode so, such as those of its request. */
@@ -103,13 +83,36 @@ export class Message {
     this.ends = direction;
   }
 
+  /** The one-line description, without its preview. */
+  get headline(): string {
+    return this.subject + this.predicate;
+  }
+
+  /** The start of an undecoded payload, which ends `info`. A layout file's fields take its place. */
+  get preview(): string {
+    return this.previewed ? hexPreview(this.previewed) : this.quote;
+  }
+
   get info(): string {
     return this.headline + this.preview;
   }
 
   set info(text: string) {
-    this.headline = text;
-    this.preview = '';
+    this.describe('', text);
+  }
+
+  describe(subject: string, predicate: string): void {
+    this.subject = subject;
+    this.predicate = predicate;
+    this.quote = '';
+    this.previewed = undefined;
+  }
+
+  /** Ends the description with the payload's first bytes, unless it is masked. */
+  previewPayload(): void {
+    const { payload } = this;
+    if (payload && payload.end > payload.start && (!this.masksPayloads || this.options.showSecrets))
+      this.previewed = payload;
   }
 
   /** The innermost layer's key. */

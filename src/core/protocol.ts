@@ -5,9 +5,10 @@ import type { Layout } from './field.js';
 import type { Chunk, Datagram, Direction, Flow, FlowEvent, FlowOffset, Frame, StreamSink, Transport } from './flow.js';
 import type { NativeIpx } from './ipx.js';
 import type { LayerKind } from './layer-kind.js';
-import type { DecodeOptions, Message, Slice } from './message.js';
+import type { DecodeOptions, Message } from './message.js';
 import type { NoticeKind } from './notice.js';
 import type { PayloadFacts } from './payload-facts.js';
+import type { Slice } from './slice.js';
 import type { IpTunnelSignature, TunnelSignature } from './tunnel.js';
 
 /** All that the engine knows of a protocol. */

@@ -33,12 +33,20 @@ export class Engine {
   private readonly network: Network;
 
   constructor(protocols: readonly Protocol[], options: EngineOptions, listener: Listener) {
-    const { showSecrets = false, trace = false, provenance = false, decodeAs = [], onBug, measureBody } = options;
+    const {
+      showSecrets = false,
+      trace = false,
+      provenance = false,
+      decodeAs = [],
+      isBrief,
+      onBug,
+      measureBody,
+    } = options;
     const secretFree = new Set(protocols.filter((each) => each.holdsSecrets === false).map(({ key }) => key));
     const catalog = new Catalog(protocols, decodeAs);
     const context: Context = new Context(
       catalog,
-      { showSecrets, trace, provenance, secretFree, onBug, measureBody },
+      { showSecrets, trace, provenance, isBrief, secretFree, onBug, measureBody },
       listener,
       (flow, among) => new StreamDispatcher(context, flow, among),
     );

@@ -8,6 +8,10 @@ const [SPACE, ZERO, TILDE, ELLIPSIS] = [0x20, 0x30, 0x7e, 0x2026];
 /** Between these, no character needs an escape or is half of a pair. */
 const [FIRST_ARROW, FIRST_SURROGATE] = [0x2190, 0xd800];
 
+const hexDigit = (value: number): number => '0123456789abcdef'.charCodeAt(value);
+/** Each byte's two digits, the first in the low half. */
+const HEX_PAIRS = Uint16Array.from({ length: 256 }, (_, byte) => hexDigit(byte >> 4) | (hexDigit(byte & 15) << 8));
+
 /** Takes whole characters. Returns true if it still needs the bytes after the call. */
 export type Drain = (data: Buffer | string) => boolean;
 
@@ -73,6 +77,15 @@ export class Utf8Writer {
     }
     while (at > used) bytes[--at] = fill === '0' ? ZERO : SPACE;
     this.used = used + size;
+  }
+
+  hex(source: Buffer, start: number, end: number): void {
+    this.reserve(2 * (end - start));
+    const { view } = this;
+    let { used } = this;
+    for (let at = start; at < end; at++, used += 2)
+      view.setUint16(used, HEX_PAIRS[source[at] as number] as number, true);
+    this.used = used;
   }
 
   flush(): void {

@@ -5,7 +5,6 @@ import { counted } from '../../core/text.js';
 import { computed, record } from '../../schema/layout.js';
 import { payload } from '../../schema/scalars.js';
 import { measured } from '../../schema/traits.js';
-import { preview } from './preview.js';
 
 const layout = record({
   length: measured(
@@ -18,9 +17,9 @@ const layout = record({
 const DATA = layerKind<Value<typeof layout>>()('data', {});
 
 const decode: Decode = (message, cursor) => {
-  const { length, data } = message.readLayer(DATA, cursor, layout);
+  const { length } = message.readLayer(DATA, cursor, layout);
   message.info = counted(length, 'byte');
-  message.preview = preview(data);
+  message.previewPayload();
 };
 
 export const data = {

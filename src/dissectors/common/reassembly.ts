@@ -1,8 +1,8 @@
 import { type Budget, type BufferOwner, CHUNK_OVERHEAD } from '../../core/budget.js';
 import type { Frame } from '../../core/flow.js';
-import type { Slice } from '../../core/message.js';
 import type { NoticeKind } from '../../core/notice.js';
 import type { DissectionContext } from '../../core/protocol.js';
+import type { Slice } from '../../core/slice.js';
 import { counted } from '../../core/text.js';
 
 const INCOMPLETE: NoticeKind = {

@@ -1,18 +1,28 @@
 import { endpoint } from '../../core/flow.js';
-import type { Expert } from '../../core/message.js';
+import type { Expert, Range } from '../../core/message.js';
+import { PREVIEW_BYTES } from '../../core/preview.js';
 import { printable } from '../../core/text.js';
 import type { Palette } from '../palette.js';
 import { type TimeFormat, timeWriter } from '../time.js';
-import { type Encoded, encoded } from '../utf8-writer.js';
+import { type Encoded, encoded, type Utf8Writer } from '../utf8-writer.js';
 import { bytePrinter, NEWLINE, type Printer, rememberedByEnds } from './printer.js';
 
 const NUMBER_WIDTH = 5;
 const ENDPOINT_WIDTH = 21;
 const PROTOCOL_WIDTH = 8;
 const SPACE = 0x20;
+const BEFORE_PREVIEW = encoded(': ');
+const ELLIPSIS = encoded('…');
 
 export const expertText = ({ severity, message }: Expert, palette: Palette): string =>
   palette.severity[severity](`[${severity}: ${printable(message)}]`);
+
+/** Writes `hexPreview(range)`. */
+function writePreview({ source, start, end }: Range, out: Utf8Writer): void {
+  out.copy(BEFORE_PREVIEW);
+  out.hex(source.bytes, start, Math.min(end, start + PREVIEW_BYTES));
+  if (end - start > PREVIEW_BYTES) out.copy(ELLIPSIS);
+}
 
 /** One line for each message: frame, time, source, destination, protocol, info. */
 export function linePrinter(palette: Palette, timeFormat: TimeFormat): Printer {
@@ -30,15 +40,17 @@ export function linePrinter(palette: Palette, timeFormat: TimeFormat): Printer {
     labels.set(protocol, painted);
     return painted;
   };
-  return bytePrinter(({ frame, direction, protocol, headline, preview, expert }, out) => {
+  return bytePrinter(({ frame, direction, protocol, subject, predicate, quote, previewed, expert }, out) => {
     if (startFaint) out.text(startFaint);
     out.integer(frame.number, NUMBER_WIDTH);
     out.ascii(SPACE);
     writeTime(frame, out);
     out.copy(ends(direction));
     out.copy(labels.get(protocol) ?? label(protocol));
-    out.printable(headline);
-    if (preview) out.printable(preview);
+    if (subject) out.printable(subject);
+    if (predicate) out.printable(predicate);
+    if (previewed) writePreview(previewed, out);
+    else if (quote) out.printable(quote);
     if (expert) out.text(` ${expert.map((each) => expertText(each, palette)).join(' ')}`);
     out.ascii(NEWLINE);
   });

@@ -1,7 +1,8 @@
 import { BoundedMap } from '../../../core/bounded-map.js';
 import { type Chunk, type Direction, type Flow, type Frame, reverse } from '../../../core/flow.js';
-import { joinSlices, type Message } from '../../../core/message.js';
+import type { Message } from '../../../core/message.js';
 import type { CarriedStream, DissectionContext } from '../../../core/protocol.js';
+import { joinSlices } from '../../../core/slice.js';
 import { Reassembly } from '../reassembly.js';
 import { distance, ReliableChannel } from './channel.js';
 import { ENET, type EnetMessage } from './layouts.js';
@@ -53,6 +54,11 @@ export class EnetConnection {
     } else if (m.channel === 0) this.receiveOnChannel(message, m, data, side);
   }
 
+  /** `direction` is that of the acknowledgement. */
+  acknowledge(direction: Direction, seq: number): void {
+    this.sides[reverse(direction).index].channel?.acknowledge(seq);
+  }
+
   end(frame: Frame): void {
     for (const direction of this.flow.directions) {
       const { channel, hasDisconnected } = this.sides[direction.index];
@@ -70,7 +76,7 @@ export class EnetConnection {
 
   private receiveOnChannel(message: Message, m: EnetMessage, data: Chunk, side: Side): void {
     const { direction, frame } = message;
-    if (m.type === 'ACKNOWLEDGE') this.sides[reverse(direction).index].channel?.acknowledge(m.ack_seq);
+    if (m.type === 'ACKNOWLEDGE') this.acknowledge(direction, m.ack_seq);
     else if (m.type === 'SEND_RELIABLE' || m.type === 'SEND_FRAGMENT') {
       const arrival = this.channel(direction, m.seq).add(m.seq, data);
       if (arrival === 'repeat') m.retransmission = true;

@@ -1,13 +1,22 @@
 import { type Cursor, Malformed } from '../../../core/cursor.js';
+import type { Traits } from '../../../core/field.js';
 import { advance, type Datagram, type Flow, type Frame } from '../../../core/flow.js';
 import type { Message } from '../../../core/message.js';
 import type { NoticeKind } from '../../../core/notice.js';
 import type { DatagramDecoder, DissectionContext, Protocol } from '../../../core/protocol.js';
 import { counted, spoken } from '../../../core/text.js';
 import { derived, record } from '../../../schema/layout.js';
-import { preview } from '../preview.js';
 import { EnetConnection } from './connection.js';
-import { command, datagramHeader, ENET, type EnetMessage, headerSize, isCompressed } from './layouts.js';
+import {
+  acknowledgedOnFirstChannel,
+  chatterEnd,
+  command,
+  datagramHeader,
+  ENET,
+  type EnetMessage,
+  headerSize,
+  isCompressed,
+} from './layouts.js';
 import { probe } from './probe.js';
 
 const COMPRESSED: NoticeKind = {
@@ -18,9 +27,14 @@ const COMPRESSED: NoticeKind = {
   advice: 'aemu_postoffice never compresses; turn compression off, or use the relay over TCP.',
 };
 
+const PAYLOAD: Traits = { kind: 'bytes', privacy: 'payload' };
+const NO_BYTES = Buffer.alloc(0);
+
 /** One UDP flow, which may hold several connections in turn. */
 class EnetDecoder implements DatagramDecoder {
   private connection: EnetConnection | undefined = undefined;
+  /** Most commands are chatter. The one-line view gets a flow's first, so that it can say what it hides. */
+  private skipsChatter = false;
 
   constructor(
     private readonly flow: Flow,
@@ -33,12 +47,20 @@ class EnetDecoder implements DatagramDecoder {
       return;
     }
     let at: number | undefined = headerSize(datagram.bytes);
-    do at = this.receiveCommand(datagram, at);
+    do at = (this.skipsChatter ? this.skipChatter(datagram, at) : undefined) ?? this.receiveCommand(datagram, at);
     while (at !== undefined && at < datagram.bytes.length);
   }
 
   end(frame: Frame): void {
     this.connection?.end(frame);
+  }
+
+  /** Returns where the next command starts, if this one is a whole acknowledgement or ping. */
+  private skipChatter({ bytes, direction }: Datagram, at: number): number | undefined {
+    const end = chatterEnd(bytes, at);
+    const acknowledged = end === undefined ? undefined : acknowledgedOnFirstChannel(bytes, at);
+    if (acknowledged !== undefined) this.connection?.acknowledge(direction, acknowledged);
+    return end;
   }
 
   /** Returns where the next command starts, unless this one was malformed. */
@@ -53,7 +75,7 @@ class EnetDecoder implements DatagramDecoder {
     if (data && carrier) {
       const m = carrier.fields as EnetMessage;
       if (m.type === 'CONNECT') message.anchorFlow();
-      const bytes = datagram.bytes.subarray(data.start, data.end);
+      const bytes = data.end === data.start ? NO_BYTES : datagram.bytes.subarray(data.start, data.end);
       const { frame, packet } = datagram;
       const flowOffset = advance(datagram.flowOffset, data.start);
       this.connectionFor(m, datagram).receive(message, m, {
@@ -88,13 +110,14 @@ class EnetDecoder implements DatagramDecoder {
   private describe(message: Message, m: EnetMessage, { start, end }: { start: number; end: number }): void {
     // Data is shown here only when no protocol on top takes it.
     if ((this.flow.protocol === ENET.key || m.channel !== 0) && 'length' in m && end <= message.source.bytes.length) {
-      m.data = message.source.bytes.toString('hex', start, end);
-      message.trace(m, 'data', { kind: 'bytes', privacy: 'payload' }, message.source, start, end, m.data);
+      m.data = message.guard(message.source.bytes.toString('hex', start, end), PAYLOAD);
+      message.trace(m, 'data', PAYLOAD, message.source, start, end, m.data);
       message.markPayload(message.source, start, end);
     }
     message.isChatter = m.type === 'ACKNOWLEDGE' || m.type === 'PING';
-    message.info = `${describeCommand(m)}${m.retransmission ? ', sent again' : ''}`;
-    message.preview = preview(m.data);
+    this.skipsChatter ||= message.isChatter && message.options.isBrief === true;
+    message.describe(describeCommand(m), m.retransmission ? ', sent again' : '');
+    message.previewPayload();
   }
 }
 

@@ -92,6 +92,23 @@ export const isCompressed = (datagram: Buffer): boolean => ((datagram[0] ?? 0) &
 export const headerSize = (datagram: Buffer): number => ((datagram[0] ?? 0) & HAS_TIME ? 4 : 2);
 export const peerIdOf = (datagram: Buffer): number => datagram.readUInt16BE(0) & NO_PEER;
 
+const [ACKNOWLEDGE, PING] = [COMMANDS.ACKNOWLEDGE[0], COMMANDS.PING[0]];
+const ACKNOWLEDGE_SIZE = COMMAND_HEADER + (bodies.sizeOf(ACKNOWLEDGE) as number);
+
+/** Where the command at `at` ends, if it is a whole acknowledgement or ping. */
+export function chatterEnd(datagram: Buffer, at: number): number | undefined {
+  if (at + COMMAND_HEADER > datagram.length) return undefined;
+  const number = (datagram[at] as number) & 0x0f;
+  if (number === PING) return at + COMMAND_HEADER;
+  return number === ACKNOWLEDGE && at + ACKNOWLEDGE_SIZE <= datagram.length ? at + ACKNOWLEDGE_SIZE : undefined;
+}
+
+/** The `ack_seq` of the whole command at `at`, if it is an acknowledgement on channel 0. */
+export const acknowledgedOnFirstChannel = (datagram: Buffer, at: number): number | undefined =>
+  ((datagram[at] as number) & 0x0f) === ACKNOWLEDGE && datagram[at + 1] === 0
+    ? datagram.readUInt16BE(at + COMMAND_HEADER)
+    : undefined;
+
 /** Where each command starts, if known commands on likely channels fill the datagram exactly. */
 export function exactCommands(datagram: Buffer, missing: number): number[] | undefined {
   const starts: number[] = [];

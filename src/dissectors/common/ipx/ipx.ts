@@ -1,6 +1,7 @@
 import type { Protocol } from '../../../core/protocol.js';
+import { gameData } from '../game-bytes.js';
 import { dosboxDissector } from './dosbox.js';
-import { contextFields, dosboxHeader, gameData, IPX, MEANINGS, maskedData, nativeHeader } from './layouts.js';
+import { contextFields, dosboxHeader, IPX, MEANINGS, maskedData, nativeHeader } from './layouts.js';
 import { type Passenger, payloadReader, readHeader } from './packet.js';
 
 /** IPX straight on the link, and in DOSBox's UDP. */

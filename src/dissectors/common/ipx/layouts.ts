@@ -2,7 +2,7 @@ import type { Field, Value } from '../../../core/field.js';
 import { FRAME_TYPES, type FrameType } from '../../../core/ipx.js';
 import { layerKind } from '../../../core/layer-kind.js';
 import { derived, record } from '../../../schema/layout.js';
-import { bytes, mac, payload, remaining, u8, u16be, u32be } from '../../../schema/scalars.js';
+import { bytes, mac, remaining, u8, u16be, u32be } from '../../../schema/scalars.js';
 import { hex, measured, unknown } from '../../../schema/traits.js';
 
 const headerWith = (node: Field<string>) =>
@@ -30,7 +30,6 @@ export const contextFields = record({
   type: derived<IpxType>('text', { choices: TYPES }),
   frame_type: derived<FrameType>('text', { choices: FRAME_TYPES }),
 });
-export const gameData = record({ data: payload() });
 export const maskedData = record({ data: unknown(bytes(remaining())) });
 
 export type IpxPacket = Value<typeof nativeHeader> & { type: IpxType; frame_type?: FrameType; data?: string };

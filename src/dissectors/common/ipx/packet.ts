@@ -4,8 +4,8 @@ import { IPX_HEADER } from '../../../core/ipx.js';
 import type { Message } from '../../../core/message.js';
 import type { DissectionContext, Protocol } from '../../../core/protocol.js';
 import { counted } from '../../../core/text.js';
-import { preview } from '../preview.js';
-import { gameData, IPX, maskedData } from './layouts.js';
+import { readGameData } from '../game-bytes.js';
+import { IPX, maskedData } from './layouts.js';
 
 /** A protocol that IPX may carry. */
 export interface Passenger {
@@ -39,6 +39,6 @@ export function payloadReader(
     if (passenger.resembles(cursor.bytes)) {
       message.remark(`it may hold ${passenger.protocol.title} behind an unknown header, so it is masked`);
       message.read(cursor, maskedData);
-    } else message.preview = preview(message.read(cursor, gameData).data);
+    } else readGameData(message, cursor);
   };
 }

@@ -259,7 +259,6 @@ export const groupsIn = ({ type, player, groups }: Announcement): readonly Packe
   groups ?? (player && type === 'CREATE_GROUP' ? [player] : []);
 
 export const playerIds = record({ from_player: id, to_player: explained(id, { 0: 'everyone' }) });
-export const opaqueBody = record({ data: payload() });
 
 export const contextFields = record({
   type: derived<string>('text', { choices: ['PLAYER_MESSAGE', 'RELIABLE_ACK', 'RELIABLE_FRAGMENT'] }),

@@ -1,15 +1,15 @@
 import { type Cursor, Malformed } from '../../../core/cursor.js';
 import type { Fields } from '../../../core/field.js';
 import type { Direction, Flow } from '../../../core/flow.js';
-import type { Message, Slice } from '../../../core/message.js';
+import type { Message } from '../../../core/message.js';
 import type { DissectionContext } from '../../../core/protocol.js';
+import type { Slice } from '../../../core/slice.js';
 import { counted, hexNumber } from '../../../core/text.js';
-import { preview } from '../../common/preview.js';
+import { readGameData } from '../../common/game-bytes.js';
 import {
   COMMANDS_SEEN_ON_THE_WIRE,
   descriptionIn,
   NOTIFICATIONS,
-  opaqueBody,
   PLAYER_IDS_SIZE,
   playerIds,
   type SystemMessage,
@@ -190,7 +190,7 @@ class Decoder {
     }
     const route = from === 0 ? 'player message' : `${session.nameOf(from)} → ${session.nameOf(to)}`;
     message.info = `${route}, ${counted(cursor.remaining, 'byte')}`;
-    message.preview = preview(message.read(cursor, opaqueBody).data);
+    readGameData(message, cursor);
   }
 }
 

@@ -9,7 +9,8 @@ import {
   type Unframed,
   type Window,
 } from '../../../core/protocol.js';
-import { contextFields, opaqueBody, playerIds } from './commands.js';
+import { gameData } from '../../common/game-bytes.js';
+import { contextFields, playerIds } from './commands.js';
 import { Decoders } from './decoder.js';
 import { envelopeSize, holdsSystemMessage, startsWithPlay, wholeEnvelopeSize } from './envelope.js';
 import type { GameCatalog } from './games.js';
@@ -85,7 +86,7 @@ export const dplayProtocol = (games: GameCatalog) =>
       replyAddress,
       games.systemMessage,
       playerIds,
-      opaqueBody,
+      gameData,
       contextFields,
       reliableHeader,
     ],

@@ -1,7 +1,8 @@
 import type { BoundedMap } from '../../../core/bounded-map.js';
 import { Malformed } from '../../../core/cursor.js';
-import type { Message, Slice } from '../../../core/message.js';
+import type { Message } from '../../../core/message.js';
 import type { DissectionContext } from '../../../core/protocol.js';
+import type { Slice } from '../../../core/slice.js';
 import { Reassembly } from '../../common/reassembly.js';
 import { DPLAY } from './layers.js';
 

@@ -5,9 +5,9 @@ import { layerKind } from '../../../core/layer-kind.js';
 import type { Decode, Protocol } from '../../../core/protocol.js';
 import { counted } from '../../../core/text.js';
 import { record } from '../../../schema/layout.js';
-import { mac, payload, u8, u16be, u32be } from '../../../schema/scalars.js';
+import { mac, u8, u16be, u32be } from '../../../schema/scalars.js';
 import { hex, measured } from '../../../schema/traits.js';
-import { preview } from '../../common/preview.js';
+import { gameData, readGameData } from '../../common/game-bytes.js';
 import { PLAYER_IDS_SIZE } from './commands.js';
 import { Decoders } from './decoder.js';
 import { holdsSystemMessage, startsWithPlay } from './envelope.js';
@@ -27,9 +27,8 @@ const header = record({
   src_socket: u16be,
   length: measured(u16be, 'bytes'),
 });
-const opaque = record({ data: payload() });
 
-export const IPXWRAPPER = layerKind<Value<typeof header> & Partial<Value<typeof opaque>>>()('ipxwrapper', {
+export const IPXWRAPPER = layerKind<Value<typeof header> & Partial<Value<typeof gameData>>>()('ipxwrapper', {
   bad_length: ['warning', 'The length in the header is not that of the payload'],
 });
 
@@ -53,7 +52,7 @@ export const ipxwrapperProtocol = (games: GameCatalog, dplay: Protocol) =>
     title: 'IPX in UDP, by IPXWrapper',
     holdsSecrets: false,
     wraps: dplay,
-    layouts: () => [header, opaque],
+    layouts: () => [header, gameData],
     meanings: {
       packet_type: "IPX's packet type",
       dst_network: 'the IPX network addressed',
@@ -93,7 +92,7 @@ export const ipxwrapperProtocol = (games: GameCatalog, dplay: Protocol) =>
           if (decoder.recognises(cursor)) decoder.datagram(message, cursor);
           else {
             message.info = `socket ${src_socket} → ${dst_socket}, ${counted(length, 'byte')}`;
-            message.preview = preview(message.read(cursor, opaque).data);
+            readGameData(message, cursor);
           }
         };
         return { receive: (datagram) => context.emit(datagram.direction, datagram, decode) };

@@ -1,7 +1,8 @@
 import { type Cursor, Malformed } from '../../../core/cursor.js';
 import type { Fields, Value } from '../../../core/field.js';
-import type { Message, Slice } from '../../../core/message.js';
+import type { Message } from '../../../core/message.js';
 import type { DissectionContext } from '../../../core/protocol.js';
+import type { Slice } from '../../../core/slice.js';
 import { custom, record, struct, when } from '../../../schema/layout.js';
 import { u8, u32 } from '../../../schema/scalars.js';
 import { flags, measured } from '../../../schema/traits.js';

@@ -6,16 +6,7 @@ import type { DissectionContext, Protocol } from '../../../core/protocol.js';
 import { counted } from '../../../core/text.js';
 import { previewText } from '../../common/preview.js';
 import { Directory } from './directory.js';
-import {
-  aemu,
-  DIALECTS,
-  type Dialect,
-  fit,
-  headerSize,
-  MATCHING,
-  type MatchingMessage,
-  sony,
-} from './matching-layouts.js';
+import { aemu, type Dialect, fit, headerSize, MATCHING, type MatchingMessage, sony } from './matching-layouts.js';
 import { RELAY } from './relay-layouts.js';
 import { PDP, type Route } from './route-layouts.js';
 
@@ -33,6 +24,9 @@ interface MatchingPort {
 
 /** Keys into `confirmations`, the better first: the same flow, then the same sender. */
 const keysOf = (port: number, { flow, src }: Direction): string[] => [`${port} ${flowKey(flow)}`, `${port} ${src}`];
+
+const firstFitting = (fitsAemu: boolean, fitsSony: boolean): Dialect | undefined =>
+  fitsAemu ? 'aemu' : fitsSony ? 'sony' : undefined;
 
 /** Games put anything on their ports, so matching is decided for each port, not for each packet. */
 export class MatchingPorts {
@@ -56,8 +50,8 @@ export class MatchingPorts {
     const read = message.readLayer<MatchingMessage>(MATCHING, cursor, dialect === 'aemu' ? aemu : sony);
     message.noteTrailingBytes(cursor);
     if (dialect === 'sony') message.remark("this dialect's layout has not been seen on the wire from a PSP");
-    message.info += ` ${describe(read, this.directory)}`;
-    if ('data' in read) message.preview = previewText(read.data);
+    message.predicate = ` ${describe(read, this.directory)}`;
+    if ('data' in read) previewText(message, read.data);
     return true;
   }
 
@@ -69,7 +63,9 @@ export class MatchingPorts {
   ): Dialect | undefined {
     // A relay connection whose opening was not captured shows one port only, which then stands for both.
     const { src_port = route.dst_port ?? 0, dst_port = src_port } = route;
-    const opening = DIALECTS.find((dialect) => fit(dialect, bytes, at, remaining) === 'opens');
+    const asAemu = fit('aemu', bytes, at, remaining);
+    const asSony = fit('sony', bytes, at, remaining);
+    const opening = firstFitting(asAemu === 'opens', asSony === 'opens');
     if (opening && (src_port === dst_port || isForced)) return this.confirm(dst_port, opening, route, message);
     if (opening && !this.ports.has(dst_port) && !this.ports.has(src_port)) {
       route.resembles_matching = true;
@@ -89,11 +85,11 @@ export class MatchingPorts {
     // A router may have rewritten one of the ports.
     const number = this.ports.has(dst_port) ? dst_port : src_port;
     const port = this.ports.get(number);
-    if (!port || !this.isSameGame(port, route)) {
-      return isForced ? DIALECTS.find((dialect) => fit(dialect, bytes, at, remaining) !== 'no') : undefined;
-    }
+    if (!port || !this.isSameGame(port, route))
+      return isForced ? firstFitting(asAemu !== 'no', asSony !== 'no') : undefined;
     const dialect =
-      opening ?? DIALECTS.find((each) => port.dialects.has(each) && fit(each, bytes, at, remaining) !== 'no');
+      opening ??
+      firstFitting(asAemu !== 'no' && port.dialects.has('aemu'), asSony !== 'no' && port.dialects.has('sony'));
     if (dialect) message.dependOn(this.confirmationOf(number, message.direction) ?? port.requiredPackets);
     port.misfits = dialect ? 0 : port.misfits + 1;
     if (port.misfits === MISFITS_TO_FORGET) this.ports.delete(number);
@@ -107,12 +103,9 @@ export class MatchingPorts {
       .find(Boolean);
   }
 
-  private gamesOf(route: Route): string[] {
-    return [route.src_mac, route.dst_mac].flatMap((mac) => this.directory.gameOf(mac) ?? []);
-  }
-
   private isSameGame(port: MatchingPort, { src_mac, dst_mac }: Route): boolean {
-    const [sender, receiver] = [this.directory.gameOf(src_mac), this.directory.gameOf(dst_mac)];
+    const sender = this.directory.gameOf(src_mac);
+    const receiver = this.directory.gameOf(dst_mac);
     if (port.games.size === 0 || !(sender ?? receiver)) return true;
     return port.games.has(sender ?? '') || port.games.has(receiver ?? '');
   }
@@ -124,7 +117,9 @@ export class MatchingPorts {
     this.ports.set(number, port);
     port.dialects.add(dialect);
     port.misfits = 0;
-    if (port.games.size < MOST_GAMES_ON_A_PORT) for (const game of this.gamesOf(route)) port.games.add(game);
+    if (port.games.size >= MOST_GAMES_ON_A_PORT) return dialect;
+    for (const game of [this.directory.gameOf(route.src_mac), this.directory.gameOf(route.dst_mac)])
+      if (game) port.games.add(game);
     return dialect;
   }
 }

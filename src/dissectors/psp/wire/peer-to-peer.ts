@@ -7,11 +7,12 @@ import type { PayloadFacts } from '../../../core/payload-facts.js';
 import { bySegment, type DissectionContext, type Protocol, type Verdict } from '../../../core/protocol.js';
 import { counted } from '../../../core/text.js';
 import { derived, record } from '../../../schema/layout.js';
+import { gameData } from '../../common/game-bytes.js';
 import { Groups, type Peers } from './groups.js';
 import { MatchingPorts } from './matching.js';
 import { ACCEPT, DIALECTS, type Dialect, type Fit, fit, HELLO, JOIN } from './matching-layouts.js';
 import { Routes } from './route.js';
-import { gameData, PDP, PTP, ROUTE_MEANINGS, type Route, routeFields } from './route-layouts.js';
+import { PDP, PTP, ROUTE_MEANINGS, type Route, routeFields } from './route-layouts.js';
 
 const layouts = [routeFields, record({ length: derived('integer', { unit: 'bytes' }) }), gameData];
 

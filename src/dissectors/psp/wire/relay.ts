@@ -12,6 +12,7 @@ import {
 } from '../../../core/protocol.js';
 import { grouped } from '../../../core/text.js';
 import { ENET } from '../../common/enet/layouts.js';
+import { gameData } from '../../common/game-bytes.js';
 import { Directory } from './directory.js';
 import { openedSockets, type RelaySocket } from './published.js';
 import { type Framing, opens, recognise, weigh } from './relay-boundaries.js';
@@ -31,7 +32,7 @@ import {
   SIZE,
 } from './relay-layouts.js';
 import { Routes } from './route.js';
-import { gameData, ROUTE_MEANINGS, type Route, routeFields } from './route-layouts.js';
+import { ROUTE_MEANINGS, type Route, routeFields } from './route-layouts.js';
 
 /** One game socket. Only its opening says what the bytes after it mean. */
 class RelayDecoder implements StreamDecoder {

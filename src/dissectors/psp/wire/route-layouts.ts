@@ -1,7 +1,6 @@
 import type { Value } from '../../../core/field.js';
 import { layerKind } from '../../../core/layer-kind.js';
 import { derived, record } from '../../../schema/layout.js';
-import { payload } from '../../../schema/scalars.js';
 
 export const BROADCAST_MAC = 'ff:ff:ff:ff:ff:ff';
 /** Game mode's port, with no offset and with the default one. */
@@ -19,8 +18,6 @@ export const routeFields = record({
   resembles_matching: derived<boolean>('boolean'),
 });
 export type Route = Value<typeof routeFields>;
-
-export const gameData = record({ data: payload() });
 
 export const ROUTE_MEANINGS = {
   src_mac: 'the player who sent it',

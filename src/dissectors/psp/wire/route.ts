@@ -1,12 +1,16 @@
 import type { Cursor } from '../../../core/cursor.js';
 import type { Message } from '../../../core/message.js';
 import type { DissectionContext } from '../../../core/protocol.js';
-import { counted } from '../../../core/text.js';
-import { preview } from '../../common/preview.js';
+import { readGameData } from '../../common/game-bytes.js';
+import { routeText, sizeText } from '../../common/route-text.js';
 import { Directory } from './directory.js';
 import { MatchingPorts } from './matching.js';
 import { MATCHING } from './matching-layouts.js';
-import { GAME_MODE_PORTS, gameData, type Route } from './route-layouts.js';
+import { GAME_MODE_PORTS, type Route } from './route-layouts.js';
+
+const PLAIN = routeText(socket);
+const IN_GAME_MODE = routeText(socket, ' game mode,');
+const OF_STREAM = routeText(socket, ' stream,');
 
 /** Names the ends of a route and decodes the payloads on it. */
 export class Routes {
@@ -19,31 +23,32 @@ export class Routes {
   }
 
   /** Adds the nicknames to the route, and describes it. */
-  describe(route: Route): string {
-    const [sender, receiver] = [this.directory.nicknameOf(route.src_mac), this.directory.nicknameOf(route.dst_mac)];
+  describe(route: Route, text = PLAIN): string {
+    const { src_mac, dst_mac } = route;
+    const sender = this.directory.nicknameOf(src_mac);
+    const receiver = this.directory.nicknameOf(dst_mac);
     if (sender) route.src_nickname = sender;
     if (receiver) route.dst_nickname = receiver;
-    return `${socket(sender ?? route.src_mac, route.src_port)} → ${socket(receiver ?? route.dst_mac, route.dst_port)}`;
+    return text(sender ?? src_mac, route.src_port, receiver ?? dst_mac, route.dst_port);
   }
 
   datagram(message: Message, cursor: Cursor, route: Route): void {
     const isForcedMatching = this.context.decodedAs(message.direction.flow) === MATCHING.key;
-    const ends = this.describe(route);
     const isGameMode = GAME_MODE_PORTS.includes(route.dst_port ?? route.src_port ?? 0);
+    message.subject = this.describe(route, isGameMode ? IN_GAME_MODE : PLAIN);
     if (isGameMode) route.game_mode = true;
-    message.info = ends;
-    if (isGameMode) this.opaque(message, cursor, `${ends} game mode,`);
-    else if (!this.matching.decode(message, cursor, route, isForcedMatching)) this.opaque(message, cursor, ends);
+    if (isGameMode || !this.matching.decode(message, cursor, route, isForcedMatching)) readOpaque(message, cursor);
   }
 
   stream(message: Message, cursor: Cursor, route: Route): void {
-    this.opaque(message, cursor, `${this.describe(route)} stream,`);
+    message.subject = this.describe(route, OF_STREAM);
+    readOpaque(message, cursor);
   }
+}
 
-  private opaque(message: Message, cursor: Cursor, prefix: string): void {
-    message.info = `${prefix} ${counted(cursor.remaining, 'byte')}`;
-    message.preview = preview(message.read(cursor, gameData).data);
-  }
+function readOpaque(message: Message, cursor: Cursor): void {
+  message.predicate = sizeText(cursor.remaining);
+  readGameData(message, cursor);
 }
 
 function socket(player: string | undefined, port: number | undefined): string {

@@ -1,10 +1,8 @@
 import type { Cursor } from '../../../core/cursor.js';
 import type { Message } from '../../../core/message.js';
 import type { DissectionContext } from '../../../core/protocol.js';
-import { counted } from '../../../core/text.js';
-import { record } from '../../../schema/layout.js';
-import { payload } from '../../../schema/scalars.js';
-import { preview } from '../../common/preview.js';
+import { gameData, readGameData } from '../../common/game-bytes.js';
+import { routeText, sizeText } from '../../common/route-text.js';
 import { Copies } from './bbsc/copies.js';
 import { isModPacket, MOD_VPORT, readModPacket } from './bbsc/mod.js';
 import { BBSCMOD } from './bbsc/mod-layouts.js';
@@ -25,9 +23,7 @@ import { peerNames } from './published.js';
 import { decodeSignaling, isSignaling, SHADSIG } from './shadsig.js';
 import { decodeStun, REPLY_SIZE } from './shadstun.js';
 
-export const gameData = record({ data: payload() });
-
-const LEG_WORDS = { direct: '', 'to relay': ', to the relay', 'from relay': ', from the relay' };
+const LEG_WORDS = { 'to relay': ', to the relay', 'from relay': ', from the relay' };
 
 /** Decodes an emulator's datagram from its virtual-port header on, whether it came directly or through a relay. */
 export class PeerDatagrams {
@@ -60,9 +56,9 @@ export class PeerDatagrams {
       this.publishNames(message, ends);
     } else {
       nameEnds(message, header, sender, receiver);
-      readGameData(message, cursor, header);
+      readDatagram(message, cursor, header);
     }
-    message.headline += LEG_WORDS[ends.leg];
+    if (ends.leg !== 'direct') message.predicate += LEG_WORDS[ends.leg];
     if (mayBeReplayed || this.copies.isRelayInUse) this.findOriginal(message, start, header, ends);
   }
 
@@ -101,7 +97,7 @@ export class PeerDatagrams {
     const original = this.copies.originalOf(message, start, { leg, sender, destination, receiver, isAddressed });
     if (!original) return;
     message.isCopy = true;
-    message.headline += ' (copy)';
+    message.predicate += ' (copy)';
     message.dependOn(original.requiredPackets);
     header.copy_of = original.frame.number;
     // A room's signaling does not name its receiver, but the relayed copy does.
@@ -117,19 +113,19 @@ function nameEnds(message: Message, header: P2pHeader, sender: Peer | undefined,
   if (receiver?.name) header.dst_online_id = receiver.name;
 }
 
-const socket = (name = 'vport', vport: number | undefined): string => (vport === undefined ? name : `${name}:${vport}`);
+const route = routeText((name = 'vport', vport) => (vport === undefined ? name : `${name}:${vport}`));
 
-function readGameData(message: Message, cursor: Cursor, header: P2pHeader): void {
+function readDatagram(message: Message, cursor: Cursor, header: P2pHeader): void {
   const start = cursor.at;
   const { src_online_id, src_vport, dst_online_id, dst_vport, length } = header;
-  message.info = `${socket(src_online_id, src_vport)} → ${socket(dst_online_id, dst_vport)} ${counted(length, 'byte')}`;
-  const { data } = message.read(cursor, gameData);
+  message.describe(route(src_online_id, src_vport, dst_online_id, dst_vport), sizeText(length));
   if (isEncrypted(header)) {
-    message.info += ', encrypted';
+    message.read(cursor, gameData);
+    message.predicate += ', encrypted';
     return;
   }
-  message.preview = preview(data);
-  if (BLOODBORNE_VPORTS.includes(dst_vport ?? 0) && isRunOfRecords(cursor.bytes, start)) {
+  readGameData(message, cursor);
+  if (!message.options.isBrief && BLOODBORNE_VPORTS.includes(dst_vport ?? 0) && isRunOfRecords(cursor.bytes, start)) {
     cursor.at = start;
     message.read(cursor, bloodborneRecords);
   }

@@ -90,7 +90,7 @@ class ShadnetDecoder implements StreamDecoder {
     message.noteTrailingBytes(cursor);
     this.learn(m, message);
     message.info = describe(m, this.name ?? 'the client');
-    if (m.body?.msg !== undefined) message.preview = previewText(m.body.msg);
+    previewText(message, m.body?.msg);
   }
 
   private greet(version: number): void {

@@ -1,5 +1,6 @@
 import type { Chunk, FlowOffset } from '../../../core/flow.js';
-import { type Message, slicePacketParts } from '../../../core/message.js';
+import type { Message } from '../../../core/message.js';
+import { slicePacketParts } from '../../../core/slice.js';
 import { FrameStore, flowOffsetSize, readFlowOffset, writeFlowOffset } from '../../game-packets/frame-store.js';
 import type { IndexedPacket } from '../../game-packets/packet-index.js';
 import type { ScratchStore } from '../../io.js';
