@@ -9,7 +9,7 @@ const MAGIC_BYTES = 4;
 const BYTES_TO_NAME_A_FORMAT = 512;
 const MOST_COMPRESSION_LAYERS = 2;
 /** Small enough that what one chunk prints fits in memory, however slow the reader. */
-const LARGEST_CHUNK = 64 * 1024;
+const LARGEST_CHUNK = 256 * 1024;
 
 /** At least `size` bytes, unless the input ends first, and the whole input again. */
 async function peek(input: Chunks, size: number): Promise<{ head: Buffer; whole: Chunks }> {

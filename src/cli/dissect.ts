@@ -53,6 +53,7 @@ export async function dissect(files: readonly string[], options: DissectOptions)
       : { printer };
   const needsFields = options.hex || filter || copy || options.layout || screen.learn || packets.addsRecords;
   const isBrief = isOneLineView && !needsFields;
+  job.input.isSkimmed = isBrief;
   const output = new Output(options.lineBuffered);
   let opening = printer.begin?.() ?? '';
   let shown = 0;

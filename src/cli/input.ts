@@ -7,8 +7,9 @@ import type { ByteSource } from '../tasks/io.js';
 import { statOf } from './paths.js';
 import { heedSignalsNowAndThen, mayWait } from './signals.js';
 
-/** A larger chunk outlives two collections, and then waits for a full one. */
+/** With much work for each packet, a larger chunk outlives two collections, and then waits for a full one. */
 const READ_SIZE = 64 * 1024;
+const QUICK_READ_SIZE = 256 * 1024;
 
 /** The captures that a command was given, as `FILE`, `-r FILE` or `-`. */
 export function chooseInputs(files: readonly string[], read: readonly string[] = []): string[] {
@@ -40,6 +41,8 @@ export class Input implements ByteSource {
   /** Whether bytes arrive as they are captured, so that Ctrl-C is the way to end them. */
   readonly isLive: boolean;
   wasInterrupted = false;
+  /** So little is done with each packet that a file is best read in larger pieces. */
+  isSkimmed = false;
   private stopWaiting = (): void => {};
 
   constructor(readonly path: string) {
@@ -105,7 +108,7 @@ export class Input implements ByteSource {
     const descriptor = openSync(this.path, 'r');
     try {
       while (!this.wasInterrupted) {
-        const chunk = Buffer.allocUnsafeSlow(READ_SIZE);
+        const chunk = Buffer.allocUnsafeSlow(this.isSkimmed ? QUICK_READ_SIZE : READ_SIZE);
         const length = readSync(descriptor, chunk);
         if (length === 0) return;
         yield chunk.subarray(0, length);

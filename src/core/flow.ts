@@ -109,6 +109,11 @@ export interface Chunk {
   readonly carrier: Layer | undefined;
 }
 
+/** For keeping: a view would keep the whole read buffer alive. */
+export function copyOf({ bytes, missing, frame, packet, flowOffset, carrier, continues, packetParts }: Chunk): Chunk {
+  return { bytes: Buffer.from(bytes), missing, frame, packet, flowOffset, carrier, continues, packetParts };
+}
+
 export const advance = (flowOffset: FlowOffset | undefined, by: number): FlowOffset | undefined =>
   flowOffset && { space: flowOffset.space, offset: flowOffset.offset + by };
 

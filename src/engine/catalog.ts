@@ -19,14 +19,16 @@ export interface Claim<P> {
   readonly serverPort: number;
 }
 
+type Kind = 'stream' | 'datagram';
+
 export const FIRST_UNPRIVILEGED_PORT = 1024;
 
 /** The protocols of a run, and which of them a port or the user names for a flow. */
 export class Catalog {
   readonly streams: readonly StreamProtocol[];
   readonly datagrams: readonly DatagramProtocol[];
-  /** By key. A carrier of streams is also expected on the ports of the streams that it carries. */
-  private readonly datagramPorts = new Map<string, readonly number[]>();
+  /** By usual port. A carrier of streams is also expected on the ports of the streams that it carries. */
+  private readonly owners = { stream: new Map<number, Protocol[]>(), datagram: new Map<number, Protocol[]>() };
 
   constructor(
     readonly protocols: readonly Protocol[],
@@ -34,9 +36,11 @@ export class Catalog {
   ) {
     this.streams = protocols.filter((each): each is StreamProtocol => each.stream !== undefined);
     this.datagrams = protocols.filter((each): each is DatagramProtocol => each.datagram !== undefined);
-    for (const { key, datagram } of this.datagrams) {
-      const carried = this.streams.filter(({ carriers }) => carriers?.udp === key);
-      this.datagramPorts.set(key, [...(datagram.ports ?? []), ...carried.flatMap(({ stream }) => stream.ports ?? [])]);
+    for (const protocol of this.streams) this.addOwner(protocol, 'stream', protocol.stream.ports);
+    for (const protocol of this.datagrams) {
+      this.addOwner(protocol, 'datagram', protocol.datagram.ports);
+      for (const { carriers, stream } of this.streams)
+        if (carriers?.udp === protocol.key) this.addOwner(protocol, 'datagram', stream.ports);
     }
     for (const { transport, protocol } of rules) {
       if (this.entryPoint(protocol, transport)) continue;
@@ -76,20 +80,22 @@ export class Catalog {
   }
 
   /** The protocol whose usual port the server has. A client that merely drew that port does not count. */
-  byPort<P extends Protocol>(flow: Flow, among: readonly P[], kind: 'stream' | 'datagram'): Claim<P> | undefined {
+  byPort<P extends Protocol>(flow: Flow, among: readonly P[], kind: Kind): Claim<P> | undefined {
     const { srcport, dstport } = flow.opener ?? flow.directions[0];
-    const candidates = flow.opener
-      ? [dstport]
-      : Math.min(srcport, dstport) < FIRST_UNPRIVILEGED_PORT
-        ? [Math.min(srcport, dstport)]
-        : [dstport, srcport];
-    for (const serverPort of candidates) {
-      const protocol = among.find((each) =>
-        (kind === 'stream' ? each.stream?.ports : this.datagramPorts.get(each.key))?.includes(serverPort),
-      );
-      if (protocol) return { protocol, serverPort };
-    }
-    return undefined;
+    if (flow.opener) return this.atPort(dstport, among, kind);
+    const lower = Math.min(srcport, dstport);
+    if (lower < FIRST_UNPRIVILEGED_PORT) return this.atPort(lower, among, kind);
+    return this.atPort(dstport, among, kind) ?? this.atPort(srcport, among, kind);
+  }
+
+  private atPort<P extends Protocol>(serverPort: number, among: readonly P[], kind: Kind): Claim<P> | undefined {
+    const owners = this.owners[kind].get(serverPort);
+    const protocol = owners?.find((each): each is P => among.includes(each as P));
+    return protocol && { protocol, serverPort };
+  }
+
+  private addOwner(protocol: Protocol, kind: Kind, ports: readonly number[] = []): void {
+    for (const port of ports) this.owners[kind].set(port, [...(this.owners[kind].get(port) ?? []), protocol]);
   }
 
   private entryPoint(key: string, transport: Transport): Protocol | undefined {

@@ -1,4 +1,4 @@
-import type { BufferOwner } from '../core/budget.js';
+import { type BufferOwner, CHUNK_OVERHEAD } from '../core/budget.js';
 import { STREAM_EXPERTS, TCP_EXPERTS } from '../core/experts.js';
 import { type Chunk, type Direction, type Frame, type Gap, type GapKind, NO_PACKETS } from '../core/flow.js';
 import { LIMITS } from '../core/limits.js';
@@ -19,6 +19,7 @@ import { BUFFER_LIMIT, SKIPPED, TCP_GAP } from './notices.js';
 import { StreamBuffer } from './stream-buffer.js';
 
 const LONGEST_RUN = 64;
+const UNCOUNTED_BYTES = CHUNK_OVERHEAD + 64;
 
 const GAP_IN_TCP: GapKind = { notice: TCP_GAP, expert: TCP_EXPERTS.gap };
 
@@ -46,6 +47,7 @@ export class Framer implements BufferOwner {
   /** Bytes skipped, and a gap met, since the last message. */
   private skipped = 0;
   private unreportedGap: Gap | undefined = undefined;
+  private isCounted = false;
 
   constructor(
     private readonly context: Context,
@@ -59,15 +61,15 @@ export class Framer implements BufferOwner {
   }
 
   data(chunk: Chunk): void {
-    if (!this.isFramed) {
+    if (!this.isFramed || this.isOneMessage(chunk)) {
+      this.buffer.pass(chunk);
       this.publish(this.context.decode(this.direction, chunk, this.decode));
       return;
     }
-    const wasHolding = this.buffer.length > 0;
     this.buffer.append(chunk);
     this.splitMessages(undefined);
     if (this.buffer.length > LIMITS.messageBytes) this.flush();
-    else this.settle(wasHolding);
+    else this.settle();
   }
 
   whole(chunk: Chunk): void {
@@ -84,7 +86,7 @@ export class Framer implements BufferOwner {
     // A hole of known size inside a message of known length leaves the next boundary known.
     if (gap.length !== undefined && gap.length <= this.toDiscard) this.toDiscard -= gap.length;
     else this.loseBoundary();
-    this.settle(true);
+    this.settle();
   }
 
   end(isClosed: boolean): void {
@@ -94,14 +96,14 @@ export class Framer implements BufferOwner {
       else if (!this.cutAtLaterMessage()) this.abandonMessage(isClosed ? 'closed' : 'ended');
       this.splitMessages(0);
     }
-    this.settle(true);
+    this.settle();
   }
 
   flush(): void {
     if (this.buffer.length > 0) this.context.notice(BUFFER_LIMIT, this.frontFrame);
     this.splitMessages(0);
     if (this.buffer.length > 0) this.abandonMessage('limit');
-    this.settle(true);
+    this.settle();
   }
 
   /** Made for each message, since thousands of idle connections would each keep two. */
@@ -111,6 +113,13 @@ export class Framer implements BufferOwner {
 
   private get frontFrame(): Frame {
     return this.buffer.markAt(this.buffer.at).frame;
+  }
+
+  /** Most segments are, and then need not pass through the buffer. */
+  private isOneMessage({ bytes, missing }: Chunk): boolean {
+    const isAtBoundary = this.isSynchronised && this.toDiscard === 0 && this.buffer.length === 0;
+    if (!isAtBoundary || missing > 0 || bytes.length === 0 || this.context.options.provenance) return false;
+    return this.session.measure(bytes, 0, bytes.length, this.fromClient) === bytes.length;
   }
 
   /** `cutBy` is given when no more bytes will join these: it is how many the last segment lacks. */
@@ -179,6 +188,7 @@ export class Framer implements BufferOwner {
     if (!found || found === 'more') return false;
     this.session.resume?.(found, this.fromClient);
     this.isSynchronised = true;
+    this.finder = undefined;
     return true;
   }
 
@@ -282,8 +292,11 @@ export class Framer implements BufferOwner {
     this.context.report({ kind: 'gap', direction: this.direction, frame: gap.frame });
   }
 
-  private settle(wasHolding: boolean): void {
-    this.buffer.retain();
-    if (wasHolding || this.buffer.length > 0) this.context.budget.hold(this, this.buffer.cost);
+  private settle(): void {
+    this.buffer.retain(this.expected);
+    // A header that waits for its body takes less room than the flow's own state.
+    const cost = this.buffer.cost > UNCOUNTED_BYTES ? this.buffer.cost : 0;
+    if (cost > 0 || this.isCounted) this.context.budget.hold(this, cost);
+    this.isCounted = cost > 0;
   }
 }

@@ -100,7 +100,11 @@ export class Identifier {
   get hint(): Claim<StreamProtocol> | undefined {
     const shape = this.trial?.identity ?? this.candidates.find(({ hasSign }) => hasSign);
     if (shape) return { protocol: shape.protocol, serverPort: shape.client.dstport };
-    return this.port && this.port.serverPort >= FIRST_UNPRIVILEGED_PORT ? this.port : undefined;
+    return this.isOnGamePort ? this.port : undefined;
+  }
+
+  get isOnGamePort(): boolean {
+    return this.port !== undefined && this.port.serverPort >= FIRST_UNPRIVILEGED_PORT;
   }
 
   private get roles(): readonly Direction[] {

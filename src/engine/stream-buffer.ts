@@ -19,6 +19,7 @@ const EMPTY = Buffer.alloc(0);
 const NO_MARKS: Mark[] = [];
 /** Past this many chunks, a message that trickles in shares one mark for the rest. */
 const MOST_MARKS = 4096;
+const LONGEST_AWAITED = 512;
 
 /**
  * The unread bytes of one direction, contiguous, with the segment boundaries among them. A chunk
@@ -64,11 +65,18 @@ export class StreamBuffer {
       return;
     }
     if (this.isBorrowed || this.end + bytes.length > this.bytes.length) this.move(2 * this.length + bytes.length);
-    this.end += bytes.copy(this.bytes, this.end);
+    this.bytes.set(bytes, this.end);
+    this.end += bytes.length;
     const last = this.marks[this.marks.length - 1] as Mark;
     if (this.marks.length - this.firstMark < MOST_MARKS || flowOffset) {
       this.marks.push({ start, isEdge, end: start + bytes.length, frame, packet, flowOffset, carrier });
     } else Object.assign(last, { end: start + bytes.length, frame, carrier });
+  }
+
+  /** Steps over a chunk that came to an empty buffer, and was read without it. */
+  pass({ bytes, continues }: Chunk): void {
+    this.origin += bytes.length;
+    this.endsAtEdge = !continues;
   }
 
   consume(count: number): void {
@@ -77,8 +85,8 @@ export class StreamBuffer {
       this.firstMark++;
   }
 
-  /** Lets go of the caller's bytes, copying what is still unread. */
-  retain(): void {
+  /** Lets go of the caller's bytes, copying what is still unread. A short message of `expected` bytes gets its room at once. */
+  retain(expected = 0): void {
     if (this.length === 0) {
       this.origin += this.end;
       this.bytes = EMPTY;
@@ -86,7 +94,8 @@ export class StreamBuffer {
       this.firstMark = 0;
       this.at = 0;
       this.end = 0;
-    } else if (this.isBorrowed || this.at > 4 * this.length + 4096) this.move(this.length);
+    } else if (this.isBorrowed || this.at > 4 * this.length + 4096)
+      this.move(expected > this.length && expected <= LONGEST_AWAITED ? expected : this.length);
   }
 
   /** The chunk that holds the byte at index `at`. */
@@ -126,7 +135,8 @@ export class StreamBuffer {
 
   private move(capacity: number): void {
     const bytes = Buffer.allocUnsafe(capacity);
-    this.end = this.bytes.copy(bytes, 0, this.at, this.end);
+    bytes.set(this.length === this.bytes.length ? this.bytes : this.bytes.subarray(this.at, this.end));
+    this.end = this.length;
     this.origin += this.at;
     this.at = 0;
     this.bytes = bytes;

@@ -1,5 +1,5 @@
 import { type BufferOwner, CHUNK_OVERHEAD } from '../core/budget.js';
-import { type Chunk, type Direction, type Flow, type Frame, type Gap, packetsOf } from '../core/flow.js';
+import { type Chunk, copyOf, type Direction, type Flow, type Frame, type Gap, packetsOf } from '../core/flow.js';
 import { LIMITS } from '../core/limits.js';
 import type { CarriedStream } from '../core/protocol.js';
 import type { StreamProtocol } from './catalog.js';
@@ -14,6 +14,9 @@ import { Unclaimed } from './unclaimed.js';
 
 type Held = { readonly direction: Direction } & ({ readonly chunk: Chunk } | { readonly gap: Gap });
 
+/** On a game's port, so many segments are enough for nearly every flow to be claimed. */
+const MOST_DEFERRED = 4;
+
 /** Holds a connection's first bytes until its protocol is known, then hands all of them to two framers. */
 export class StreamDispatcher implements CarriedStream, BufferOwner {
   private framers: readonly [Framer, Framer] | undefined = undefined;
@@ -23,6 +26,8 @@ export class StreamDispatcher implements CarriedStream, BufferOwner {
   private droppedBytes = 0;
   private closedEnds = 0;
   private passedOver = 0;
+  /** How many segments at the start of the backlog have not been tried as a tunnel yet. */
+  private deferred = 0;
   private endedFramers = 0;
   private isIgnored = false;
   private firstFrame: Frame | undefined = undefined;
@@ -41,13 +46,15 @@ export class StreamDispatcher implements CarriedStream, BufferOwner {
       this.identifier ??= new Identifier(this.context, this.flow, this.protocols);
       const identity = this.identifier.add(direction, chunk);
       if (identity === 'never') this.ignore();
-      else if (identity === 'more' || this.watch?.isUndecided)
-        this.hold({ direction, chunk: { ...chunk, bytes: Buffer.from(chunk.bytes) } }, chunk.bytes.length);
-      else this.claim(identity, chunk.frame, chunk);
+      else if (identity === 'more' || this.watch?.isUndecided) {
+        const isDeferred = this.mayDefer && this.identifier.isOnGamePort;
+        if (isDeferred) this.deferred++;
+        this.hold({ direction, chunk: copyOf(chunk) }, chunk.bytes.length);
+        if (isDeferred) return;
+      } else this.claim(identity, chunk.frame, chunk);
     }
     if (this.framers) this.framers[direction.index].data(chunk);
-    else if (this.mayBeTunnel && this.context.tunnels.addSegment(direction, chunk, this.passedOver++ === 0))
-      this.ignore();
+    else if (this.wasTunnel() || this.isTunnel(direction, chunk)) this.ignore();
   }
 
   whole(direction: Direction, chunk: Chunk): void {
@@ -66,6 +73,7 @@ export class StreamDispatcher implements CarriedStream, BufferOwner {
       if (!this.framers) this.hold({ direction, gap }, 0);
     }
     if (this.framers) this.framers[direction.index].gap(gap);
+    else if (this.wasTunnel()) this.ignore();
     else if (this.mayBeTunnel) this.context.tunnels.addGap(direction, gap.length);
   }
 
@@ -83,14 +91,31 @@ export class StreamDispatcher implements CarriedStream, BufferOwner {
     // A flow that `-d` names needs no evidence: its bytes were held only to be searched for secrets.
     if (this.watch && this.firstFrame) this.conclude(this.flow.directions[0], this.firstFrame, 0);
     if (this.framers) return;
+    if (this.wasTunnel()) this.ignore();
     for (const held of this.backlog ?? []) this.droppedBytes += 'chunk' in held ? held.chunk.bytes.length : 0;
     for (const direction of this.flow.directions) this.identifier?.interrupt(direction);
     this.release();
     if (this.droppedBytes > LIMITS.unidentifiedGiveUpBytes || this.flow.opener) this.ignore();
   }
 
+  private get mayDefer(): boolean {
+    return this.passedOver === 0 && this.deferred < MOST_DEFERRED && this.deferred === (this.backlog?.length ?? 0);
+  }
+
   private get mayBeTunnel(): boolean {
     return this.passedOver < TUNNEL_PAYLOADS_TRIED && this.flow.protocol === undefined && !this.watch;
+  }
+
+  private isTunnel(direction: Direction, chunk: Chunk): boolean {
+    return this.mayBeTunnel && this.context.tunnels.addSegment(direction, chunk, this.passedOver++ === 0);
+  }
+
+  /** The same for the deferred segments. */
+  private wasTunnel(): boolean {
+    if (this.deferred === 0) return false;
+    const deferred = this.backlog?.slice(0, this.deferred) ?? [];
+    this.deferred = 0;
+    return deferred.some((held) => 'chunk' in held && this.isTunnel(held.direction, held.chunk));
   }
 
   /** A closed flow stays in its table, to catch late repeats, but its decoder need not. */
@@ -136,6 +161,7 @@ export class StreamDispatcher implements CarriedStream, BufferOwner {
     if (backlog) this.context.budget.hold(this, 0);
     this.backlog = undefined;
     this.backlogCost = 0;
+    this.deferred = 0;
     return backlog ?? [];
   }
 
@@ -148,6 +174,7 @@ export class StreamDispatcher implements CarriedStream, BufferOwner {
 
   private ignore(): void {
     const { context, flow, firstFrame, identifier } = this;
+    this.wasTunnel();
     // If a carrier has claimed the flow, it shows these bytes itself, so nothing was left out.
     if (identifier && firstFrame && flow.protocol === undefined)
       context.shared(Unclaimed).addStream(flow, identifier, firstFrame);

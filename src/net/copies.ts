@@ -3,8 +3,7 @@ import { mix } from './fingerprint.js';
 import { type IpHeader, TCP, TCP_HEADER } from './ip.js';
 
 const SLOTS = 4096;
-/** A slot's values lie side by side, so that a packet touches one cache line. */
-const [HASH, VANTAGE, TIME, NUMBER, SLOT_SIZE] = [0, 1, 2, 3, 4];
+const [VANTAGE, TIME, NUMBER, SLOT_SIZE] = [0, 1, 2, 4];
 const LONGEST_TCP_HEADER = 60;
 
 /**
@@ -18,6 +17,8 @@ const WINDOW_SECONDS = {
 
 /** Spots a packet that the capture recorded more than once: on a bridge, by pktmon, or as a Wi-Fi retry. */
 export class CopyDetector {
+  /** Apart from the rest of each slot, so that they stay in the processor's cache. */
+  private readonly hashes = new Int32Array(SLOTS);
   private readonly seen = new Float64Array(SLOTS * SLOT_SIZE).fill(Number.NEGATIVE_INFINITY);
   /** No sender repeats TCP data within microseconds, so this shows a capture that makes copies. */
   private hasCopiedTcp = false;
@@ -35,9 +36,10 @@ export class CopyDetector {
   }
 
   private find(hash: number, hasId: boolean, frame: Frame, vantage: number): number | undefined {
-    const { seen } = this;
-    const slot = ((hash ^ (hash >>> 15)) & (SLOTS - 1)) * SLOT_SIZE;
-    if (seen[slot + HASH] === hash) {
+    const { hashes, seen } = this;
+    const index = (hash ^ (hash >>> 15)) & (SLOTS - 1);
+    const slot = index * SLOT_SIZE;
+    if (hashes[index] === hash) {
       const windows = hasId ? WINDOW_SECONDS.withId : WINDOW_SECONDS.withoutId;
       const window =
         seen[slot + VANTAGE] !== vantage
@@ -49,7 +51,7 @@ export class CopyDetector {
       const isCopy = Math.abs(frame.time - (seen[slot + TIME] as number)) <= window && (isTimed || hasId);
       if (isCopy) return seen[slot + NUMBER];
     }
-    seen[slot + HASH] = hash;
+    hashes[index] = hash;
     seen[slot + VANTAGE] = vantage;
     seen[slot + TIME] = frame.time;
     seen[slot + NUMBER] = frame.number;

@@ -8,6 +8,8 @@ export interface Tracked {
   finish(): void;
 }
 
+const BUCKETS = 8192;
+
 /** Per run, so that no capture can be built to collide. */
 const SEED = (Math.random() * 2 ** 32) | 1;
 
@@ -20,7 +22,7 @@ function hashEndpoint(address: number | string, port: number): number {
 }
 
 const hashFlow = (source: number | string, srcport: number, destination: number | string, dstport: number): number =>
-  (hashEndpoint(source, srcport) + hashEndpoint(destination, dstport)) & 0x3fffffff;
+  (hashEndpoint(source, srcport) + hashEndpoint(destination, dstport)) & (BUCKETS - 1);
 
 export class TableFlow<T> implements Flow {
   readonly directions: readonly [Direction, Direction];
@@ -42,7 +44,7 @@ export class TableFlow<T> implements Flow {
     srcport: number,
     dstport: number,
   ) {
-    const [src, dst] = [ip.source, ip.destination];
+    const { source: src, destination: dst } = ip;
     this.sourceKey = ip.addressKey(ip.sourceAt);
     this.destinationKey = ip.addressKey(ip.sourceAt + ip.addressSize);
     this.directions = [
@@ -54,7 +56,7 @@ export class TableFlow<T> implements Flow {
 
 /** The flows of one transport. A lookup builds no string for IPv4. */
 export class FlowTable<T extends Tracked> {
-  private readonly buckets = new Map<number, TableFlow<T>>();
+  private readonly buckets = new Array<TableFlow<T> | undefined>(BUCKETS).fill(undefined);
   private size = 0;
   private opened = 0;
   private clock = 0;
@@ -74,7 +76,7 @@ export class FlowTable<T extends Tracked> {
     const source = ip.addressKey(ip.sourceAt);
     const destination = ip.addressKey(ip.sourceAt + ip.addressSize);
     const hash = hashFlow(source, srcport, destination, dstport);
-    for (let flow = this.buckets.get(hash); flow; flow = flow.nextInBucket) {
+    for (let flow = this.buckets[hash]; flow; flow = flow.nextInBucket) {
       const forward = flow.directions[0];
       const isForward =
         forward.srcport === srcport &&
@@ -97,27 +99,29 @@ export class FlowTable<T extends Tracked> {
 
   /** The same, but the flow is made if it is new. */
   locate(ip: IpHeader, srcport: number, dstport: number): Direction {
-    const known = this.find(ip, srcport, dstport);
-    if (known) return known;
+    return this.find(ip, srcport, dstport) ?? this.open(ip, srcport, dstport);
+  }
+
+  private open(ip: IpHeader, srcport: number, dstport: number): Direction {
     if (this.size >= LIMITS.flows) this.makeRoom();
     const hash = hashFlow(ip.addressKey(ip.sourceAt), srcport, ip.addressKey(ip.sourceAt + ip.addressSize), dstport);
     const flow = new TableFlow<T>(this.transport, this.opened++, hash, ip, srcport, dstport);
     flow.state = this.createState(flow);
     flow.lastUsed = ++this.clock;
-    flow.nextInBucket = this.buckets.get(hash);
-    this.buckets.set(hash, flow);
+    flow.nextInBucket = this.buckets[hash];
+    this.buckets[hash] = flow;
     this.size++;
     return flow.directions[0];
   }
 
   remove(flow: Flow): void {
     const removed = flow as TableFlow<T>;
-    let before = this.buckets.get(removed.hash);
+    let before = this.buckets[removed.hash];
     if (before !== removed) {
       while (before && before.nextInBucket !== removed) before = before.nextInBucket;
       if (before) before.nextInBucket = removed.nextInBucket;
-    } else if (removed.nextInBucket) this.buckets.set(removed.hash, removed.nextInBucket);
-    else this.buckets.delete(removed.hash);
+    } else this.buckets[removed.hash] = removed.nextInBucket;
+    removed.nextInBucket = undefined;
     this.size--;
     removed.state?.finish();
     removed.state = undefined;
@@ -129,7 +133,7 @@ export class FlowTable<T extends Tracked> {
 
   private all(): TableFlow<T>[] {
     const flows: TableFlow<T>[] = [];
-    for (const first of this.buckets.values()) {
+    for (const first of this.buckets) {
       for (let flow: TableFlow<T> | undefined = first; flow; flow = flow.nextInBucket) flows.push(flow);
     }
     return flows;

@@ -1,4 +1,4 @@
-import { formatIpv4, formatMac, hexAt } from '../core/bytes.js';
+import { formatIpv4, formatMac, hexAt, isZero, utf8Text } from '../core/bytes.js';
 import { Malformed } from '../core/cursor.js';
 import type { Count, Decoder, Field, Kind } from '../core/field.js';
 import { remaining } from './counts.js';
@@ -23,12 +23,16 @@ export const integer = (size: number, isSigned: boolean, endian: Endian): Field<
   wire: { node: 'integer', size, isSigned, isBigEndian: endian === 'be' },
 });
 
+/** A number holds this many, and is much quicker than a BigInt. */
+const EXACT_BYTES = 6;
+
 export function integer64(isSigned: boolean, endian: Endian): Field<string> {
   const read = `readBig${isSigned ? 'Int' : 'UInt'}64${endian === 'le' ? 'LE' : 'BE'}` as const;
-  return {
-    ...sized('int64', `${isSigned ? 'i' : 'u'}64${endian}`, 8, (bytes, at) => String(bytes[read](at))),
-    isSigned,
-  };
+  const decode: Decoder<string> = (bytes, at) =>
+    endian === 'le' && isZero(bytes, at + EXACT_BYTES, at + 8)
+      ? String(bytes.readUIntLE(at, EXACT_BYTES))
+      : String(bytes[read](at));
+  return { ...sized('int64', `${isSigned ? 'i' : 'u'}64${endian}`, 8, decode), isSigned };
 }
 
 /** JSON has no NaN or infinity, and `null` would hide which it was. */
@@ -88,7 +92,7 @@ function nulAt(buffer: Buffer, start: number, end: number): number {
 
 /** UTF-8, cut at the first NUL. */
 export const text = (size: Count): Field<string> =>
-  sized('text', 'utf8', size, (buffer, start, end) => buffer.toString('utf8', start, nulAt(buffer, start, end)));
+  sized('text', 'utf8', size, (buffer, start, end) => utf8Text(buffer, start, nulAt(buffer, start, end)));
 
 let windows1252: InstanceType<typeof TextDecoder> | undefined;
 

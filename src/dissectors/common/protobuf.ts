@@ -1,5 +1,6 @@
 import type { Long, Field as ProtoField, Reader, Root, Type } from 'protobufjs';
 import { lazyLibrary } from '#platform';
+import { utf8Text } from '../../core/bytes.js';
 import { type Cursor, Malformed, NOT_CAPTURED } from '../../core/cursor.js';
 import type { Declare, Field, Fields, Kind, Traits } from '../../core/field.js';
 import { lazy } from '../../core/lazy.js';
@@ -12,8 +13,9 @@ const [VARINT, LENGTH_DELIMITED, FIXED32] = [0, 2, 5];
 
 const readVarint = (reader: Reader): number => reader.uint32();
 
-/** The library's own conversion is slow, and most values are small. */
-const decimal = (value: Long): string => (value.high === 0 ? `${value.low >>> 0}` : value.toString());
+/** The library's own conversion is slow, and most values fit a number. */
+const decimal = (value: Long): string =>
+  value.high >>> 21 === 0 ? `${value.high * 2 ** 32 + (value.low >>> 0)}` : value.toString();
 
 /** By protobuf type: what the record holds, the wire type, and how to read all but strings and bytes. */
 const SCALARS: Readonly<Record<string, readonly [Kind, number, ((reader: Reader) => unknown)?]>> = {
@@ -120,7 +122,8 @@ export class ProtobufSchema {
       cursor.message.countField();
       const start = reader.pos;
       const tag = attempt(reader, end, cursor, readVarint);
-      const [member, wireType] = [members.get(tag >>> 3), tag & 7];
+      const member = members.get(tag >>> 3);
+      const wireType = tag & 7;
       cursor.message.markSyntax(cursor.source, start, reader.pos);
       if (member?.wireType === wireType) this.readValue(member, reader, end, into, cursor);
       else if (member?.traits.isList && member.read && wireType === LENGTH_DELIMITED) {
@@ -153,7 +156,8 @@ export class ProtobufSchema {
     else {
       if (valueEnd > bytes.length) throw NOT_CAPTURED;
       reader.pos = valueEnd;
-      owner[key] = message.guard(bytes.toString(traits.kind === 'bytes' ? 'hex' : 'utf8', start, valueEnd), traits);
+      const value = traits.kind === 'bytes' ? bytes.toString('hex', start, valueEnd) : utf8Text(bytes, start, valueEnd);
+      owner[key] = message.guard(value, traits);
       if (traits.privacy === 'payload') message.markPayload(source, start, valueEnd);
     }
     if (traits.names) into[nameKey] = traits.names[owner[key] as number] ?? 'UNKNOWN';

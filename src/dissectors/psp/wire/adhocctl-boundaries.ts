@@ -10,14 +10,12 @@ const NONE: readonly Boundary[] = [];
 
 /** Text up to a NUL; what follows it may be garbage, and the cut may fall inside a character. */
 function isText(bytes: Buffer, at: number, size: number, least: number): boolean {
-  const field = bytes.subarray(at, at + size);
-  const length = field.indexOf(0);
-  if (length < least) return false;
-  const content = field.subarray(0, length);
-  return (
-    content.every((byte) => byte >= 0x20) &&
-    [0, 1, 2, 3].some((cut) => cut <= length && isUtf8(content.subarray(0, length - cut)))
-  );
+  const limit = Math.min(at + size, bytes.length);
+  let end = at;
+  let bits = 0;
+  while (end < limit && (bytes[end] as number) >= 0x20) bits |= bytes[end++] as number;
+  if (end === limit || bytes[end] !== 0 || end - at < least) return false;
+  return bits < 0x80 || [0, 1, 2, 3].some((cut) => cut <= end - at && isUtf8(bytes.subarray(at, end - cut)));
 }
 
 const isGroupName = (bytes: Buffer, at: number): boolean =>

@@ -16,18 +16,22 @@ const hasSocket = (bytes: Buffer, at: number): boolean =>
 const hasPaddedSocket = (bytes: Buffer, at: number): boolean =>
   bytes[at + 6] === 0 && bytes[at + 7] === 0 && hasSocket(bytes, at);
 
-/** The bytes of a MAC that are not zero. */
-function usedBytes(bytes: Buffer, at: number): number[] {
-  const used: number[] = [];
-  for (let index = at; index < at + 6; index++) if (bytes[index]) used.push(bytes[index] as number);
-  return used;
+/** How many bytes of a MAC are at least `least`. */
+function countFrom(least: number, bytes: Buffer, at: number): number {
+  let count = 0;
+  for (let index = at; index < at + 6; index++) if ((bytes[index] as number) >= least) count++;
+  return count;
 }
 
 /** Tells a MAC from small numbers and padding, which have more zeros, and from filler, which repeats one byte. */
 function looksLikeMac(bytes: Buffer, at: number): boolean {
-  const used = usedBytes(bytes, at);
-  const distinct = used.filter((byte, index) => used.indexOf(byte) === index);
-  return used.length >= 4 && distinct.length >= 3 && used.filter((byte) => byte >= 0x08).length >= 2;
+  let distinct = 0;
+  for (let index = at; index < at + 6; index++) {
+    let first = at;
+    while (bytes[first] !== bytes[index]) first++;
+    if (first === index && bytes[index]) distinct++;
+  }
+  return distinct >= 3 && countFrom(1, bytes, at) >= 4 && countFrom(0x08, bytes, at) >= 2;
 }
 
 export function opens({ bytes, at, end, isExpected, direction, context }: Window): Verdict {
@@ -60,7 +64,7 @@ function recognisePdp({ bytes, at, isAligned, isExpected, context }: Window): Bo
   const boundary: Boundary = { length: SIZE.pdpHeader + length, evidence: 'likely', framing: 'pdp' };
   if (directory.knows(formatMac(bytes, at))) return boundary;
   // Game data is full of zeros, so inside a segment or on another port a header with an unknown MAC needs more evidence.
-  const isUnicast = (bytes.readUInt8(at) & 1) === 0 && usedBytes(bytes, at).length >= 4;
+  const isUnicast = (bytes.readUInt8(at) & 1) === 0 && countFrom(1, bytes, at) >= 4;
   if (!isExpected) return isUnicast && length > 0 ? { ...boundary, evidence: 'weak' } : undefined;
   return isAligned || (isUnicast && length > 0) ? boundary : undefined;
 }

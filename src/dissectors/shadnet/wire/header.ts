@@ -50,7 +50,7 @@ const GREETING_SIZE = 19;
 
 export function opens({ bytes, at, end }: Pick<Window, 'bytes' | 'at' | 'end'>): Verdict {
   const count = Math.min(end - at, HEADER_SIZE);
-  if (bytes.compare(GREETING, 0, count, at, at + count) !== 0) return 'no';
+  for (let index = 0; index < count; index++) if (bytes[at + index] !== GREETING[index]) return 'no';
   return count < HEADER_SIZE ? 'more' : 'yes';
 }
 

@@ -12,6 +12,9 @@ export const MOST_REPLAYED = 32;
 const MOST_REMEMBERED = 4 * MOST_REPLAYED;
 /** A replay comes after 2 s, or 10 s later if the peer was not registered. Other copies differ by a path's delay. */
 const [REPLAY_SECONDS, DELAY_SECONDS] = [13, 2];
+/** A second more, for packets that are stamped out of order. */
+const GENERATION_SECONDS = REPLAY_SECONDS + 1;
+const MOST_SENDERS = 2000;
 
 /** One datagram between two players, on however many legs it was seen. */
 export interface Sent {
@@ -45,30 +48,49 @@ function hashOf(bytes: Buffer, start: number): number {
 export class Copies {
   /** Until the relay shows, only the start of each flow is worth remembering. */
   isRelayInUse = false;
-  private readonly bySender: BoundedMap<string, Sent[]>;
+  /** By sender. Each generation lasts as long as a replay can take, so that quiet senders are soon forgotten. */
+  private recent: BoundedMap<string, Sent[]>;
+  private older: BoundedMap<string, Sent[]> | undefined = undefined;
+  private recentSince = Number.NEGATIVE_INFINITY;
 
-  constructor(context: DissectionContext) {
-    this.bySender = context.table(2000);
+  constructor(private readonly context: DissectionContext) {
+    this.recent = context.table(MOST_SENDERS);
   }
 
   /** The datagram of which the message, from `start` on, is a copy. If there is none, it is remembered. */
   originalOf(message: Message, start: number, sighting: Sighting): Sent | undefined {
     const { frame } = message;
-    const { sender, destination, receiver, isAddressed } = sighting;
-    const [hash, leg] = [hashOf(message.source.bytes, start), LEG_BITS[sighting.leg]];
-    const recent = this.bySender.obtain(sender, () => []);
-    const original = recent.findLast(
-      (sent) =>
-        sent.hash === hash &&
-        (sent.legs & leg) === 0 &&
-        frame.time - sent.frame.time <= (sent.legs & LEG_BITS.direct ? REPLAY_SECONDS : DELAY_SECONDS) &&
-        (sent.receiver && receiver ? sent.receiver === receiver : isAddressed || sent.destination === destination),
-    );
-    if (original) original.legs |= leg;
+    const { destination, receiver } = sighting;
+    const hash = hashOf(message.source.bytes, start);
+    const earlier = this.sentBy(sighting.sender, frame.time);
+    // Without the relay there is only one leg.
+    const original = this.isRelayInUse ? findOriginal(earlier, hash, frame, sighting) : undefined;
+    const legs = LEG_BITS[sighting.leg];
+    if (original) original.legs |= legs;
     else {
-      if (recent.length === MOST_REMEMBERED) recent.shift();
-      recent.push({ hash, frame, destination, receiver, requiredPackets: message.requiredPackets, legs: leg });
+      if (earlier.length === MOST_REMEMBERED) earlier.shift();
+      earlier.push({ hash, frame, destination, receiver, requiredPackets: message.requiredPackets, legs });
     }
     return original;
   }
+
+  private sentBy(sender: string, time: number): Sent[] {
+    if (time - this.recentSince > GENERATION_SECONDS) {
+      this.older = time - this.recentSince > 2 * GENERATION_SECONDS ? undefined : this.recent;
+      this.recent = this.context.table(MOST_SENDERS);
+      this.recentSince = time;
+    }
+    return this.recent.obtain(sender, () => this.older?.get(sender) ?? []);
+  }
+}
+
+function findOriginal(earlier: readonly Sent[], hash: number, frame: Frame, sighting: Sighting): Sent | undefined {
+  const { leg, destination, receiver, isAddressed } = sighting;
+  return earlier.findLast(
+    (sent) =>
+      sent.hash === hash &&
+      (sent.legs & LEG_BITS[leg]) === 0 &&
+      frame.time - sent.frame.time <= (sent.legs & LEG_BITS.direct ? REPLAY_SECONDS : DELAY_SECONDS) &&
+      (sent.receiver && receiver ? sent.receiver === receiver : isAddressed || sent.destination === destination),
+  );
 }
