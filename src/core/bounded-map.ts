@@ -49,9 +49,16 @@ export class BoundedMap<K, V> {
   }
 
   private makeRoom(): void {
-    if (this.older.size === 0 && this.recent.size >= this.limit / 2)
-      [this.older, this.recent] = [this.recent, new Map()];
-    if (this.size < this.limit) return;
+    if (this.older.size === 0 && this.recent.size >= this.limit / 2) this.age();
+    if (this.size >= this.limit) this.forget();
+  }
+
+  private age(): void {
+    this.older = this.recent;
+    this.recent = new Map();
+  }
+
+  private forget(): void {
     const forgotten = new Map<K, V>();
     for (const [key, value] of this.older) {
       if (forgotten.size >= this.limit / 4) break;
@@ -61,3 +68,7 @@ export class BoundedMap<K, V> {
     this.onForget?.(forgotten);
   }
 }
+
+// V8 discards all the code that uses a table when one first fills, deep into a capture, unless it has seen that before.
+const rehearsal = new BoundedMap<number, true>(undefined, 8);
+for (let key = 0; key < 64; key++) rehearsal.obtain(key % 2 ? key : key - 5, () => true);

@@ -48,6 +48,7 @@ export class Framer implements BufferOwner {
   private skipped = 0;
   private unreportedGap: Gap | undefined = undefined;
   private isCounted = false;
+  private readonly decode: Decode = (message, cursor) => this.session.decode(message, cursor, this.fromClient);
 
   constructor(
     private readonly context: Context,
@@ -104,11 +105,6 @@ export class Framer implements BufferOwner {
     this.splitMessages(0);
     if (this.buffer.length > 0) this.abandonMessage('limit');
     this.settle();
-  }
-
-  /** Made for each message, since thousands of idle connections would each keep two. */
-  private get decode(): Decode {
-    return (message, cursor) => this.session.decode(message, cursor, this.fromClient);
   }
 
   private get frontFrame(): Frame {

@@ -1,6 +1,6 @@
+import { int32At, uint16At } from '../core/words.js';
 import { ICMP_HEADER } from './icmp.js';
 import { type IpHeader, TCP, TCP_HEADER, UDP, UDP_HEADER } from './ip.js';
-import { int32At, uint16At } from './words.js';
 
 /** With the length and the IP id, this much of each end of a payload tells datagrams apart. */
 const PAYLOAD_ENDS = 48;

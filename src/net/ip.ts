@@ -1,6 +1,6 @@
 import { lazyLibrary } from '#platform';
 import { formatIpv4 } from '../core/bytes.js';
-import { int32At, uint16At } from './words.js';
+import { int32At, uint16At } from '../core/words.js';
 
 export const TCP = 6;
 export const UDP = 17;

@@ -1,5 +1,5 @@
 import type { FrameType } from '../core/ipx.js';
-import { uint16At } from './words.js';
+import { int32At, uint16At } from '../core/words.js';
 
 export const ETHERNET = 1;
 export const ETHERTYPE = { ipv4: 0x0800, ipv6: 0x86dd, arp: 0x0806, ipx: 0x8137 } as const;
@@ -89,11 +89,11 @@ function ethernet(bytes: Buffer, at: number, link: LinkHeader): void {
 }
 
 const hasSnapHeader = (bytes: Buffer, at: number): boolean =>
-  at + 8 <= bytes.length && bytes.readUInt32BE(at) === 0xaaaa0300 && bytes.readUInt16BE(at + 4) === 0;
+  at + 8 <= bytes.length && uint16At(bytes, at) === 0xaaaa && int32At(bytes, at + 2) === 0x03000000;
 
 function wifiBodyStart(bytes: Buffer, at: number): number {
-  const hasQos = (bytes.readUInt8(at) & 0x80) !== 0;
-  const flags = bytes.readUInt8(at + 1);
+  const hasQos = ((bytes[at] as number) & 0x80) !== 0;
+  const flags = bytes[at + 1] as number;
   return at + 24 + ((flags & 3) === 3 ? 6 : 0) + (hasQos ? 2 : 0) + (hasQos && flags & 0x80 ? 4 : 0);
 }
 

@@ -3,6 +3,7 @@ import type { Datagram, Direction, Flow, FlowEvent, FlowOffset, Frame, StreamSin
 import { FRAME_TYPES, IPX_AT, IPX_HEADER, isSystemIpx, type NativeIpx } from '../core/ipx.js';
 import type { NoticeKind, Notices } from '../core/notice.js';
 import type { Packet } from '../core/packet.js';
+import { int32At, uint16At } from '../core/words.js';
 import { CopyDetector } from './copies.js';
 import { FlowTable, type Tracked } from './flow-table.js';
 import { FragmentTable } from './fragments.js';
@@ -15,7 +16,6 @@ import { Sighting } from './sighting.js';
 import { TcpConnection } from './tcp.js';
 import type { TcpHost } from './tcp-half.js';
 import { Timekeeper } from './timekeeper.js';
-import { int32At, uint16At } from './words.js';
 
 export interface DatagramSink extends Tracked {
   receive(datagram: Datagram): void;
@@ -113,7 +113,7 @@ export class Network implements TcpHost {
     this.first ??= this.frame;
     if (this.listener.describe) this.frame.headers = this.listener.describe(packet, this.frame);
     if (this.inGrace.size > 0) this.expireGrace();
-    this.sighting.reset(this.frame);
+    if (this.listener.sighted) this.sighting.reset(this.frame);
     decodeLink(packet.linkType, bytes, this.link);
     const { type } = this.link;
     if (type === ETHERTYPE.ipv4 || type === ETHERTYPE.ipv6) this.receiveIp(packet);
@@ -291,7 +291,7 @@ export class Network implements TcpHost {
       connection.expireGrace();
       this.inGrace.add(connection);
     }
-    this.sighting.segment = segment;
+    if (this.listener.sighted) this.sighting.segment = segment;
     this.transported(direction, length);
   }
 

@@ -2,12 +2,12 @@ import { BoundedMap } from '../core/bounded-map.js';
 import type { Frame } from '../core/flow.js';
 import type { NoticeKind, Notices } from '../core/notice.js';
 import { counted, duration } from '../core/text.js';
+import { int32At } from '../core/words.js';
 import { contentFingerprint, mix, tcpTimestamp } from './fingerprint.js';
 import { type IpHeader, TCP, UDP } from './ip.js';
 import { blankRemembered, haveSameEnds, RecentPackets, type Remembered } from './recent-packets.js';
 import { SYN } from './tcp.js';
 import { Translations } from './translations.js';
-import { int32At } from './words.js';
 
 /** A router passes a packet on within `usually`, and within `atMost` when its queue is full. */
 const FORWARDING_SECONDS = { usually: 0.002, atMost: 0.1 };

@@ -1,7 +1,7 @@
 import { BoundedMap } from '../core/bounded-map.js';
+import { int32At } from '../core/words.js';
 import { IpHeader } from './ip.js';
 import type { Ends } from './recent-packets.js';
-import { int32At } from './words.js';
 
 const keyOf = (protocol: number, { source, destination, ports }: Ends): string =>
   `${protocol} ${source} ${destination} ${ports}`;

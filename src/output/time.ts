@@ -32,8 +32,8 @@ export function writeSixDecimals(seconds: number, out: Utf8Writer, width = 0): v
     return;
   }
   const ticks = Math.round(seconds * 1e6);
-  const whole = Math.floor(ticks / 1e6) | 0;
-  out.integer(whole, width - 7);
+  const whole = Math.floor(ticks / 1e6);
+  out.integer(whole | 0, width - 7);
   out.ascii(POINT);
   out.integer((ticks - whole * 1e6) | 0, 6, '0');
 }

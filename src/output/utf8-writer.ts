@@ -12,6 +12,8 @@ const hexDigit = (value: number): number => '0123456789abcdef'.charCodeAt(value)
 /** Each byte's two digits, the first in the low half. */
 const HEX_PAIRS = Uint16Array.from({ length: 256 }, (_, byte) => hexDigit(byte >> 4) | (hexDigit(byte & 15) << 8));
 
+const { charCodeAt } = String.prototype;
+
 /** Takes whole characters. Returns true if it still needs the bytes after the call. */
 export type Drain = (data: Buffer | string) => boolean;
 
@@ -46,8 +48,8 @@ export class Utf8Writer {
 
   /** Writes `printable(text)`. */
   printable(text: string): void {
-    const done = text.length > LONGEST_TEXT ? 0 : this.safeStart(text);
-    if (done < text.length) this.text(printable(text.slice(done)));
+    const rest = this.safeStart(text);
+    if (rest) this.text(printable(rest));
   }
 
   ascii(code: number): void {
@@ -101,23 +103,26 @@ export class Utf8Writer {
     if (this.used + size > BUFFER_SIZE) this.flush();
   }
 
-  /** Writes as far as the characters are plainly safe, and returns how far that is. */
-  private safeStart(text: string): number {
+  /** Writes as far as the characters are plainly safe, and returns the rest. */
+  private safeStart(given: string): string {
+    // Texts come in so many inner forms that V8 would look up `length` and `charCodeAt` each time.
+    const text = `${given}`;
     const { length } = text;
+    if (length > LONGEST_TEXT) return text;
     this.reserve(MOST_BYTES_PER_UNIT * length);
     const { bytes } = this;
     let { used } = this;
     let at = 0;
     for (; at < length; at++) {
-      const code = text.charCodeAt(at);
+      const code = charCodeAt.call(text, at);
       if (code >= SPACE && code <= TILDE) bytes[used++] = code;
-      else if (code === ELLIPSIS || (code >= FIRST_ARROW && code < FIRST_SURROGATE)) {
+      else if (code >= FIRST_ARROW ? code < FIRST_SURROGATE : code === ELLIPSIS) {
         bytes[used++] = 0xe0 | (code >> 12);
         bytes[used++] = 0x80 | ((code >> 6) & 0x3f);
         bytes[used++] = 0x80 | (code & 0x3f);
       } else break;
     }
     this.used = used;
-    return at;
+    return at === length ? '' : text.slice(at);
   }
 }

@@ -7,11 +7,11 @@ import { IPX_HEADER } from '../core/ipx.js';
 import { LIMITS } from '../core/limits.js';
 import type { Message } from '../core/message.js';
 import type { Packet } from '../core/packet.js';
+import { int32At, uint16At } from '../core/words.js';
 import { mix, tcpTimestamp } from '../net/fingerprint.js';
 import { UDP, UDP_HEADER } from '../net/ip.js';
 import type { Sighting } from '../net/sighting.js';
 import { FIN, SYN } from '../net/tcp.js';
-import { int32At, uint16At } from '../net/words.js';
 
 /** Fits in the shortest snapshot length in common use. */
 const HEAD_BYTES = 12;

@@ -1,11 +1,11 @@
 import { readPackets } from '../../capture/read.js';
 import { CaptureError } from '../../core/errors.js';
 import type { Packet } from '../../core/packet.js';
+import { int32At } from '../../core/words.js';
 import { mix } from '../../net/fingerprint.js';
 import { IpHeader, TCP } from '../../net/ip.js';
 import { decodeLink, ETHERTYPE, LinkHeader } from '../../net/link.js';
 import { SYN } from '../../net/tcp.js';
-import { int32At } from '../../net/words.js';
 import { type ByteSource, sourceOfScratch } from '../io.js';
 import type { Job } from '../reading.js';
 

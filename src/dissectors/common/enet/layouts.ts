@@ -1,5 +1,6 @@
 import type { Value } from '../../../core/field.js';
 import { layerKind } from '../../../core/layer-kind.js';
+import { uint16At } from '../../../core/words.js';
 import { bits, computed, derived, mapped, record, tag, variants, views, when } from '../../../schema/layout.js';
 import { u8, u16be, u32be } from '../../../schema/scalars.js';
 import { explained, flags, hex, measured } from '../../../schema/traits.js';
@@ -106,7 +107,7 @@ export function chatterEnd(datagram: Buffer, at: number): number | undefined {
 /** The `ack_seq` of the whole command at `at`, if it is an acknowledgement on channel 0. */
 export const acknowledgedOnFirstChannel = (datagram: Buffer, at: number): number | undefined =>
   ((datagram[at] as number) & 0x0f) === ACKNOWLEDGE && datagram[at + 1] === 0
-    ? datagram.readUInt16BE(at + COMMAND_HEADER)
+    ? uint16At(datagram, at + COMMAND_HEADER)
     : undefined;
 
 /** Where each command starts, if known commands on likely channels fill the datagram exactly. */

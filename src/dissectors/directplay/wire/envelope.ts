@@ -1,10 +1,11 @@
 import { isZero } from '../../../core/bytes.js';
+import { int32At, uint32LeAt } from '../../../core/words.js';
 import { ENVELOPE_SIZE, TOKENS } from './structures.js';
 
 const PLAY = 0x706c6179;
 
 export const startsWithPlay = (bytes: Buffer, at: number, end: number): boolean =>
-  end - at >= 4 && bytes.readUInt32BE(at) === PLAY;
+  end - at >= 4 && int32At(bytes, at) === PLAY;
 
 const [HIGHEST_COMMAND, FIRST_VERSION, LAST_VERSION] = [0xff, 4, 14];
 
@@ -24,7 +25,7 @@ export function holdsSystemMessage(bytes: Buffer): boolean {
 
 /** The size that the word at `at` gives, if it can start an envelope. */
 export function envelopeSize(bytes: Buffer, at: number): number | undefined {
-  const word = bytes.readUInt32LE(at);
+  const word = uint32LeAt(bytes, at);
   const token = word >>> 20;
   const size = word & 0xfffff;
   return (token === 0xfab || token in TOKENS) && size >= ENVELOPE_SIZE ? size : undefined;

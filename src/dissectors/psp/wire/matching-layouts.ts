@@ -1,5 +1,6 @@
 import type { Value } from '../../../core/field.js';
 import { layerKind } from '../../../core/layer-kind.js';
+import { uint16At, uint32LeAt } from '../../../core/words.js';
 import { constant, list, messages, views } from '../../../schema/layout.js';
 import { type Count, i32, mac, payload, remaining, u8, u16be, u32be } from '../../../schema/scalars.js';
 import { hex, measured } from '../../../schema/traits.js';
@@ -73,19 +74,21 @@ export const headerSize = (dialect: Dialect, opcode: number | undefined): number
   dialect === 'sony' ? SONY_HEADER : opcode === ACCEPT ? 9 : 5;
 
 function fitAemu(packet: Buffer, at: number, size: number): Fit {
-  const opcode = packet.readUInt8(at);
+  const opcode = packet[at] as number;
   if (opcode === 0 || opcode === 6 || opcode === 9) return size === 1 ? 'fits' : 'no';
   if (opcode === 7 || opcode === 8) return size === 7 ? 'fits' : 'no';
   const header = headerSize('aemu', opcode);
   if (opcode > 5 || packet.length - at < header) return 'no';
-  const siblings = opcode === ACCEPT ? packet.readUInt32LE(at + 5) : 0;
-  if (size !== header + packet.readUInt32LE(at + 1) + 6 * siblings) return 'no';
+  const siblings = opcode === ACCEPT ? uint32LeAt(packet, at + 5) : 0;
+  if (size !== header + uint32LeAt(packet, at + 1) + 6 * siblings) return 'no';
   return opcode <= ACCEPT ? 'opens' : 'fits';
 }
 
 function fitSony(packet: Buffer, at: number, size: number): Fit {
   if (packet.length - at < SONY_HEADER || packet[at] !== 1) return 'no';
-  const [opcode, declared, body] = [packet.readUInt8(at + 1), packet.readUInt16BE(at + 2), size - SONY_HEADER];
+  const opcode = packet[at + 1] as number;
+  const declared = uint16At(packet, at + 2);
+  const body = size - SONY_HEADER;
   if (opcode >= HELLO && opcode <= ACCEPT) {
     // The documentation counts the trailer in the length, and the Vita does not.
     const addsUp = body === declared || body === declared + SONY_TRAILER;

@@ -11,6 +11,7 @@ import {
   type Unframed,
 } from '../../../core/protocol.js';
 import { grouped } from '../../../core/text.js';
+import { uint32LeAt } from '../../../core/words.js';
 import { ENET } from '../../common/enet/layouts.js';
 import { gameData } from '../../common/game-bytes.js';
 import { Directory } from './directory.js';
@@ -56,8 +57,8 @@ class RelayDecoder implements StreamDecoder {
     if (framing === 'open' || framing === 'notice') return SIZE[framing];
     const header = framing === 'pdp' ? SIZE.pdpHeader : SIZE.ptpHeader;
     if (end - at < header) return NEED_MORE;
-    const length = bytes.readUInt32LE(at + header - 4);
-    return length > LARGEST[framing] ? { shown: header } : header + length;
+    const length = uint32LeAt(bytes, at + header - 4);
+    return length > (framing === 'pdp' ? LARGEST.pdp : LARGEST.ptp) ? { shown: header } : header + length;
   }
 
   allows({ framing }: Boundary, fromClient: boolean): boolean {
@@ -93,7 +94,7 @@ class RelayDecoder implements StreamDecoder {
     const header = framing === 'ptp' ? chunk : fromClient ? datagramToRelay : datagramFromRelay;
     const read: Route & { length: number } = message.read(cursor, header);
     this.complete(read, fromClient);
-    checkLength(read.length, cursor, LARGEST[framing]);
+    checkLength(read.length, cursor, framing === 'pdp' ? LARGEST.pdp : LARGEST.ptp);
     return read;
   }
 

@@ -1,5 +1,6 @@
 import type { Fields, Value } from '../../../core/field.js';
 import { layerKind } from '../../../core/layer-kind.js';
+import { int32At } from '../../../core/words.js';
 import { bits, computed, constant, derived, record, when } from '../../../schema/layout.js';
 import { bytes, u8, u16be } from '../../../schema/scalars.js';
 import { explained, harmless, measured } from '../../../schema/traits.js';
@@ -82,7 +83,7 @@ export const SIGNALING_HEADER_SIZE: Readonly<Record<Framing, number>> = { vport:
 /** Signaling and STUN show their framing: no four-byte payload of theirs starts `00 01`. */
 export function signalingFraming(packet: Buffer): Framing | undefined {
   if (packet.length < 6 || packet[0] !== 0xff) return undefined;
-  if (packet[1] === 0x83 && packet.readInt32BE(2) === -1) return 'ps4';
-  if (packet.readInt32BE(0) !== -1) return undefined;
+  if (packet[1] === 0x83 && int32At(packet, 2) === -1) return 'ps4';
+  if (int32At(packet, 0) !== -1) return undefined;
   return fitsVport6(packet) ? 'vport6' : 'vport';
 }

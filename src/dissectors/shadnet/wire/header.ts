@@ -1,6 +1,7 @@
 import { isZero } from '../../../core/bytes.js';
 import type { Value } from '../../../core/field.js';
 import { type Boundary, NEED_MORE, type Unframed, type Verdict, type Window } from '../../../core/protocol.js';
+import { uint32LeAt } from '../../../core/words.js';
 import { derived, record } from '../../../schema/layout.js';
 import { u8, u16, u32, u64 } from '../../../schema/scalars.js';
 import { measured, named } from '../../../schema/traits.js';
@@ -39,9 +40,9 @@ export const candidatesFor = (packetType: number, id: number): readonly Command[
   (packetType === NOTIFICATION ? NOTIFICATIONS_BY_ID : COMMANDS_BY_ID).get(id) ?? [];
 
 export function measure(bytes: Buffer, at: number, end: number): number | Unframed {
-  if (bytes.readUInt8(at) > SERVER_INFO) return { shown: 0 };
+  if ((bytes[at] as number) > SERVER_INFO) return { shown: 0 };
   if (end - at < HEADER_SIZE) return NEED_MORE;
-  const length = bytes.readUInt32LE(at + 3);
+  const length = uint32LeAt(bytes, at + 3);
   return length < HEADER_SIZE || length > LARGEST_MESSAGE ? { shown: HEADER_SIZE } : length;
 }
 

@@ -5,6 +5,7 @@ import { layerKind } from '../../../core/layer-kind.js';
 import type { Message } from '../../../core/message.js';
 import type { Protocol } from '../../../core/protocol.js';
 import { duration, hexNumber, spoken } from '../../../core/text.js';
+import { int32At } from '../../../core/words.js';
 import { computed, derived, record, when } from '../../../schema/layout.js';
 import { ipv4, padding, payload, text, u8, u16, u16be, u32, u64 } from '../../../schema/scalars.js';
 import { harmless, hex, named, playerName } from '../../../schema/traits.js';
@@ -17,7 +18,7 @@ import type { Ends, Peers } from './peers.js';
 
 const SHAD = 0x53484144;
 export const isSignaling = (packet: Buffer, at: number): boolean =>
-  packet.length - at >= 4 && packet.readUInt32BE(at) === SHAD;
+  packet.length - at >= 4 && int32At(packet, at) === SHAD;
 
 /** The packet type of a room's signaling. */
 export const MATCHING2 = 0x21;

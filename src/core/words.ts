@@ -1,0 +1,12 @@
+// Integers in bytes whose length has been checked. Buffer's methods check again, and V8 does not inline them.
+
+/** Big-endian, unless the name says otherwise. */
+export const uint16At = (bytes: Buffer, at: number): number => ((bytes[at] as number) << 8) | (bytes[at + 1] as number);
+
+export const int32At = (bytes: Buffer, at: number): number => (uint16At(bytes, at) << 16) | uint16At(bytes, at + 2);
+
+export const uint16LeAt = (bytes: Buffer, at: number): number =>
+  (bytes[at] as number) | ((bytes[at + 1] as number) << 8);
+
+export const uint32LeAt = (bytes: Buffer, at: number): number =>
+  uint16LeAt(bytes, at) + 0x10000 * uint16LeAt(bytes, at + 2);
