@@ -1,12 +1,15 @@
 import { LIMITS } from './limits.js';
 
+/** Never added to. Most tables stay small, and an empty map takes 200 bytes. */
+const NONE = new Map<unknown, unknown>();
+
 /**
  * A map that forgets the least recently used quarter of its entries when it is full. Two generations
  * keep that O(1); deleting a Map's oldest key again and again is not.
  */
 export class BoundedMap<K, V> {
   private recent = new Map<K, V>();
-  private older = new Map<K, V>();
+  private older = NONE as Map<K, V>;
 
   constructor(
     private readonly onForget?: (forgotten: ReadonlyMap<K, V>) => void,

@@ -20,6 +20,8 @@ export interface Listener {
   event?(event: FlowEvent): void;
   /** Each TCP segment and UDP datagram, after any messages that it completed. */
   transported?(direction: Direction, frame: Frame, payloadBytes: number): void;
+  /** Each of them with a payload, as long as there has been no message. */
+  beforeFirstMessage?(direction: Direction): void;
   /** Each packet, after any messages that it completed. */
   readonly sighted?: (sighting: Sighting, packet: Packet) => void;
   /** Traffic that the capture holds twice, across a NAT or from merged recordings, is then decoded once. */

@@ -60,7 +60,10 @@ export class Engine {
         receiveIpx: (packet) => receiveIpx?.(packet),
         receiveOtherIp: (ip, frame) => context.tunnels.addPacket(ip, frame),
         report: (event) => listener.event?.(event),
-        transported: (direction, frame, bytes) => listener.transported?.(direction, frame, bytes),
+        transported(direction, frame, bytes) {
+          if (context.messageCount === 0 && bytes > 0) listener.beforeFirstMessage?.(direction);
+          listener.transported?.(direction, frame, bytes);
+        },
         sighted: listener.sighted,
         describe: options.describe,
         wantsEachPacketOnce: listener.wantsEachPacketOnce === true,

@@ -1,5 +1,6 @@
 import type { Audition } from '../core/evidence.js';
 import { type Chunk, type Direction, type Flow, type Frame, reverse } from '../core/flow.js';
+import { BoundaryFinder } from './boundary.js';
 import { Candidate } from './candidate.js';
 import { type Claim, FIRST_UNPRIVILEGED_PORT, type StreamProtocol } from './catalog.js';
 import type { Context } from './context.js';
@@ -18,6 +19,8 @@ export interface Identity {
   readonly requiredPackets?: readonly number[];
 }
 
+/** On a game's port, nearly every flow is claimed within so many segments, so rarer readings can wait until then. */
+export const FIRST_SEGMENTS = 4;
 /** How far back an audition reads again, for a sign that a segment's end has cut. */
 const OVERLAP_BYTES = 1100;
 
@@ -35,7 +38,9 @@ class Side {
  */
 export class Identifier {
   private readonly sides = [new Side(), new Side()] as const;
-  private readonly candidates: readonly Candidate[];
+  private readonly owner: Candidate | undefined;
+  private otherReadings: readonly Candidate[] | undefined = undefined;
+  private segments = 0;
   private readonly port: Claim<StreamProtocol> | undefined;
   private hasGap = false;
   private isForeign = false;
@@ -49,17 +54,19 @@ export class Identifier {
     private readonly protocols: readonly StreamProtocol[],
   ) {
     const port = context.catalog.byPort(flow, protocols, 'stream');
-    const owner = port && new Candidate(port.protocol, this.clientOf(port), true, context);
-    const candidates = owner ? [owner] : [];
-    const { roles } = this;
-    for (const protocol of protocols) {
-      if (!protocol.stream.opens) continue;
-      for (const client of roles)
-        if (protocol !== owner?.protocol || client !== owner.client)
-          candidates.push(new Candidate(protocol, client, false, context));
-    }
     this.port = port;
-    this.candidates = candidates;
+    this.owner = port && new Candidate(port.protocol, this.clientOf(port), true, context);
+  }
+
+  /** Every reading of the stream but its port's. */
+  private get others(): readonly Candidate[] {
+    const { owner, roles, context } = this;
+    this.otherReadings ??= this.protocols.flatMap((protocol) =>
+      roles
+        .filter((client) => protocol.stream.opens && (protocol !== owner?.protocol || client !== owner.client))
+        .map((client) => new Candidate(protocol, client, false, context)),
+    );
+    return this.otherReadings;
   }
 
   /** `never` when no later bytes could change the answer. */
@@ -98,7 +105,7 @@ export class Identifier {
 
   /** What the flow's shape or port points at. A port that the whole web uses points at nothing. */
   get hint(): Claim<StreamProtocol> | undefined {
-    const shape = this.trial?.identity ?? this.candidates.find(({ hasSign }) => hasSign);
+    const shape = this.trial?.identity ?? [this.owner, ...(this.otherReadings ?? [])].find((each) => each?.hasSign);
     if (shape) return { protocol: shape.protocol, serverPort: shape.client.dstport };
     return this.isOnGamePort ? this.port : undefined;
   }
@@ -129,7 +136,7 @@ export class Identifier {
     if (this.trial) return this.continueTrial() ?? 'more';
     const opening = this.findOpening(direction);
     if (typeof opening === 'object') return this.admit(opening) ?? 'more';
-    const proved = this.weigh(direction);
+    const proved = this.weigh(direction, undefined, !this.isOnGamePort || ++this.segments > FIRST_SEGMENTS);
     if (proved || this.trial) return proved ?? 'more';
     const known = this.knownFromOtherFlows(direction, frame);
     if (known) return known.requiredPackets ? this.withOpening(known, direction) : known;
@@ -151,21 +158,38 @@ export class Identifier {
 
   private findOpening(direction: Direction): Identity | 'more' | 'no' {
     const { buffer, mayOpen } = this.sides[direction.index];
+    if (!mayOpen) return 'no';
+    const { owner, roles, context } = this;
+    if (owner?.finder(direction, buffer, false).opens() === 'yes')
+      return { protocol: owner.protocol, client: owner.client, opened: direction };
     let outcome: 'more' | 'no' = 'no';
-    for (const candidate of mayOpen ? this.candidates : []) {
-      const verdict = candidate.finder(direction, buffer, false).opens();
-      if (verdict === 'yes') return { protocol: candidate.protocol, client: candidate.client, opened: direction };
-      if (verdict === 'more') outcome = 'more';
+    for (const protocol of this.protocols) {
+      for (const client of roles) {
+        const verdict = new BoundaryFinder(
+          protocol.stream,
+          buffer,
+          direction,
+          direction === client,
+          false,
+          context,
+        ).opens();
+        if (verdict === 'yes') return { protocol, client, opened: direction };
+        if (verdict === 'more') outcome = 'more';
+      }
     }
     return outcome;
   }
 
-  private weigh(direction: Direction, cutAt?: number): Identity | undefined {
+  /** `triesAll` is false where only the protocol of the port is to be weighed yet. */
+  private weigh(direction: Direction, cutAt?: number, triesAll = true): Identity | undefined {
     if (this.trial) return this.continueTrial();
     const { buffer, mayOpen } = this.sides[direction.index];
-    const found = this.candidates.find(
-      (each) => (each.isOnItsPort || this.mayStartLater) && each.isProved(direction, buffer, this.mayStartLater, cutAt),
-    );
+    const { owner, mayStartLater } = this;
+    const found = owner?.isProved(direction, buffer, mayStartLater, cutAt)
+      ? owner
+      : triesAll && mayStartLater
+        ? this.others.find((each) => each.isProved(direction, buffer, true, cutAt))
+        : undefined;
     if (!found) return undefined;
     const isOpening = mayOpen && found.finder(direction, buffer).opens() === 'yes';
     return this.admit({ protocol: found.protocol, client: found.client, opened: isOpening ? direction : undefined });

@@ -5,7 +5,7 @@ import type { CarriedStream } from '../core/protocol.js';
 import type { StreamProtocol } from './catalog.js';
 import type { Context } from './context.js';
 import { Framer } from './framer.js';
-import { Identifier, type Identity } from './identify.js';
+import { FIRST_SEGMENTS, Identifier, type Identity } from './identify.js';
 import { SKIPPED } from './notices.js';
 import { StreamWatch } from './secret-watch.js';
 import { Servers } from './servers.js';
@@ -13,9 +13,6 @@ import { TUNNEL_PAYLOADS_TRIED } from './tunnels.js';
 import { Unclaimed } from './unclaimed.js';
 
 type Held = { readonly direction: Direction } & ({ readonly chunk: Chunk } | { readonly gap: Gap });
-
-/** On a game's port, so many segments are enough for nearly every flow to be claimed. */
-const MOST_DEFERRED = 4;
 
 /** Holds a connection's first bytes until its protocol is known, then hands all of them to two framers. */
 export class StreamDispatcher implements CarriedStream, BufferOwner {
@@ -99,7 +96,7 @@ export class StreamDispatcher implements CarriedStream, BufferOwner {
   }
 
   private get mayDefer(): boolean {
-    return this.passedOver === 0 && this.deferred < MOST_DEFERRED && this.deferred === (this.backlog?.length ?? 0);
+    return this.passedOver === 0 && this.deferred < FIRST_SEGMENTS && this.deferred === (this.backlog?.length ?? 0);
   }
 
   private get mayBeTunnel(): boolean {

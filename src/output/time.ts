@@ -32,10 +32,10 @@ export function writeSixDecimals(seconds: number, out: Utf8Writer, width = 0): v
     return;
   }
   const ticks = Math.round(seconds * 1e6);
-  const whole = Math.floor(ticks / 1e6);
-  out.integer(whole | 0, width - 7);
+  const whole = (ticks / 1e6) | 0;
+  out.integer(whole, width - 7);
   out.ascii(POINT);
-  out.integer((ticks - whole * 1e6) | 0, 6, '0');
+  out.integer((ticks % 1e6) | 0, 6, '0');
 }
 
 /** Writes each frame's time as tshark's `-t` does. `d` needs the frame's headers, and `dd` counts from the last line shown. */

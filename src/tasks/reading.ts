@@ -79,13 +79,7 @@ export class Reading {
   ) {
     this.running = job.setup.engine(
       { onBug: job.onBug, ...plan },
-      {
-        ...listener,
-        transported: (direction, frame, bytes) => {
-          if (bytes > 0 && this.engine.messageCount === 0) this.census.add(direction);
-          listener.transported?.(direction, frame, bytes);
-        },
-      },
+      { ...listener, beforeFirstMessage: (direction) => this.census.add(direction) },
     );
   }
 

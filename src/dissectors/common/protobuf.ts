@@ -1,8 +1,16 @@
-import type { Long, Field as ProtoField, Reader, Root, Type } from 'protobufjs';
+import type { Long, Field as ProtoField, Reader, Type } from 'protobufjs';
 import { lazyLibrary } from '#platform';
 import { utf8Text } from '../../core/bytes.js';
 import { type Cursor, Malformed, NOT_CAPTURED } from '../../core/cursor.js';
-import type { Declare, Field, Fields, Kind, Traits } from '../../core/field.js';
+import {
+  type Declare,
+  type Field,
+  type Fields,
+  isUndeclared,
+  type Kind,
+  type Names,
+  type Traits,
+} from '../../core/field.js';
 import { lazy } from '../../core/lazy.js';
 import { custom, declaredBy } from '../../schema/layout.js';
 import { jsonFloat } from '../../schema/scalars.js';
@@ -11,7 +19,7 @@ const protobuf = lazyLibrary('protobufjs');
 
 const [VARINT, LENGTH_DELIMITED, FIXED32] = [0, 2, 5];
 
-const readVarint = (reader: Reader): number => reader.uint32();
+const readUint32 = (reader: Reader): number => reader.uint32();
 
 /** The library's own conversion is slow, and most values fit a number. */
 const decimal = (value: Long): string =>
@@ -19,7 +27,7 @@ const decimal = (value: Long): string =>
 
 /** By protobuf type: what the record holds, the wire type, and how to read all but strings and bytes. */
 const SCALARS: Readonly<Record<string, readonly [Kind, number, ((reader: Reader) => unknown)?]>> = {
-  uint32: ['integer', VARINT, (reader) => reader.uint32()],
+  uint32: ['integer', VARINT, readUint32],
   int32: ['integer', VARINT, (reader) => reader.int32()],
   sint32: ['integer', VARINT, (reader) => reader.sint32()],
   uint64: ['int64', VARINT, (reader) => decimal(reader.uint64())],
@@ -32,136 +40,155 @@ const SCALARS: Readonly<Record<string, readonly [Kind, number, ((reader: Reader)
 
 const SIGNED = new Set(['int32', 'sint32', 'int64']);
 
+/** What reading needs of `traits` is copied out, since they come in too many shapes to be quick. */
 interface Member {
   readonly name: string;
   /** Where the name of its value goes, if its values have names. */
   readonly nameKey: string;
+  readonly names: Names | undefined;
   readonly traits: Traits;
+  readonly isList: boolean;
+  readonly isGuarded: boolean;
   readonly wireType: number;
   readonly read: ((reader: Reader) => unknown) | undefined;
-  readonly type: Type | undefined;
+  /** Those of its own type, if it is a message. */
+  readonly members: (() => Members) | undefined;
 }
+
+/** By field number. */
+type Members = ReadonlyMap<number, Member>;
 
 const UNKNOWN_FIELD: Traits = { kind: 'object' };
 const UNKNOWN_DATA: Traits = { kind: 'bytes', privacy: 'unknown' };
 const UNKNOWN_NUMBER: Traits = { kind: 'int64', privacy: 'unknown', encoding: 'varint' };
 
-/** Reads proto3 messages into records, with the range of every value. Nothing is loaded until one is read. */
+/** Reads proto3 messages into records, with the range of every value. A type is parsed when it is first needed. */
 export class ProtobufSchema {
-  private readonly root: () => Root;
-  private readonly membersByType = new Map<Type, Map<number, Member>>();
+  private readonly sources: () => ReadonlyMap<string, string>;
+  private readonly membersByType = new Map<string, Members>();
+  private readonly checkKeys = lazy(() => checkKeys(this.types(), Object.keys(this.traits)));
 
-  /** `traits` are by `Message.field`, or by a field's name in every message. */
+  /** `source` has no nested types. `traits` are by `Message.field`, or by a field's name in every message. */
   constructor(
     source: string,
     private readonly traits: Readonly<Record<string, Partial<Traits>>>,
   ) {
-    this.root = lazy(() => {
-      const { root } = protobuf().parse(`syntax = "proto3";${source}`, { keepCase: true });
-      checkKeys(root, Object.keys(traits));
-      return root;
-    });
+    this.sources = lazy(
+      () => new Map([...source.matchAll(/^message (\w+) \{[^}]*\}/gm)].map(([text, name]) => [name as string, text])),
+    );
   }
 
   /** A message that takes all the bytes that remain. */
   message(typeName: string): Field<Fields> {
-    const type = lazy(() => this.root().lookupType(typeName));
+    const members = lazy(() => this.members(typeName));
     return custom(
       'object',
       (cursor, into, name) => {
         const body: Fields = {};
         into[name] = body;
-        const reader = protobuf().Reader.create(cursor.bytes);
+        const reader = new (protobuf().Reader)(cursor.bytes);
         reader.pos = cursor.at;
-        this.readMessage(type(), reader, cursor.end, body, cursor);
+        this.readMessage(members(), reader, cursor.end, body, cursor);
         cursor.at = cursor.end;
         return body;
       },
       {
         members: declaredBy((declare) => {
-          this.declare(type(), declare);
+          this.checkKeys();
+          this.declare(members(), declare);
           declare('unknown_fields', { kind: 'json', isList: true, privacy: 'harmless' });
         }),
       },
     );
   }
 
-  private members(type: Type): Map<number, Member> {
-    let members = this.membersByType.get(type);
+  private type(name: string): Type {
+    const source = this.sources().get(name);
+    if (!source) throw new Error(`the protobuf schema has no message ${name}`);
+    return protobuf().parse(`syntax = "proto3";${source}`, { keepCase: true }).root.get(name) as Type;
+  }
+
+  private types(): Type[] {
+    return [...this.sources().keys()].map((name) => this.type(name));
+  }
+
+  private members(typeName: string): Members {
+    let members = this.membersByType.get(typeName);
     if (!members) {
-      members = new Map(type.fieldsArray.map((field) => [field.id, this.describe(type, field)]));
-      this.membersByType.set(type, members);
+      members = new Map(this.type(typeName).fieldsArray.map((field) => [field.id, this.describe(typeName, field)]));
+      this.membersByType.set(typeName, members);
     }
     return members;
   }
 
-  private describe(owner: Type, { name, type: typeName, repeated }: ProtoField): Member {
+  private describe(owner: string, { name, type: typeName, repeated }: ProtoField): Member {
     const [kind, wireType, read] = SCALARS[typeName] ?? ['object', LENGTH_DELIMITED];
-    const extra = this.traits[`${owner.name}.${name}`] ?? this.traits[name];
-    const type = kind === 'object' ? this.root().lookupType(typeName) : undefined;
+    const extra = this.traits[`${owner}.${name}`] ?? this.traits[name];
+    const traits: Traits = { kind, isList: repeated, ...(SIGNED.has(typeName) && { isSigned: true }), ...extra };
     return {
       name,
       nameKey: `${name}_name`,
+      names: traits.names,
+      traits,
+      isList: repeated,
+      isGuarded: traits.privacy !== undefined || isUndeclared(traits),
       wireType,
       read,
-      type,
-      traits: { kind, isList: repeated, ...(SIGNED.has(typeName) && { isSigned: true }), ...extra },
+      members: kind === 'object' ? lazy(() => this.members(typeName)) : undefined,
     };
   }
 
-  private declare(type: Type, declare: Declare): void {
-    for (const { name, traits, type: inner } of this.members(type).values()) {
-      declare(name, inner ? { ...traits, members: declaredBy((nested) => this.declare(inner, nested)) } : traits);
+  private declare(members: Members, declare: Declare): void {
+    for (const { name, traits, members: inner } of members.values()) {
+      declare(name, inner ? { ...traits, members: declaredBy((nested) => this.declare(inner(), nested)) } : traits);
       if (traits.names) declare(`${name}_name`, { kind: 'text', choices: [...Object.values(traits.names), 'UNKNOWN'] });
     }
   }
 
-  private readMessage(type: Type, reader: Reader, end: number, into: Fields, cursor: Cursor): void {
-    const members = this.members(type);
+  private readMessage(members: Members, reader: Reader, end: number, into: Fields, cursor: Cursor): void {
+    const { message } = cursor;
     while (reader.pos < end) {
-      cursor.message.countField();
+      message.countField();
       const start = reader.pos;
-      const tag = attempt(reader, end, cursor, readVarint);
+      const tag = readVarint(reader, end, cursor);
       const member = members.get(tag >>> 3);
       const wireType = tag & 7;
-      cursor.message.markSyntax(cursor.source, start, reader.pos);
+      if (message.isTraced) message.markSyntax(cursor.source, start, reader.pos);
       if (member?.wireType === wireType) this.readValue(member, reader, end, into, cursor);
-      else if (member?.traits.isList && member.read && wireType === LENGTH_DELIMITED) {
+      else if (member?.isList && member.read && wireType === LENGTH_DELIMITED) {
         const packedEnd = delimit(reader, end, cursor);
         while (reader.pos < packedEnd) {
-          cursor.message.countField();
+          message.countField();
           this.readValue(member, reader, packedEnd, into, cursor);
         }
       } else this.readUnknown(tag, start, reader, end, into, cursor);
     }
   }
 
-  private readValue(
-    { name, nameKey, traits, read, type }: Member,
-    reader: Reader,
-    end: number,
-    into: Fields,
-    cursor: Cursor,
-  ): void {
+  private readValue(member: Member, reader: Reader, end: number, into: Fields, cursor: Cursor): void {
+    const { name, traits, isList, read, members } = member;
     const { message, source, bytes } = cursor;
     const valueEnd = read ? end : delimit(reader, end, cursor);
     const start = reader.pos;
-    if (traits.isList) into[name] ??= [];
-    const owner = (traits.isList ? into[name] : into) as Fields;
-    const key = traits.isList ? (into[name] as unknown[]).length : name;
-    if (type) {
-      owner[key] ??= {};
-      this.readMessage(type, reader, valueEnd, owner[key] as Fields, cursor);
-    } else if (read) owner[key] = message.guard(attempt(reader, end, cursor, read), traits);
+    if (isList) into[name] ??= [];
+    const list = isList ? (into[name] as unknown[]) : undefined;
+    let value: unknown;
+    if (members) value = (list ? undefined : into[name]) ?? {};
+    else if (read) value = read === readUint32 ? readVarint(reader, end, cursor) : attempt(reader, end, cursor, read);
     else {
       if (valueEnd > bytes.length) throw NOT_CAPTURED;
       reader.pos = valueEnd;
-      const value = traits.kind === 'bytes' ? bytes.toString('hex', start, valueEnd) : utf8Text(bytes, start, valueEnd);
-      owner[key] = message.guard(value, traits);
+      value = traits.kind === 'bytes' ? bytes.toString('hex', start, valueEnd) : utf8Text(bytes, start, valueEnd);
       if (traits.privacy === 'payload') message.markPayload(source, start, valueEnd);
     }
-    if (traits.names) into[nameKey] = traits.names[owner[key] as number] ?? 'UNKNOWN';
-    message.trace(owner, key, traits, source, start, reader.pos, owner[key]);
+    if (member.isGuarded && !members) value = message.guard(value, traits);
+    // A message is attached before it is read, so that a short one keeps what it had.
+    if (list) list.push(value);
+    else into[name] = value;
+    if (members) this.readMessage(members(), reader, valueEnd, value as Fields, cursor);
+    if (member.names) into[member.nameKey] = member.names[value as number] ?? 'UNKNOWN';
+    if (message.isTraced)
+      message.trace(list ?? into, list ? list.length - 1 : name, traits, source, start, reader.pos, value);
   }
 
   private readUnknown(tag: number, start: number, reader: Reader, end: number, into: Fields, cursor: Cursor): void {
@@ -187,14 +214,13 @@ export class ProtobufSchema {
 }
 
 /** A misspelt key would leave its field unmasked, so it is refused. */
-function checkKeys(root: Root, keys: readonly string[]): void {
+function checkKeys(types: readonly Type[], keys: readonly string[]): true {
   const names = new Set(
-    (root.nestedArray as Type[]).flatMap((type) =>
-      type.fieldsArray.flatMap(({ name }) => [name, `${type.name}.${name}`]),
-    ),
+    types.flatMap((type) => type.fieldsArray.flatMap(({ name }) => [name, `${type.name}.${name}`])),
   );
   const unknown = keys.filter((key) => !names.has(key));
   if (unknown.length > 0) throw new Error(`the protobuf schema has no field ${unknown.join(', ')}`);
+  return true;
 }
 
 /** Runs a read that must stay before `end`, turning the library's errors into ours. */
@@ -210,12 +236,22 @@ function attempt<T>(reader: Reader, end: number, cursor: Cursor, read: (reader: 
   return value;
 }
 
+/** Most are one byte. */
+function readVarint(reader: Reader, end: number, cursor: Cursor): number {
+  const { bytes } = cursor;
+  const { pos } = reader;
+  if (pos >= end || pos >= bytes.length || (bytes[pos] as number) >= 0x80)
+    return attempt(reader, end, cursor, readUint32);
+  reader.pos = pos + 1;
+  return bytes[pos] as number;
+}
+
 /** Reads a length and returns where the value ends. */
 function delimit(reader: Reader, end: number, cursor: Cursor): number {
   const start = reader.pos;
-  const length = attempt(reader, end, cursor, readVarint);
+  const length = readVarint(reader, end, cursor);
   if (reader.pos + length > end)
     throw new Malformed(`a protobuf field claims ${length} bytes, but ${end - reader.pos} remain`);
-  cursor.message.markSyntax(cursor.source, start, reader.pos);
+  if (cursor.message.isTraced) cursor.message.markSyntax(cursor.source, start, reader.pos);
   return reader.pos + length;
 }

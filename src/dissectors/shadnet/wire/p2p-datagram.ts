@@ -39,7 +39,8 @@ export class PeerDatagrams {
   decode(message: Message, cursor: Cursor, ends: Ends, mayBeReplayed: boolean): void {
     const { peers } = this;
     const start = cursor.at;
-    const [sender, receiver] = [peers.at(ends.source), peers.at(ends.destination)];
+    const sender = peers.at(ends.source);
+    const receiver = peers.at(ends.destination);
     const header = this.readHeader(message, cursor, sender?.framing ?? receiver?.framing);
     const isClear = !isEncrypted(header);
     const isOnSignalingPort = isClear && header.dst_vport === SIGNALING_VPORT;
@@ -79,7 +80,8 @@ export class PeerDatagrams {
   }
 
   private publishNames(message: Message, { source, destination }: Ends): void {
-    peerNames.set(message, [this.peers.at(source)?.name, this.peers.at(destination)?.name]);
+    if (!message.options.isBrief)
+      peerNames.set(message, [this.peers.at(source)?.name, this.peers.at(destination)?.name]);
   }
 
   private readMod(message: Message, cursor: Cursor, header: P2pHeader, { source, destination }: Ends): void {
@@ -92,7 +94,7 @@ export class PeerDatagrams {
   private findOriginal(message: Message, start: number, header: P2pHeader, { leg, source, destination }: Ends): void {
     const { peers } = this;
     const receiver = peers.at(destination)?.name;
-    const isAddressed = message.partOf(SHADSIG)?.to_member_id !== undefined;
+    const isAddressed = this.copies.isRelayInUse && message.partOf(SHADSIG)?.to_member_id !== undefined;
     const sender = peers.at(source)?.name ?? source;
     const original = this.copies.originalOf(message, start, { leg, sender, destination, receiver, isAddressed });
     if (!original) return;

@@ -4,17 +4,24 @@ import type { Message } from '../../../core/message.js';
 import type { DissectionContext } from '../../../core/protocol.js';
 import type { Leg } from './bbsc/copies.js';
 import type { Framing } from './framings.js';
-import type { Body } from './messages.js';
+import type { Body, Member } from './messages.js';
 
 /** An emulator's one UDP socket. */
 export interface Peer {
-  name?: string | undefined;
-  framing?: Framing | undefined;
+  name: string | undefined;
+  framing: Framing | undefined;
   /** The packets from which it was learnt. */
-  requiredPackets?: readonly number[];
+  requiredPackets: readonly number[] | undefined;
   /** Those in which it first gave its name to a relay. */
-  relayPackets?: readonly number[];
+  relayPackets: readonly number[] | undefined;
 }
+
+const newPeer = (): Peer => ({
+  name: undefined,
+  framing: undefined,
+  requiredPackets: undefined,
+  relayPackets: undefined,
+});
 
 /** The two emulators between which a datagram goes, and the part of its way on which it was captured. */
 export interface Ends {
@@ -56,7 +63,7 @@ export class Peers {
   }
 
   learn(message: Message, address: string, name: string | undefined, framing?: Framing): void {
-    const peer = this.byEndpoint.obtain(address, () => ({}));
+    const peer = this.byEndpoint.obtain(address, newPeer);
     if (!peer.requiredPackets || (framing && !peer.framing) || (name && !peer.name))
       peer.requiredPackets = message.requiredPackets;
     if (name && name !== peer.name) this.addresses.set(name, address);
@@ -91,11 +98,12 @@ export class Peers {
   }
 
   learnFromServer(message: Message, { details, member, target_npid, target_ip, target_port }: Body): void {
-    const announced = [
-      ...(details?.members ?? []),
-      member ?? {},
-      { npid: target_npid, addr: target_ip, port: target_port },
-    ];
-    for (const { npid, addr, port } of announced) if (addr && port) this.learn(message, endpoint(addr, port), npid);
+    if (details?.members) for (const each of details.members) this.learnAnnounced(message, each);
+    if (member) this.learnAnnounced(message, member);
+    if (target_ip) this.learnAnnounced(message, { npid: target_npid, addr: target_ip, port: target_port });
+  }
+
+  private learnAnnounced(message: Message, { npid, addr, port }: Member): void {
+    if (addr && port) this.learn(message, endpoint(addr, port), npid);
   }
 }

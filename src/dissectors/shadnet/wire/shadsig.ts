@@ -1,6 +1,6 @@
 import type { Cursor } from '../../../core/cursor.js';
 import type { Value } from '../../../core/field.js';
-import { elapsed } from '../../../core/flow.js';
+import { elapsed, type Frame } from '../../../core/flow.js';
 import { layerKind } from '../../../core/layer-kind.js';
 import type { Message } from '../../../core/message.js';
 import type { Protocol } from '../../../core/protocol.js';
@@ -9,6 +9,7 @@ import { int32At } from '../../../core/words.js';
 import { computed, derived, record, when } from '../../../schema/layout.js';
 import { ipv4, padding, payload, text, u8, u16, u16be, u32, u64 } from '../../../schema/scalars.js';
 import { harmless, hex, named, playerName } from '../../../schema/traits.js';
+import { routeText } from '../../common/route-text.js';
 import type { Framing } from './framings.js';
 import { SHADP2P } from './framings.js';
 import { SHADSIG_MEANINGS } from './meanings.js';
@@ -93,6 +94,10 @@ export type SignalingMessage = Value<typeof header> &
 
 export const SHADSIG = layerKind<SignalingMessage>()('shadsig', {});
 
+const route = routeText(String, ' ');
+const probeKey = (sender: string, packetType: number, token: string | undefined): string =>
+  `${sender} ${packetType} ${token}`;
+
 export function decodeSignaling(message: Message, cursor: Cursor, peers: Peers, framing: Framing, ends: Ends): void {
   const { source, destination } = ends;
   const m = message.readLayer(SHADSIG, cursor, header) as SignalingMessage;
@@ -101,21 +106,32 @@ export function decodeSignaling(message: Message, cursor: Cursor, peers: Peers, 
   peers.learn(message, source, m.online_id_from, framing);
   peers.learn(message, destination, m.online_id_to, peers.at(destination)?.framing ?? framing);
 
-  const token = m.nonce ?? m.timestamp_us;
-  if (m.type === 'CHECK' || m.type === 'ECHO_PING') {
-    // A room's CHECK_ACK may have nonce 0, which answers any check.
-    for (const key of [token, `to ${destination}`])
-      peers.probes.set(`${source} ${m.packet_type} ${key}`, message.frame);
-  } else if (m.type === 'CHECK_ACK' || m.type === 'ECHO_PONG') {
-    const asked = m.type === 'ECHO_PONG' ? m.packet_type - 1 : m.packet_type;
-    const sent = peers.probes.get(`${destination} ${asked} ${token === '0' ? `to ${source}` : token}`);
-    if (sent) [m.request_frame, m.rtt] = [sent.number, elapsed(sent, message.frame)];
-  }
+  const { type, room_id, reason_name } = m;
+  const rtt = timeRoundTrip(m, message.frame, peers, ends);
+  const what = type === 'UNKNOWN' ? `packet type ${hexNumber(m.packet_type)}` : spoken(type);
+  const scope = room_id === undefined ? '' : ` in room ${room_id}`;
+  message.describe(
+    route(peers.at(source)?.name ?? source, undefined, peers.at(destination)?.name ?? destination, undefined),
+    `${what}${scope}${reason_name ? ` (${spoken(reason_name)})` : ''}${rtt === undefined ? '' : `, round trip ${duration(rtt)}`}`,
+  );
+}
 
-  const route = `${peers.at(source)?.name ?? source} → ${peers.at(destination)?.name ?? destination}`;
-  const what = m.type === 'UNKNOWN' ? `packet type ${hexNumber(m.packet_type)}` : spoken(m.type);
-  const scope = m.room_id === undefined ? '' : ` in room ${m.room_id}`;
-  message.info = `${route} ${what}${scope}${m.reason_name ? ` (${spoken(m.reason_name)})` : ''}${m.rtt === undefined ? '' : `, round trip ${duration(m.rtt)}`}`;
+/** Remembers a check or an echo, and gives its answer the round trip. */
+function timeRoundTrip(m: SignalingMessage, frame: Frame, { probes }: Peers, ends: Ends): number | undefined {
+  const { type, packet_type } = m;
+  const token = m.nonce ?? m.timestamp_us;
+  if (type === 'CHECK' || type === 'ECHO_PING') {
+    probes.set(probeKey(ends.source, packet_type, token), frame);
+    // A room's CHECK_ACK may have nonce 0, which answers any check.
+    probes.set(probeKey(ends.source, packet_type, `to ${ends.destination}`), frame);
+  }
+  if (type !== 'CHECK_ACK' && type !== 'ECHO_PONG') return undefined;
+  const asked = type === 'ECHO_PONG' ? packet_type - 1 : packet_type;
+  const sent = probes.get(probeKey(ends.destination, asked, token === '0' ? `to ${ends.source}` : token));
+  if (!sent) return undefined;
+  m.request_frame = sent.number;
+  m.rtt = elapsed(sent, frame);
+  return m.rtt;
 }
 
 export const shadsig = {

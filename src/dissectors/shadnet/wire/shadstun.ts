@@ -39,16 +39,19 @@ export function decodeStun(message: Message, cursor: Cursor, peers: Peers, frami
   // A reply has no command byte, and its first byte can be 1: it is known by its size.
   if (cursor.remaining === REPLY_SIZE) {
     const { mapped_addr, mapped_port } = message.readLayer(SHADSTUN, cursor, reply);
-    const [local, mapped] = [ends.destination, endpoint(mapped_addr, mapped_port)];
-    const { name, requiredPackets } = peers.at(local) ?? {};
-    message.dependOn(requiredPackets);
-    for (const address of [local, mapped]) peers.learn(message, address, name, framing);
+    const local = ends.destination;
+    const mapped = endpoint(mapped_addr, mapped_port);
+    const client = peers.at(local);
+    const name = client?.name;
+    message.dependOn(client?.requiredPackets);
+    peers.learn(message, local, name, framing);
+    if (mapped !== local) peers.learn(message, mapped, name, framing);
     message.info = `${name ?? 'the client'} is seen as ${mapped}${mapped === local ? '' : ', through a NAT'}`;
   } else if (cursor.bytes[cursor.at] === 1) {
     const { online_id } = message.readLayer(SHADSTUN, cursor, ping);
     message.noteTrailingBytes(cursor);
     peers.learn(message, ends.source, online_id, framing);
-    message.info = `${online_id || 'a nameless client'} asks for its public address`;
+    message.describe(online_id || 'a nameless client', ' asks for its public address');
   } else {
     message.info = `${counted(cursor.remaining, 'byte')} on the signaling port`;
     message.readLayer(SHADSTUN, cursor, unknown);

@@ -68,7 +68,7 @@ export class Copies {
     const legs = LEG_BITS[sighting.leg];
     if (original) original.legs |= legs;
     else {
-      if (earlier.length === MOST_REMEMBERED) earlier.shift();
+      if (earlier.length === MOST_REMEMBERED + MOST_REPLAYED) earlier.splice(0, MOST_REPLAYED);
       earlier.push({ hash, frame, destination, receiver, requiredPackets: message.requiredPackets, legs });
     }
     return original;
@@ -80,7 +80,12 @@ export class Copies {
       this.recent = this.context.table(MOST_SENDERS);
       this.recentSince = time;
     }
-    return this.recent.obtain(sender, () => this.older?.get(sender) ?? []);
+    let earlier = this.recent.get(sender);
+    if (!earlier) {
+      earlier = this.older?.get(sender) ?? [];
+      this.recent.set(sender, earlier);
+    }
+    return earlier;
   }
 }
 
