@@ -45,6 +45,17 @@ const wrapAnsiOnFirstUse = {
   },
 };
 
+/** commander loads it for commands that are programs of their own, which we have none of. */
+const withoutChildProcess = {
+  name: 'no child processes',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^node:child_process$/ }, ({ path, importer }) =>
+      importer.includes('commander') ? { path, namespace: 'unused' } : undefined,
+    );
+    onLoad({ filter: /^/, namespace: 'unused' }, () => ({ contents: '' }));
+  },
+};
+
 /** esbuild leaves wide characters in regular expressions, and one of them would double the script's memory. */
 const asAscii = (source) =>
   source.replace(/[\x80-\uffff]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
@@ -58,7 +69,7 @@ export async function buildCommand() {
     write: false,
     bundle: true,
     platform: 'node',
-    plugins: [importsAtOnce, wrapAnsiOnFirstUse],
+    plugins: [importsAtOnce, wrapAnsiOnFirstUse, withoutChildProcess],
     // The script's value is a function that returns the exports.
     format: 'iife',
     globalName: 'command',

@@ -13,6 +13,7 @@ import {
   hamachiPeer,
   IDS,
   openVpnData,
+  openVpnOpening,
   overTcp,
   overUdp,
   TUNNELS,
@@ -59,6 +60,13 @@ describe.each(TUNNELS)('%s: %s', (words, _, build) => {
     for (const capture of [...damaged, ...[36, 44, 52, 60, 72, 86].map((length) => wire.pcap(length))])
       expect((await scrubbed(capture)).report).toBeDefined();
   });
+});
+
+test.each([1400, 3])("a tunnel on a game's port is named, in segments of %i bytes", async (most) => {
+  const wire = new Wire();
+  openVpnOpening(withLengths(overTcp(wire, 31313, { most })));
+  const { notices } = await dissect(wire);
+  expect(notices).toEqual(['undecodable.tunnel']);
 });
 
 test('-w leaves out what GRE carries in clear', async () => {

@@ -36,3 +36,8 @@ test('numbers and encoded texts read as their strings', () => {
   });
   fc.assert(property, { seed: 1 });
 });
+
+test('bytes are written in hex', () => {
+  const bytes = Buffer.from(Uint8Array.from({ length: 256 }, (_, byte) => byte));
+  expect(written((out) => out.hex(bytes, 1, 256))).toBe(bytes.toString('hex', 1));
+});

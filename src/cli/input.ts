@@ -1,5 +1,4 @@
-import { closeSync, openSync, readSync } from 'node:fs';
-import { open } from 'node:fs/promises';
+import { closeSync, openSync, promises, readSync } from 'node:fs';
 import type { Chunks } from '../capture/decompress.js';
 import { CaptureError, systemReason, UsageError } from '../core/errors.js';
 import { listed } from '../core/text.js';
@@ -84,7 +83,7 @@ export class Input implements ByteSource {
 
   /** Nothing is read ahead, since a read that waits would keep the process alive. */
   private async *pipeChunks(): Chunks {
-    const handle = await this.unlessInterrupted(open(this.path));
+    const handle = await this.unlessInterrupted(promises.open(this.path));
     try {
       while (handle && !this.wasInterrupted) {
         const read = await this.unlessInterrupted(handle.read(Buffer.allocUnsafeSlow(READ_SIZE), 0, READ_SIZE, null));

@@ -1,5 +1,4 @@
-import { accessSync, constants, fchmodSync, fchownSync, realpathSync, renameSync } from 'node:fs';
-import { open } from 'node:fs/promises';
+import { accessSync, constants, fchmodSync, fchownSync, promises, realpathSync, renameSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { dirname } from 'node:path';
 import { randomBytes } from '#platform';
@@ -135,7 +134,7 @@ export class OutputFile {
   }
 
   private async pour(): Promise<void> {
-    const handle = await open(
+    const handle = await promises.open(
       this.target,
       constants.O_WRONLY | (statOf(this.target)?.isFile() ? constants.O_APPEND : 0),
     );

@@ -24,6 +24,8 @@ export const FIRST_SEGMENTS = 4;
 /** How far back an audition reads again, for a sign that a segment's end has cut. */
 const OVERLAP_BYTES = 1100;
 
+const proved = ({ protocol, client, opened }: Identity): Identity => ({ protocol, client, opened, isProved: true });
+
 class Side {
   readonly buffer = new StreamBuffer();
   /** Whether the buffer starts with the first bytes seen, and they may still be an opening. */
@@ -136,10 +138,13 @@ export class Identifier {
     if (this.trial) return this.continueTrial() ?? 'more';
     const opening = this.findOpening(direction);
     if (typeof opening === 'object') return this.admit(opening) ?? 'more';
-    const proved = this.weigh(direction, undefined, !this.isOnGamePort || ++this.segments > FIRST_SEGMENTS);
-    if (proved || this.trial) return proved ?? 'more';
+    const triesAll = !this.isOnGamePort || ++this.segments > FIRST_SEGMENTS;
+    const found = this.weigh(direction, undefined, triesAll);
+    if (found || this.trial) return found ?? 'more';
     const known = this.knownFromOtherFlows(direction, frame);
-    if (known) return known.requiredPackets ? this.withOpening(known, direction) : known;
+    if (known?.requiredPackets) return this.withOpening(known, direction);
+    // An announcement is the weakest evidence, so every reading gets its try first.
+    if (known) return this.weigh(direction) ?? (this.trial ? 'more' : known);
     side.mayOpen = opening === 'more';
     return this.mayStartLater || this.port || this.sides.some(({ mayOpen }) => mayOpen) ? 'more' : 'never';
   }
@@ -198,7 +203,7 @@ export class Identifier {
   /** Accepts the identity, unless its protocol is a common one whose flows must first pass an audition. */
   private admit(identity: Identity): Identity | undefined {
     const audition = identity.protocol.stream.audition?.(identity.client, this.context);
-    if (!audition) return { ...identity, isProved: true };
+    if (!audition) return proved(identity);
     this.trial = { identity, audition };
     return this.continueTrial();
   }
@@ -215,8 +220,7 @@ export class Identifier {
       if (buffer.length === 0 || side.examined === origin + buffer.end) continue;
       const from = Math.max(buffer.at, side.examined - origin - OVERLAP_BYTES);
       side.examined = origin + buffer.end;
-      if (audition.passes(candidate.finder(direction, buffer).moveTo(from, false)))
-        return { ...identity, isProved: true };
+      if (audition.passes(candidate.finder(direction, buffer).moveTo(from, false))) return proved(identity);
     }
     const server = audition.isAtKnownServer() ? this.context.shared(Servers).of(client) : undefined;
     return server && { ...identity, requiredPackets: server.requiredPackets };

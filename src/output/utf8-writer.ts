@@ -5,7 +5,8 @@ const MOST_BYTES_PER_UNIT = 3;
 const LONGEST_TEXT = Math.floor(BUFFER_SIZE / MOST_BYTES_PER_UNIT);
 const LARGEST_INT32 = 0x7fffffff;
 const [SPACE, ZERO, TILDE, ELLIPSIS] = [0x20, 0x30, 0x7e, 0x2026];
-/** Between these, no character needs an escape or is half of a pair. */
+/** Within each of these ranges, no character needs an escape or is half of a pair. */
+const [NO_BREAK_SPACE, ARABIC_LETTER_MARK] = [0xa0, 0x61c];
 const [FIRST_ARROW, FIRST_SURROGATE] = [0x2190, 0xd800];
 
 const hexDigit = (value: number): number => '0123456789abcdef'.charCodeAt(value);
@@ -119,6 +120,9 @@ export class Utf8Writer {
       else if (code >= FIRST_ARROW ? code < FIRST_SURROGATE : code === ELLIPSIS) {
         bytes[used++] = 0xe0 | (code >> 12);
         bytes[used++] = 0x80 | ((code >> 6) & 0x3f);
+        bytes[used++] = 0x80 | (code & 0x3f);
+      } else if (code >= NO_BREAK_SPACE && code < ARABIC_LETTER_MARK) {
+        bytes[used++] = 0xc0 | (code >> 6);
         bytes[used++] = 0x80 | (code & 0x3f);
       } else break;
     }
