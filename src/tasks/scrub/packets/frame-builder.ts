@@ -1,9 +1,9 @@
 // Frames are built anew, never edited: link headers, IP options and trailers can hold process names and addresses.
 import type { FrameType } from '../../../core/ipx.js';
+import { uint16At } from '../../../core/words.js';
 import { ICMP_HEADER, type IcmpHeader } from '../../../net/icmp.js';
 import { FRAGMENT, type IpHeader, TCP, TCP_HEADER, UDP_HEADER } from '../../../net/ip.js';
 import { LONGEST_802_3_FRAME } from '../../../net/link.js';
-import { uint16At } from '../../../net/words.js';
 import { BLANK, copyBytes, fillBytes } from '../bytes.js';
 
 const [MAC_SIZE, ETHERNET_HEADER, IPV4_HEADER, IPV6_HEADER, FRAGMENT_HEADER] = [6, 14, 20, 40, 8];
