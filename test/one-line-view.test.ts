@@ -62,6 +62,18 @@ describe('ENet', () => {
   });
 });
 
+test('a subject of any length is written whole, and safe', async () => {
+  const [message] = (await dissect('captures/psp-p2p')).messages;
+  for (const length of [1, 127, 128, 100_000]) {
+    message.describe(`${'ë'.repeat(length)}\x1b`, ' waits');
+    expect(
+      linePrinter(PLAIN, 'r')
+        .print(message)
+        .endsWith(` ${'ë'.repeat(length)}\\x1b waits\n`),
+    ).toBe(true);
+  }
+});
+
 test('a remembered text is that of its own bytes', () => {
   const bytes = fc
     .array(fc.constantFrom(0x41, 0x42, 0xc3, 0xa9, 0xe9), { maxLength: 5 })

@@ -30,9 +30,9 @@ test('numbers and encoded texts read as their strings', () => {
     const text = written((out) => {
       out.integer(value, width);
       out.copy(encoded(label));
-      out.integer(value, width, '0');
+      out.millionths(value % 1e6);
     });
-    expect(text).toBe(String(value).padStart(width) + label + String(value).padStart(width, '0'));
+    expect(text).toBe(`${String(value).padStart(width)}${label}.${String(value % 1e6).padStart(6, '0')}`);
   });
   fc.assert(property, { seed: 1 });
 });

@@ -35,8 +35,9 @@ const SYNTAX: Traits = { kind: 'object', privacy: 'harmless' };
 export class Message {
   layers: readonly Layer[] = NO_LAYERS;
   readonly isTraced: boolean;
-  /** The description is these two and its preview. A text that is used again and again is written faster if it stays apart. */
+  /** How the description starts, where that is short and the same in many messages: it is then encoded only once. */
   subject = '';
+  /** The rest of it, up to its preview. */
   predicate = '';
   /** The preview, where the payload is text. */
   quote = '';

@@ -6,7 +6,6 @@ export const TIME_FORMATS = ['r', 'a', 'ad', 'e', 'd', 'dd', 'u', 'ud'] as const
 export type TimeFormat = (typeof TIME_FORMATS)[number];
 
 const TIME_WIDTH = 11;
-const POINT = 0x2e;
 
 const microseconds = (frame: Frame): string => sixDigits(Math.floor(frame.nanoseconds / 1000));
 
@@ -31,11 +30,10 @@ export function writeSixDecimals(seconds: number, out: Utf8Writer, width = 0): v
     out.text(seconds.toFixed(6).padStart(width));
     return;
   }
-  const ticks = Math.round(seconds * 1e6);
-  const whole = (ticks / 1e6) | 0;
+  const rounded = Math.round(seconds * 1e6) / 1e6;
+  const whole = rounded | 0;
   out.integer(whole, width - 7);
-  out.ascii(POINT);
-  out.integer((ticks % 1e6) | 0, 6, '0');
+  out.millionths(((rounded - whole) * 1e6 + 0.5) | 0);
 }
 
 /** Writes each frame's time as tshark's `-t` does. `d` needs the frame's headers, and `dd` counts from the last line shown. */

@@ -1,10 +1,11 @@
 import { printable } from '../core/text.js';
+import { uint32LeAt } from '../core/words.js';
 
 const BUFFER_SIZE = 64 * 1024;
 const MOST_BYTES_PER_UNIT = 3;
 const LONGEST_TEXT = Math.floor(BUFFER_SIZE / MOST_BYTES_PER_UNIT);
 const LARGEST_INT32 = 0x7fffffff;
-const [SPACE, ZERO, TILDE, ELLIPSIS] = [0x20, 0x30, 0x7e, 0x2026];
+const [SPACE, POINT, ZERO, TILDE, ELLIPSIS] = [0x20, 0x2e, 0x30, 0x7e, 0x2026];
 /** Within each of these ranges, no character needs an escape or is half of a pair. */
 const [NO_BREAK_SPACE, ARABIC_LETTER_MARK] = [0xa0, 0x61c];
 const [FIRST_ARROW, FIRST_SURROGATE] = [0x2190, 0xd800];
@@ -12,6 +13,11 @@ const [FIRST_ARROW, FIRST_SURROGATE] = [0x2190, 0xd800];
 const hexDigit = (value: number): number => '0123456789abcdef'.charCodeAt(value);
 /** Each byte's two digits, the first in the low half. */
 const HEX_PAIRS = Uint16Array.from({ length: 256 }, (_, byte) => hexDigit(byte >> 4) | (hexDigit(byte & 15) << 8));
+/** The same for the three digits of each number below 1,000. */
+const DIGIT_TRIPLES = Int32Array.from(
+  { length: 1000 },
+  (_, value) => 0x010101 * ZERO + ((value / 100) | 0) + (((value / 10) % 10) << 8) + ((value % 10) << 16),
+);
 
 const { charCodeAt } = String.prototype;
 
@@ -27,7 +33,7 @@ export interface Encoded {
 export function encoded(text: string): Encoded {
   const bytes = Buffer.from(`${text}\0\0\0`);
   const words = new Array<number>(bytes.length >> 2);
-  for (let index = 0; index < words.length; index++) words[index] = bytes.readInt32LE(4 * index);
+  for (let index = 0; index < words.length; index++) words[index] = uint32LeAt(bytes, 4 * index) | 0;
   return { words, length: bytes.length - 3 };
 }
 
@@ -65,8 +71,8 @@ export class Utf8Writer {
     this.used = used + length;
   }
 
-  /** A whole number that is not negative, filled on the left to `width`. */
-  integer(value: number, width = 1, fill: ' ' | '0' = ' '): void {
+  /** A whole number that is not negative, with spaces on its left up to `width`. */
+  integer(value: number, width = 1): void {
     let digits = 1;
     for (let limit = 10; value >= limit; limit *= 10) digits++;
     const size = Math.max(digits, width);
@@ -78,8 +84,17 @@ export class Utf8Writer {
       bytes[--at] = ZERO + (rest - 10 * tens);
       rest = tens;
     }
-    while (at > used) bytes[--at] = fill === '0' ? ZERO : SPACE;
+    while (at > used) bytes[--at] = SPACE;
     this.used = used + size;
+  }
+
+  /** The decimal point and six digits. */
+  millionths(value: number): void {
+    this.reserve(8);
+    const thousands = (value / 1000) | 0;
+    this.view.setInt32(this.used, POINT | ((DIGIT_TRIPLES[thousands] as number) << 8), true);
+    this.view.setInt32(this.used + 4, DIGIT_TRIPLES[value - 1000 * thousands] as number, true);
+    this.used += 7;
   }
 
   hex(source: Buffer, start: number, end: number): void {

@@ -13,6 +13,7 @@ interface Remembered {
 }
 
 const SLOT_BITS = 9;
+const LONGEST_REMEMBERED = 512;
 
 const hashOf = (name: Name, port: Port): number =>
   (port ?? 0) ^ (name ? (name.length << 16) + (name.charCodeAt(0) << 8) + (name.charCodeAt(name.length - 1) << 20) : 0);
@@ -27,7 +28,7 @@ export function routeText(socket: (player: Name, port: Port) => string, ending =
     const hasPorts = known && known.senderPort === senderPort && known.receiverPort === receiverPort;
     if (hasPorts && known.sender === sender && known.receiver === receiver) return known.text;
     const text = flattened(`${socket(sender, senderPort)} → ${socket(receiver, receiverPort)}${ending}`);
-    slots[slot] = { sender, senderPort, receiver, receiverPort, text };
+    if (text.length <= LONGEST_REMEMBERED) slots[slot] = { sender, senderPort, receiver, receiverPort, text };
     return text;
   };
 }

@@ -5,17 +5,31 @@ import { printable } from '../../core/text.js';
 import type { Palette } from '../palette.js';
 import { type TimeFormat, timeWriter } from '../time.js';
 import { type Encoded, encoded, type Utf8Writer } from '../utf8-writer.js';
-import { bytePrinter, NEWLINE, type Printer, rememberedByEnds } from './printer.js';
+import { bytePrinter, NEWLINE, type Printer, rememberedByDirection } from './printer.js';
 
 const NUMBER_WIDTH = 5;
 const ENDPOINT_WIDTH = 21;
 const PROTOCOL_WIDTH = 8;
 const SPACE = 0x20;
+const [MOST_ENCODED, LONGEST_ENCODED] = [4096, 128];
 const BEFORE_PREVIEW = encoded(': ');
 const ELLIPSIS = encoded('…');
 
 export const expertText = ({ severity, message }: Expert, palette: Palette): string =>
   palette.severity[severity](`[${severity}: ${printable(message)}]`);
+
+function encodedOnce(format: (text: string) => string): (text: string) => Encoded {
+  const known = new Map<string, Encoded>();
+  return (text) => {
+    let bytes = known.get(text);
+    if (!bytes) {
+      if (known.size === MOST_ENCODED) known.clear();
+      bytes = encoded(format(text));
+      known.set(text, bytes);
+    }
+    return bytes;
+  };
+}
 
 /** Writes `hexPreview(range)`. */
 function writePreview({ source, start, end }: Range, out: Utf8Writer): void {
@@ -28,26 +42,25 @@ function writePreview({ source, start, end }: Range, out: Utf8Writer): void {
 export function linePrinter(palette: Palette, timeFormat: TimeFormat): Printer {
   const writeTime = timeWriter(timeFormat);
   const [startFaint, endFaint] = palette.faint('|').split('|');
-  const ends = rememberedByEnds(({ src, srcport, dst, dstport }) =>
+  const ends = rememberedByDirection(({ src, srcport, dst, dstport }) =>
     encoded(
       `${endFaint} ${endpoint(src, srcport).padStart(ENDPOINT_WIDTH)} → ${endpoint(dst, dstport).padEnd(ENDPOINT_WIDTH)} `,
     ),
   );
-  const labels = new Map<string, Encoded>();
-  const label = (protocol: string): Encoded => {
-    const paint = palette.cycle[labels.size % palette.cycle.length] ?? String;
-    const painted = encoded(paint(`${protocol.padEnd(PROTOCOL_WIDTH)} `));
-    labels.set(protocol, painted);
-    return painted;
-  };
+  let protocols = 0;
+  const label = encodedOnce((protocol) =>
+    (palette.cycle[protocols++ % palette.cycle.length] ?? String)(`${protocol.padEnd(PROTOCOL_WIDTH)} `),
+  );
+  const subjectOf = encodedOnce(printable);
   return bytePrinter(({ frame, direction, protocol, subject, predicate, quote, previewed, expert }, out) => {
     if (startFaint) out.text(startFaint);
     out.integer(frame.number, NUMBER_WIDTH);
     out.ascii(SPACE);
     writeTime(frame, out);
     out.copy(ends(direction));
-    out.copy(labels.get(protocol) ?? label(protocol));
-    if (subject) out.printable(subject);
+    out.copy(label(protocol));
+    if (subject.length > LONGEST_ENCODED) out.printable(subject);
+    else if (subject) out.copy(subjectOf(subject));
     if (predicate) out.printable(predicate);
     if (previewed) writePreview(previewed, out);
     else if (quote) out.printable(quote);

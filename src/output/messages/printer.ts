@@ -1,4 +1,4 @@
-import { type Direction, flowKey } from '../../core/flow.js';
+import type { Direction } from '../../core/flow.js';
 import type { Message } from '../../core/message.js';
 import { flattened } from '../../core/text.js';
 import { Utf8Writer } from '../utf8-writer.js';
@@ -45,27 +45,23 @@ export function spilled(text: string, spill: Spill | undefined): string {
   return '';
 }
 
-type Ends = Pick<Direction, 'src' | 'dst' | 'srcport' | 'dstport'>;
-
-const isSame = (a: Ends, b: Ends): boolean =>
-  a.srcport === b.srcport && a.dstport === b.dstport && a.src === b.src && a.dst === b.dst;
-
 /** Formats a direction's addresses once, rather than for each message. */
-export function rememberedByEnds<T>(format: (ends: Ends) => T): (direction: Direction) => T {
+export function rememberedByDirection<T>(format: (direction: Direction) => T): (direction: Direction) => T {
   // Only the latest are kept: a WeakMap of them all would make every collection slower.
-  const slots = new Array<{ readonly ends: Ends; readonly value: T } | undefined>(DIRECTION_SLOTS).fill(undefined);
+  const directions = new Array<Direction | undefined>(DIRECTION_SLOTS).fill(undefined);
+  const values = new Array<T | undefined>(DIRECTION_SLOTS).fill(undefined);
   return (direction) => {
-    const { flow, index, src, dst, srcport, dstport } = direction;
-    const at = (2 * flowKey(flow) + index) & (DIRECTION_SLOTS - 1);
-    const slot = slots[at];
-    if (slot && isSame(slot.ends, direction)) return slot.value;
-    const value = format(direction);
-    slots[at] = { ends: { src, dst, srcport, dstport }, value };
-    return value;
+    const { flow, index } = direction;
+    const at = (4 * flow.stream + (flow.transport === 'tcp' ? 0 : 2) + index) & (DIRECTION_SLOTS - 1);
+    if (directions[at] !== direction) {
+      directions[at] = direction;
+      values[at] = format(direction);
+    }
+    return values[at] as T;
   };
 }
 
-/** The same, for text that also depends on the flow. */
+/** The same, for every direction that is still in use. */
 export function perDirection(format: (direction: Direction) => string): (direction: Direction) => string {
   const cache = new WeakMap<Direction, string>();
   return (direction) => {

@@ -116,7 +116,7 @@ class EnetDecoder implements DatagramDecoder {
     }
     message.isChatter = m.type === 'ACKNOWLEDGE' || m.type === 'PING';
     this.skipsChatter ||= message.isChatter && message.options.isBrief === true;
-    message.describe(describeCommand(m), m.retransmission ? ', sent again' : '');
+    message.info = `${describeCommand(m)}${m.retransmission ? ', sent again' : ''}`;
     message.previewPayload();
   }
 }
