@@ -54,7 +54,7 @@ export class Recorder {
     const begun = fragmentOf === undefined ? undefined : this.incomplete.get(fragmentOf);
     const row = begun ?? this.addRow(this.indexOf(direction), sighting);
     if (fragmentOf !== undefined) this.incomplete.delete(fragmentOf);
-    this.recording.log.marks[row] = fragmentOf === undefined ? 0 : MARK.fragmented;
+    if (fragmentOf !== undefined) this.recording.log.setMarks(row, MARK.fragmented);
     if (!sighting.isIp)
       this.addPayload(row, bytes, sighting.link.start + IPX_HEADER, bytes.length, length - IPX_HEADER);
     else this.addPayload(row, ip.bytes, ip.start + ip.transportHeaderSize, ip.end, length);
@@ -77,21 +77,20 @@ export class Recorder {
       return;
     const ends = sighting.direction ?? { src: ip.source, dst: ip.destination, srcport: ports[0], dstport: ports[1] };
     const row = this.addRow(this.indexOfEnds('udp', ends), sighting);
-    this.recording.log.marks[row] = MARK.fragmented | MARK.incomplete;
+    this.recording.log.setMarks(row, MARK.fragmented | MARK.incomplete);
     this.addPayload(row, bytes, start + UDP_HEADER, end, uint16At(bytes, start + 4) - UDP_HEADER);
     this.incomplete.set(fragmentOf, row);
   }
 
   private addRow(index: number, { frame, ip, isIp }: Sighting): number {
     const { log } = this.recording;
-    const row = log.add();
+    const row = log.add(index);
     const route = this.recording.route(index);
     const id = isIp ? ip.id & 0xffff : 0;
     log.time[row] = frame.time;
     log.frame[row] = frame.number;
-    log.route[row] = index;
     // Some senders give every packet the same id.
-    log.id[row] = id === route.lastId ? 0 : id;
+    log.number[row] = id === route.lastId ? 0 : id;
     route.lastId = id;
     route.hopLimit = isIp ? ip.hopLimit : 0;
     route.packets++;
@@ -105,15 +104,15 @@ export class Recorder {
     log.length[row] = length;
     log.content[row] = mix(length, bytes, start, end);
     log.head[row] = mix(length, bytes, start, Math.min(end, start + HEAD_BYTES));
-    if (length > 0 && end - start < length) log.marks[row] = (log.marks[row] as number) | MARK.cut;
+    if (length > 0 && end - start < length) log.addMarks(row, MARK.cut);
     if (end - start >= 4 && int32At(bytes, end - 4) === BLANKS) this.noteSignOfScrub();
   }
 
   private addSegment(row: number, { seq, ack, flags }: NonNullable<Sighting['segment']>, timestamp: number): void {
     const { log } = this.recording;
     const route = this.recording.route(log.routeOf(row));
-    log.marks[row] = (log.marks[row] as number) | MARK.tcp | (flags & (SYN | FIN) ? MARK.control : 0);
-    log.seq[row] = seq;
+    log.addMarks(row, MARK.tcp | (flags & (SYN | FIN) ? MARK.control : 0));
+    log.number[row] = seq;
     log.head[row] = blend(blend(blend(blend(1, seq), ack), flags), timestamp);
     if (flags & ACK && (route.acknowledged === undefined || ((ack - route.acknowledged) | 0) > 0))
       route.acknowledged = ack;

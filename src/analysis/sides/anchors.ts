@@ -24,14 +24,14 @@ const endsHashes = ({ routes }: Recording): Int32Array =>
 
 /** Returns the share of the pairs that agree with their neighbours about the clocks, and drops the others. */
 function dropStrays(pairs: Pairs): number {
-  const all = new Float32Array(pairs.basis.length);
+  const all = new Float32Array(pairs.spareColumn(0).buffer);
   let [count, at, kept] = [0, 0, 0];
   pairs.each((row) => {
     all[count++] = pairs.gapOf(row);
   });
   const usual = Array.from({ length: Math.ceil(count / NEIGHBOURS) }, (_, block) => {
     const end = Math.min(count, (block + 1) * NEIGHBOURS);
-    return median([...all.subarray(Math.max(0, end - NEIGHBOURS), end)]);
+    return median(all.subarray(Math.max(0, end - NEIGHBOURS), end));
   });
   const isNear = (block: number): boolean =>
     Math.abs((all[at] as number) - (usual[block] ?? Number.NaN)) <= STRAY_SECONDS;
@@ -94,8 +94,8 @@ function doIdsDisagree(pairs: Pairs): boolean {
   let [same, different] = [0, 0];
   pairs.pairUnique(KEYS.content, BASIS.content);
   pairs.each((row, partner) => {
-    if (a.id[row] === 0 || b.id[partner] === 0) return;
-    if (a.id[row] === b.id[partner]) same++;
+    if (a.idOf(row) === 0 || b.idOf(partner) === 0) return;
+    if (a.idOf(row) === b.idOf(partner)) same++;
     else different++;
   });
   pairs.keepOnly(() => false);

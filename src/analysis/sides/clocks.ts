@@ -56,7 +56,8 @@ export class Clocks {
     let [least, most] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
     pairs.each((row) => {
       const gap = pairs.gapOf(row);
-      [least, most] = [Math.min(least, gap), Math.max(most, gap)];
+      least = Math.min(least, gap);
+      most = Math.max(most, gap);
       this.add(links.of(0, log.routeOf(row))?.leg as Leg, log.timeOf(row), gap);
     });
     this.isOneRecording = pairs.trustsIds && most - least < SAME_INSTANT;

@@ -2,6 +2,7 @@ import { type Frame, stampedGap } from '../../core/flow.js';
 import { counted, grouped } from '../../core/text.js';
 import { findAnchors } from './anchors.js';
 import { Fates } from './fates.js';
+import type { Links } from './links.js';
 import { type NamedView, Pairing } from './pairing.js';
 import { Pairs } from './pairs.js';
 import { FILE_LETTERS, type Path, pathOf, rounded } from './paths.js';
@@ -54,7 +55,8 @@ function* notesOn({ clocks, views }: Pairing, fates: Fates): Generator<string> {
   }
 }
 
-export function relate(views: Both<NamedView>): Relation {
+/** `onLinked` hears which flow is which, if the files show one session. */
+export function relate(views: Both<NamedView>, onLinked?: (links: Links) => void): Relation {
   const [{ recording: a }, { recording: b }] = views;
   const pairs = new Pairs([a, b]);
   const { proof, isSameSession } = findAnchors(pairs);
@@ -71,6 +73,7 @@ export function relate(views: Both<NamedView>): Relation {
     return { relation: 'different-sessions', reason, ...unknown, paths: [], notes };
   }
   const { clocks } = pairing;
+  onLinked?.(pairing.links);
   const fates = new Fates(pairing);
   const ranked = fates.traffic.filter(({ sent }) => sent > 0).sort((x, y) => y.missing - x.missing || y.sent - x.sent);
   notes.push(...notesOn(pairing, fates));

@@ -90,7 +90,7 @@ export class Fates {
       if (!links.of(side, index)) pending.blindness ??= isBlindTo(transport, [srcport, dstport]);
       return pending;
     });
-    const rows = new Int32Array(log.count);
+    const rows = pairs.spareColumn(side);
     let used = 0;
     for (const [leg, ofLeg] of byLeg)
       for (const [transport, pending] of Object.entries(ofLeg) as [Transport, Pending][]) {
@@ -123,7 +123,7 @@ export class Fates {
     eachSegment(side, (link, row) => left.get(link)?.[0].push(row));
     eachSegment(other, (link, row) => pairs.partnerOf(other, row) === NONE && left.get(link)?.[1].push(row));
     for (const [link, [sentRows, receivedRows]] of left) {
-      const origin = log.seq[sentRows[0] as number] as number;
+      const origin = log.number[sentRows[0] as number] as number;
       const unpaired = sentRows.filter((row) => pairs.partnerOf(side, row) === NONE);
       const [all, sent] = [new Segments(log, sentRows, origin), new Segments(log, unpaired, origin)];
       const received = new Segments(theirs, receivedRows, origin);

@@ -45,7 +45,8 @@ export class Links {
     for (const ports of [['srcport', 'dstport'], ['srcport'], ['dstport']] as const) this.linkByPorts(ports);
     pairs.keepOnly((row, partner) => {
       const link = this.of(0, a.log.routeOf(row));
-      const [mine, theirs] = [a.log.id[row], b.log.id[partner]];
+      const mine = a.log.idOf(row);
+      const theirs = b.log.idOf(partner);
       if (link?.keepsIds && pairs.basis[row] === BASIS.content && mine && theirs && mine !== theirs) return false;
       return link !== undefined && link === this.of(1, b.log.routeOf(partner));
     });
@@ -71,7 +72,8 @@ export class Links {
     const tallies = new Map<number, { routes: Both<number>; strong: number; weak: number }>();
     pairs.each((row, partner) => {
       const flip = a.routeOf(row) & 1;
-      const [mine, theirs] = [a.routeOf(row) ^ flip, b.routeOf(partner) ^ flip];
+      const mine = a.routeOf(row) ^ flip;
+      const theirs = b.routeOf(partner) ^ flip;
       let tally = tallies.get(mine * width + theirs);
       if (!tally) {
         tally = { routes: [mine, theirs], strong: 0, weak: 0 };

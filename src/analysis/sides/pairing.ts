@@ -103,7 +103,7 @@ export class Pairing {
         if (!link || hash === 0) return 0;
         const isByLooks = basis === BASIS.time && key !== KEYS.numbers;
         // A lost packet must not take a lookalike with another id, or one from beyond the end of the other file.
-        if (isByLooks && ((link.keepsIds && each.id[row] !== 0) || !this.isInBoth(side, row, link.leg))) return 0;
+        if (isByLooks && ((link.keepsIds && each.idOf(row) !== 0) || !this.isInBoth(side, row, link.leg))) return 0;
         return blend(hash, link.number);
       };
       pairs.pairNearest(withinLink, basis, dueAt, tolerances);

@@ -13,7 +13,7 @@ export type Key = (log: PacketLog, row: number, side: SideIndex) => number;
 const datagramKey =
   (column: 'content' | 'head' | 'length' | undefined, needsId: boolean): Key =>
   (log, row) => {
-    const id = log.id[row] as number;
+    const id = log.idOf(row);
     if (log.has(row, column === 'content' ? MARK.tcp | MARK.cut : MARK.tcp) || (needsId && id === 0)) return 0;
     return blend(blend(1, column ? (log[column][row] as number) : 0), needsId ? id : 0);
   };
@@ -64,6 +64,11 @@ export class Pairs {
   /** How much later the second file has this row of the first, each counted from its own start. */
   gapOf(row: number): number {
     return this.logs[1].timeOf(this.partnerOf(0, row)) - this.logs[0].timeOf(row);
+  }
+
+  /** A number for each row, for any use until the next packets are paired. A new column would take megabytes. */
+  spareColumn(side: SideIndex): Int32Array {
+    return this.keys[side];
   }
 
   each(visit: (row: number, partner: number) => void): void {

@@ -18,7 +18,7 @@ export class Segments {
   }
 
   startOf(row: number): number {
-    return ((this.log.seq[row] as number) - this.origin) | 0;
+    return ((this.log.number[row] as number) - this.origin) | 0;
   }
 
   endOf(row: number): number {

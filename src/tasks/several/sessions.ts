@@ -1,9 +1,7 @@
 // Finds which recordings show the same traffic, and how each fits another.
 import type { Diagnosis } from '../../analysis/diagnosis.js';
-import { findAnchors } from '../../analysis/sides/anchors.js';
 import { type Relation, relate } from '../../analysis/sides/comparison.js';
-import { Links } from '../../analysis/sides/links.js';
-import { Pairs } from '../../analysis/sides/pairs.js';
+import type { Links } from '../../analysis/sides/links.js';
 import { UsageError } from '../../core/errors.js';
 import { recordSide, type Side } from '../compare.js';
 import type { Job } from '../reading.js';
@@ -39,11 +37,7 @@ const sourceOf = (job: Job, pieces: readonly Survey[]): JoinedSource =>
 export const shareTraffic = async (job: Job, one: Survey, other: Survey): Promise<boolean> =>
   relate([await recordSide(job, one.source), await recordSide(job, other.source)]).relation === 'same-session';
 
-function renamingsOf(first: Side, second: Side): Renaming[] {
-  const pairs = new Pairs([first.recording, second.recording]);
-  findAnchors(pairs);
-  const links = new Links(pairs);
-  const [a, b] = pairs.recordings;
+function renamingsOf({ recording: a }: Side, { recording: b }: Side, links: Links): Renaming[] {
   return b.routes.flatMap(({ src, srcport }, index) => {
     const link = links.of(1, index) ?? links.of(1, index ^ 1);
     if (!link) return [];
@@ -79,9 +73,11 @@ export async function overlapsOf(
     const a = await sideOf(first);
     for (const second of views.slice(index + 1)) {
       const b = await sideOf(second);
-      const relation = relate([a, b]);
-      if (relation.relation === 'same-session')
-        overlaps.push({ views: [first, second], renamings: renamingsOf(a, b), relation });
+      let renamings: Renaming[] = [];
+      const relation = relate([a, b], (links) => {
+        renamings = renamingsOf(a, b, links);
+      });
+      if (relation.relation === 'same-session') overlaps.push({ views: [first, second], renamings, relation });
     }
   }
   return { views, overlaps };
