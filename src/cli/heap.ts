@@ -17,6 +17,7 @@ const LARGE_LAYOUTS = 64 * 1024;
 const LARGE_HEAP = 48 * MIB;
 /** Only a capture that fills most tables keeps this much alive. */
 const FULL_TABLES = 34 * MIB;
+const LARGE_TABLES = 24 * MIB;
 const MOST_GARBAGE = 6 * MIB;
 let isTight = false;
 let isEconomising = false;
@@ -37,7 +38,9 @@ function collectIfLarge(): void {
   if (isEconomising || oldBytes() < LARGE_HEAP) return;
   collector()();
   isEconomising = oldBytes() >= FULL_TABLES;
-  if (isEconomising) v8().setFlagsFromString('--optimize-for-size');
+  v8().setFlagsFromString(
+    isEconomising ? '--optimize-for-size --heap-growing-percent=20' : '--heap-growing-percent=50',
+  );
 }
 
 function tighten(): void {
@@ -53,8 +56,13 @@ export function keepHeapTight(bytesRead: number): void {
   else if (bytesRead >= LARGE_INPUT && (space('new_space')?.space_size ?? 0) >= LARGEST_NURSERY) tighten();
 }
 
-/** Frees a long pass's tables before the next step makes its own. */
+/** Frees a long pass's tables before the next pass makes its own, if they are worth compiling its code again. */
 export function collectAfterPass(): void {
+  if (isTight && oldBytes() >= LARGE_TABLES) collector()();
+}
+
+/** Frees the last pass's tables before a step that needs much memory. */
+export function collectAfterReading(): void {
   if (isTight) collector()();
 }
 
