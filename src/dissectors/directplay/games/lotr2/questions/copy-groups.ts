@@ -23,6 +23,13 @@ const areCopies = (a: RawMessage, b: RawMessage): boolean =>
   ((a.bytes.readUInt8(3) ^ b.bytes.readUInt8(3)) & SEQ_BITS) === 0 &&
   a.bytes.subarray(HEADER_SIZE).equals(b.bytes.subarray(HEADER_SIZE));
 
+/** In memory of its own: a view, or a slice of Node's pool, would keep kilobytes alive for each stream. */
+function copyOf(bytes: Buffer): Buffer {
+  const copy = Buffer.allocUnsafeSlow(bytes.length);
+  copy.set(bytes);
+  return copy;
+}
+
 const watchers = new WeakMap<Lotr2Model, ((group: CopyGroup) => void)[]>();
 
 /** Sequence numbers repeat, so only neighbours in one flow are ever grouped. */
@@ -55,13 +62,12 @@ export function onCopyGroup(model: Lotr2Model, handler: (group: CopyGroup) => vo
     // Datagrams have no stream to begin or to break, and each question allows for their loss.
     const followsGap = raw.followsGap && raw.isOnTcp;
     if (group && areCopies(group.first, raw)) {
-      if (group.size++ < 4) group.copies.push(Buffer.from(raw.bytes));
+      if (group.size++ < 4) group.copies.push(copyOf(raw.bytes));
       group.hasGap ||= followsGap;
       return;
     }
     if (group) close(group, raw);
-    // A view would keep the whole read buffer alive.
-    const bytes = Buffer.from(raw.bytes);
+    const bytes = copyOf(raw.bytes);
     open.set(raw.stream, { first: { ...raw, bytes }, copies: [bytes], size: 1, hasGap: followsGap });
   });
 }

@@ -70,13 +70,13 @@ export function looksLikeMessage({ bytes: buffer, at, end }: Cursor): boolean {
 interface Sent {
   readonly opcode: number;
   readonly from: number;
-  readonly index: number;
+  readonly seq: number;
   readonly frame: number;
 }
 
 export class Lotr2Decoder implements GameDecoder {
-  private messageCount = 0;
-  private readonly bySeq: (Sent | undefined)[] = [];
+  /** The latest messages that were no copies. */
+  private readonly recent: Sent[] = [];
   private readonly battleOrders = new BattleOrders();
 
   decode(message: Message, cursor: Cursor, session: Session, from: number, to: number): void {
@@ -151,11 +151,11 @@ export class Lotr2Decoder implements GameDecoder {
   }
 
   private linkCopies(message: Message, head: Value<typeof header>, from: number): void {
-    const earlier = this.bySeq[head.seq];
-    const isRecent =
-      earlier?.opcode === head.opcode && earlier.from === from && this.messageCount - earlier.index <= COPY_WINDOW;
-    if (isRecent && head.copy > 1) head.first_copy_frame = earlier.frame;
-    else this.bySeq[head.seq] = { opcode: head.opcode, from, index: ++this.messageCount, frame: message.frame.number };
+    const { opcode, seq } = head;
+    const earlier = head.copy > 1 ? this.recent.findLast((sent) => sent.seq === seq) : undefined;
+    if (earlier?.opcode === opcode && earlier.from === from) head.first_copy_frame = earlier.frame;
+    else if (this.recent.push({ opcode, from, seq, frame: message.frame.number }) > COPY_WINDOW + 1)
+      this.recent.shift();
   }
 }
 
