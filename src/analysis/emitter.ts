@@ -13,6 +13,6 @@ export class Emitter<Events extends Record<keyof Events, unknown[]>> {
 
   protected emit<Name extends keyof Events>(name: Name, ...details: Events[Name]): void {
     const handlers = this.handlers[name];
-    if (handlers) for (const handler of handlers) handler(...details);
+    for (let index = 0; handlers && index < handlers.length; index++) handlers[index]?.(...details);
   }
 }

@@ -17,6 +17,14 @@ export interface Ending {
   readonly tunnels: readonly Tunnel[];
 }
 
+/** Whose the messages with these innermost and outermost protocols are, and who hears them. */
+interface Route {
+  readonly inner: string | undefined;
+  readonly outer: string | undefined;
+  readonly owner: Family | undefined;
+  readonly models: readonly FamilyModel[];
+}
+
 /** The models of all families for one capture. It hands each the messages that concern it. */
 export class Model implements AnalysisContext {
   private readonly notices = new Notices();
@@ -30,6 +38,7 @@ export class Model implements AnalysisContext {
   readonly familiesSeen = new Set<Family>();
   private readonly models: ReadonlyMap<Family, FamilyModel>;
   private readonly byProtocol: ReadonlyMap<string | undefined, readonly { family: Family; isCommon: boolean }[]>;
+  private route: Route = { inner: undefined, outer: undefined, owner: undefined, models: [] };
 
   constructor(readonly families: readonly Family[]) {
     this.vantage = new Vantage(this.clock, this.tables, servicePortsOf(families));
@@ -48,12 +57,9 @@ export class Model implements AnalysisContext {
   readonly message = (message: Message): void => {
     this.clock.now = message.frame;
     this.vantage.admit(message.direction.flow);
-    const owner = this.byProtocol.get(message.builtIn?.key)?.[0];
-    if (owner && !owner.isCommon) {
-      this.familiesSeen.add(owner.family);
-      this.connections.meet(message, owner.family.key);
-    }
-    for (const { family } of this.byProtocol.get(message.layers[0]?.key) ?? []) this.of(family).message(message);
+    const { owner, models } = this.routeOf(message);
+    if (owner) this.connections.meet(message, owner.key);
+    for (const model of models) model.message(message);
   };
 
   readonly sighted = (packet: SeenPacket): void => {
@@ -69,6 +75,23 @@ export class Model implements AnalysisContext {
     this.connections.event(event);
     for (const model of this.models.values()) model.event?.(event);
   };
+
+  /** A message mostly has the protocols of the one before it. */
+  private routeOf({ builtIn, layers }: Message): Route {
+    const inner = builtIn?.key;
+    const outer = layers[0]?.key;
+    if (inner === this.route.inner && outer === this.route.outer) return this.route;
+    const first = this.byProtocol.get(inner)?.[0];
+    const owner = first && !first.isCommon ? first.family : undefined;
+    if (owner) this.familiesSeen.add(owner);
+    this.route = {
+      inner,
+      outer,
+      owner,
+      models: (this.byProtocol.get(outer) ?? []).map(({ family }) => this.of(family)),
+    };
+    return this.route;
+  }
 
   /** Returns the engine's notices, and the model's own. */
   finish({ first, last, notices, tunnels }: Ending): Notice[] {

@@ -116,7 +116,8 @@ export class Vantage extends Emitter<VantageEvents> {
       if (watch.isGames) this.games.set(flowKey(flow), watch);
     }
     const { heard, sender } = watch.paths[index] as Path;
-    heard[flow.transport] = extended(heard[flow.transport], frame);
+    if (flow.transport === 'tcp') heard.tcp = extended(heard.tcp, frame);
+    else heard[flow.transport] = extended(heard[flow.transport], frame);
     sender.last = frame;
     if (segment) this.segment(watch, direction, segment, length, frame);
   }

@@ -256,7 +256,7 @@ export class Message {
   guard<T>(value: T, traits: Traits): T | typeof REDACTED {
     const privacy = this.privacyOf(traits);
     if (!this.conceals(privacy) || (privacy === 'unknown' && value === '')) return value;
-    if (privacy === 'padding' && !/[^0]/.test(String(value))) return value;
+    if (privacy === 'padding' && (this.options.showSecrets || !/[^0]/.test(String(value)))) return value;
     this.holdsSecrets ||= privacy !== 'carried' && privacy !== 'padding';
     return this.options.showSecrets ? value : REDACTED;
   }

@@ -10,3 +10,15 @@ export const uint16LeAt = (bytes: Buffer, at: number): number =>
 
 export const uint32LeAt = (bytes: Buffer, at: number): number =>
   uint16LeAt(bytes, at) + 0x10000 * uint16LeAt(bytes, at + 2);
+
+export function putUint16(bytes: Buffer, at: number, value: number): void {
+  bytes[at] = value >> 8;
+  bytes[at + 1] = value;
+}
+
+export function putUint32Le(bytes: Buffer, at: number, value: number): void {
+  bytes[at] = value;
+  bytes[at + 1] = value >> 8;
+  bytes[at + 2] = value >> 16;
+  bytes[at + 3] = value >> 24;
+}

@@ -51,7 +51,7 @@ export class IpHeader {
   get transportHeaderSize(): number {
     const hasDataOffset = this.start + 12 < this.end;
     if (this.protocol !== TCP) return UDP_HEADER;
-    return Math.max(TCP_HEADER, hasDataOffset ? (this.bytes.readUInt8(this.start + 12) >> 4) * 4 : 0);
+    return Math.max(TCP_HEADER, hasDataOffset ? ((this.bytes[this.start + 12] as number) >> 4) * 4 : 0);
   }
 
   private addressText(at: number): string {

@@ -76,7 +76,12 @@ export const bytes = (size: Count): Field<string> =>
   sized('bytes', 'hex', size, (buffer, start, end) => buffer.toString('hex', start, end));
 
 /** Bytes that mean nothing, and may hold stale memory. */
-export const padding = (size: Count): Field<string> => ({ ...bytes(size), privacy: 'padding' });
+export const padding = (size: Count): Field<string> => ({
+  ...sized('bytes', 'hex', size, (buffer, start, end) =>
+    end <= buffer.length && isZero(buffer, start, end) ? '00'.repeat(end - start) : buffer.toString('hex', start, end),
+  ),
+  privacy: 'padding',
+});
 
 /** A game's own bytes: what `infer` studies and a layout file describes. */
 export function payload(size: Count = remaining()): Field<string> {

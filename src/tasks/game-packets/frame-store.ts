@@ -1,5 +1,6 @@
 import { BoundedMap } from '../../core/bounded-map.js';
 import type { FlowOffset } from '../../core/flow.js';
+import { putUint16, putUint32Le, uint16At, uint32LeAt } from '../../core/words.js';
 import type { ScratchStore } from '../io.js';
 
 const FRAMES_PER_PAGE = 256;
@@ -11,6 +12,7 @@ const PAGES_LOADED = 4;
 const ENTRY_HEADER = 1 + 4;
 /** The offset, and the length of the space's name. */
 const FLOW_OFFSET_HEADER = 8 + 2;
+const NO_RUN = -1;
 const NO_ENTRIES: readonly Entry[] = [];
 
 /** A range of a buffer that many entries share. */
@@ -25,11 +27,13 @@ export interface Entry {
  * order. A later pass reads them, which is cheapest in the order of the frames.
  */
 export class FrameStore {
-  private storedBytes = 0;
   private readonly pending = new Map<number, { bytes: Buffer; size: number }>();
   private pendingBytes = 0;
-  /** For each page, the offset and the length of each of its runs in the store. */
-  private readonly runs = new Map<number, [offset: number, length: number][]>();
+  /** A page is stored in one run or more. These are plain numbers, since they grow with the capture. */
+  private readonly runStarts = [0];
+  /** By run, the one before it of the same page, if any; and by page, its last. */
+  private readonly earlierRuns: number[] = [];
+  private readonly lastRuns = new Map<number, number>();
   private readonly loaded = new BoundedMap<number, Entry[][]>(undefined, PAGES_LOADED);
 
   constructor(private readonly store: ScratchStore) {}
@@ -48,7 +52,7 @@ export class FrameStore {
     const end = start + size;
     if (end > page.bytes.length) page.bytes = Buffer.concat([page.bytes], 2 * end);
     page.bytes[page.size] = frame % FRAMES_PER_PAGE;
-    page.bytes.writeUInt32LE(size, page.size + 1);
+    putUint32Le(page.bytes, page.size + 1, size);
     page.size = end;
     this.pendingBytes += ENTRY_HEADER + size;
     return { bytes: page.bytes, start, end };
@@ -64,21 +68,30 @@ export class FrameStore {
   private flush(): void {
     for (const [number, { bytes, size }] of this.pending) {
       this.store.append(bytes.subarray(0, size));
-      this.runs.set(number, [...(this.runs.get(number) ?? []), [this.storedBytes, size]]);
-      this.storedBytes += size;
+      const run = this.earlierRuns.push(this.lastRuns.get(number) ?? NO_RUN) - 1;
+      this.lastRuns.set(number, run);
+      this.runStarts.push((this.runStarts[run] as number) + size);
     }
     this.pending.clear();
     this.pendingBytes = 0;
   }
 
+  private runsOf(page: number): number[] {
+    const runs: number[] = [];
+    for (let run = this.lastRuns.get(page) ?? NO_RUN; run !== NO_RUN; run = this.earlierRuns[run] as number)
+      runs.push(run);
+    return runs.reverse();
+  }
+
   private load(number: number): Entry[][] {
     this.flush();
     const page = new Array<Entry[]>(FRAMES_PER_PAGE);
-    for (const [offset, length] of this.runs.get(number) ?? []) {
-      const bytes = this.store.read(offset, length);
+    for (const run of this.runsOf(number)) {
+      const offset = this.runStarts[run] as number;
+      const bytes = this.store.read(offset, (this.runStarts[run + 1] as number) - offset);
       for (let at = 0; at < bytes.length; ) {
         const index = bytes[at] as number;
-        const entry = { bytes, start: at + ENTRY_HEADER, end: at + ENTRY_HEADER + bytes.readUInt32LE(at + 1) };
+        const entry = { bytes, start: at + ENTRY_HEADER, end: at + ENTRY_HEADER + uint32LeAt(bytes, at + 1) };
         if (page[index]) page[index].push(entry);
         else page[index] = [entry];
         at = entry.end;
@@ -93,7 +106,10 @@ export const flowOffsetSize = ({ space }: FlowOffset): number => FLOW_OFFSET_HEA
 
 /** Returns where it ends. A space's name is short and ASCII, so a loop is faster than `Buffer.write`. */
 export function writeFlowOffset({ space, offset }: FlowOffset, into: Buffer, at: number): number {
-  const nameAt = into.writeUInt16LE(space.length, into.writeDoubleLE(offset, at));
+  const nameAt = at + FLOW_OFFSET_HEADER;
+  putUint32Le(into, at, offset);
+  putUint32Le(into, at + 4, Math.floor(offset / 2 ** 32));
+  putUint16(into, at + 8, space.length);
   for (let index = 0; index < space.length; index++) into[nameAt + index] = space.charCodeAt(index);
   return nameAt + space.length;
 }
@@ -115,6 +131,6 @@ function readSpace(bytes: Buffer, start: number, length: number): string {
 }
 
 export const readFlowOffset = (bytes: Buffer, at: number): FlowOffset => ({
-  space: readSpace(bytes, at + FLOW_OFFSET_HEADER, bytes.readUInt16LE(at + 8)),
-  offset: bytes.readDoubleLE(at),
+  space: readSpace(bytes, at + FLOW_OFFSET_HEADER, uint16At(bytes, at + 8)),
+  offset: uint32LeAt(bytes, at) + 2 ** 32 * (uint32LeAt(bytes, at + 4) | 0),
 });

@@ -1,4 +1,5 @@
 import { type FlowOffset, flowKey } from '../../core/flow.js';
+import { putUint32Le, uint32LeAt } from '../../core/words.js';
 import type { Sighting } from '../../net/sighting.js';
 import type { ScratchStore } from '../io.js';
 import { type Entry, FrameStore, flowOffsetSize, readFlowOffset, writeFlowOffset } from './frame-store.js';
@@ -54,7 +55,7 @@ export class PacketIndex {
     if (other !== undefined) {
       const { bytes, start } = this.store.add(frame, 5);
       bytes[start] = copyOf === undefined ? FRAGMENT : DUPLICATE;
-      bytes.writeUInt32LE(other, start + 1);
+      putUint32Le(bytes, start + 1, other);
     }
     if (!direction) return;
     const isReassembled = length !== undefined && fragmentOf !== undefined;
@@ -62,12 +63,12 @@ export class PacketIndex {
     // All the fragments of a datagram share the entries of the first.
     const { bytes, start } = this.store.add(fragmentOf ?? frame, AT.end + flowOffsetSize(flowOffset) + headerSize);
     bytes[start] = length === undefined ? IN_FLOW : DECODED;
-    bytes.writeUInt32LE(flowKey(direction.flow), start + AT.flow);
+    putUint32Le(bytes, start + AT.flow, flowKey(direction.flow));
     bytes[start + AT.directionIndex] = direction.index;
-    bytes.writeUInt32LE(frame, start + AT.decodedAt);
-    bytes.writeUInt32LE(length ?? 0, start + AT.length);
+    putUint32Le(bytes, start + AT.decodedAt, frame);
+    putUint32Le(bytes, start + AT.length, length ?? 0);
     bytes[start + AT.protocol] = ip.protocol;
-    bytes.writeUInt32LE(ip.start, start + AT.headerStart);
+    putUint32Le(bytes, start + AT.headerStart, ip.start);
     const headerAt = writeFlowOffset(flowOffset, bytes, start + AT.end);
     if (isReassembled) ip.bytes.copy(bytes, headerAt, ip.start, ip.start + headerSize);
   }
@@ -78,7 +79,7 @@ export class PacketIndex {
     if (!own) return NO_FLOW;
     const tag = tagOf(own);
     if (tag !== DUPLICATE && tag !== FRAGMENT) return unpack(own);
-    const other = own.bytes.readUInt32LE(own.start + 1);
+    const other = uint32LeAt(own.bytes, own.start + 1);
     if (tag === DUPLICATE) return this.get(other);
     const entries = this.store.get(other);
     const best =
@@ -91,17 +92,17 @@ function unpack({ bytes, start, end }: Entry): IndexedPacket {
   const flowOffset = readFlowOffset(bytes, start + AT.end);
   const headerAt = start + AT.end + flowOffsetSize(flowOffset);
   return {
-    flow: bytes.readUInt32LE(start + AT.flow),
+    flow: uint32LeAt(bytes, start + AT.flow),
     directionIndex: bytes[start + AT.directionIndex] as number,
-    decodedAt: bytes[start] === DECODED ? bytes.readUInt32LE(start + AT.decodedAt) : undefined,
-    length: bytes.readUInt32LE(start + AT.length),
+    decodedAt: bytes[start] === DECODED ? uint32LeAt(bytes, start + AT.decodedAt) : undefined,
+    length: uint32LeAt(bytes, start + AT.length),
     flowOffset: flowOffset.space === NO_OFFSET.space ? undefined : flowOffset,
     reassembled:
       headerAt === end
         ? undefined
         : {
             protocol: bytes[start + AT.protocol] as number,
-            start: bytes.readUInt32LE(start + AT.headerStart),
+            start: uint32LeAt(bytes, start + AT.headerStart),
             header: bytes.subarray(headerAt, end),
           },
   };

@@ -131,6 +131,7 @@ class ScrubPasses {
     });
     await this.again({ onPacket: (each) => this.packets.write(each, writer), skipsDecoding: true }, { message() {} });
     writer.end();
+    this.patches.finish();
   }
 
   /** Undefined if it was interrupted. */

@@ -95,10 +95,9 @@ export class DirectPlayModel extends Emitter<DirectPlayEvents> {
     const route = linkOf(direction)?.route;
     if (!dplay || !route || dplay.type === 'ENUM_SESSIONS') return;
     const { session, sender, receiver } = route;
-    const history =
-      this.histories.get(session) ??
-      this.histories.obtain(session, () => new SessionHistory(session, ++this.sessionCount, carrierOf(message)));
-    const [from, to] = [this.roster.memberOf(history, sender), this.roster.memberOf(history, receiver)];
+    const history = this.histories.get(session) ?? this.beginHistory(session, message);
+    const from = this.roster.memberOf(history, sender);
+    const to = this.roster.memberOf(history, receiver);
     const seen = { dplay, message, frame, history, session, sender, receiver, from, to };
     if (direction.flow.transport === 'tcp') this.context.connections.of(message, DIRECTPLAY_PEER, true).owner = from;
     if (dplay.type === 'PLAYER_MESSAGE') this.followGame(seen);
@@ -113,6 +112,10 @@ export class DirectPlayModel extends Emitter<DirectPlayEvents> {
     const earlier = to.refusal?.hresult === hresult ? to.refusal?.times : undefined;
     to.refusal = { by: from, step, hresult, times: extended(earlier, frame) };
     to.waiting = undefined;
+  }
+
+  private beginHistory(session: Session, message: Message): SessionHistory {
+    return this.histories.obtain(session, () => new SessionHistory(session, ++this.sessionCount, carrierOf(message)));
   }
 
   private followGame({ history, from, to }: SessionMessage): void {

@@ -70,6 +70,9 @@ class Sorted {
   readonly replace: Span[] = [];
   readonly unknownNames: Span[] = [];
   readonly checksums: Span[] = [];
+  /** How far the spans that get a treatment reach from the start, without a gap. */
+  covered = 0;
+  hasUnpacked = false;
 
   add(span: Span, { hasUnknownName, isChecksum }: Rule, treatment: Treatment): void {
     if (treatment === 'keep') this.keep.push(span);
@@ -77,9 +80,20 @@ class Sorted {
     else if (treatment === 'replace') this.replace.push(span);
     else if (treatment === 'syntax') this.syntax.push(span);
     else if (treatment === 'payload') this.payload.push(span);
+    if (span.source.unpacked) this.hasUnpacked = true;
+    else if (treatment !== 'none' && span.start <= this.covered) this.covered = Math.max(this.covered, span.end);
     if (hasUnknownName) this.unknownNames.push(span);
     if (isChecksum) this.checksums.push(span);
   }
+}
+
+function clearAllButGaps(by: Sorted, root: Source, copies: Copies): void {
+  for (const spans of [by.syntax, by.payload, by.keep, by.blank, by.replace])
+    for (const { source, start, end } of spans) fillBytes(copies.of(source), 0, start, end);
+  keepZeroGaps(root, copies.root);
+  copies.unpacked?.forEach((copy, source) => {
+    keepZeroGaps(source, copy);
+  });
 }
 
 /** Makes the scrubbed bytes of one message. A byte of the original gets in only if a span explains it as harmless. */
@@ -110,14 +124,10 @@ export class MessageScrubber {
     for (let index = 0; index < spans.length; index++) {
       const span = spans[index] as Span;
       const rule = this.ruleAt(index, span.traits);
-      const treatment = treatmentOf(span, rule, message.payload);
-      by.add(span, rule, treatment);
-      if (treatment !== 'none') fillBytes(copies.of(span.source), 0, span.start, span.end);
+      by.add(span, rule, treatmentOf(span, rule, message.payload));
     }
-    keepZeroGaps(message.source, bytes);
-    copies.unpacked?.forEach((copy, source) => {
-      keepZeroGaps(source, copy);
-    });
+    if (by.covered >= bytes.length && !by.hasUnpacked) fillBytes(bytes, 0, 0, bytes.length);
+    else clearAllButGaps(by, message.source, copies);
     // Where spans overlap, the later wins: values over the syntax around them, a layout's numbers over the payload
     // that they lie in, and an emptied object over its members' names.
     for (const span of by.syntax) this.keep(span, copies.of(span.source));

@@ -2,6 +2,7 @@ import { formatIpv4, isZero } from '../../../core/bytes.js';
 import type { Privacy } from '../../../core/field.js';
 import type { Span } from '../../../core/message.js';
 import { percentDecode } from '../../../core/percent.js';
+import { fillBytes } from '../bytes.js';
 import type { Identities } from '../identities/identities.js';
 import type { PersonalKind } from '../identities/kinds.js';
 import { percentPadded } from '../identities/spellings.js';
@@ -43,6 +44,11 @@ export class PersonalFields {
   replace(span: Span, into: Buffer, isInDosbox: boolean): void {
     const { identities } = this;
     const { source, start, end, traits } = span;
+    // Most of a game's messages may have such an address, which stands for itself.
+    if (traits.kind === 'ip' && end - start === IPV4_SIZE && isZero(source.bytes, start, end)) {
+      fillBytes(into, 0, start, end);
+      return;
+    }
     // A GUID counts as a MAC: before version 4, it ended in that of the machine that made it.
     const kind = (traits.privacy && KIND_OF[traits.privacy]) ?? (traits.kind === 'ip' ? 'ips' : 'macs');
     if (traits.kind === 'mac' && traits.privacy === 'address' && end - start === MAC_SIZE)

@@ -35,6 +35,12 @@ export class Rule {
 
 /** `payload` is the game's own part of the message. */
 export function treatmentOf(span: Span, { kind, privacy }: Rule, payload: Range | undefined): Treatment {
+  if (privacy === undefined) {
+    if (isContainer(span)) return 'none';
+    if (isNumber(kind) || typeof span.value === 'boolean' || span.value === null) return 'keep';
+    if (kind === 'ip' || kind === 'mac' || kind === 'guid') return 'replace';
+    return isWithin(span, payload) ? 'payload' : 'blank';
+  }
   switch (privacy) {
     case 'payload':
       return 'payload';
@@ -51,10 +57,5 @@ export function treatmentOf(span: Span, { kind, privacy }: Rule, payload: Range 
     case 'harmless':
       if (kind === 'ip' || kind === 'mac') return isContainer(span) ? 'none' : 'replace';
       return isWithin(span, payload) && !isContainer(span) ? 'keep' : 'syntax';
-    case undefined:
-      if (isContainer(span)) return 'none';
-      if (isNumber(kind) || typeof span.value === 'boolean' || span.value === null) return 'keep';
-      if (kind === 'ip' || kind === 'mac' || kind === 'guid') return 'replace';
-      return isWithin(span, payload) ? 'payload' : 'blank';
   }
 }

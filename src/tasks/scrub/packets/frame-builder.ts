@@ -1,6 +1,6 @@
 // Frames are built anew, never edited: link headers, IP options and trailers can hold process names and addresses.
 import type { FrameType } from '../../../core/ipx.js';
-import { uint16At } from '../../../core/words.js';
+import { putUint16, uint16At } from '../../../core/words.js';
 import { ICMP_HEADER, type IcmpHeader } from '../../../net/icmp.js';
 import { FRAGMENT, type IpHeader, TCP, TCP_HEADER, UDP_HEADER } from '../../../net/ip.js';
 import { LONGEST_802_3_FRAME } from '../../../net/link.js';
@@ -76,14 +76,14 @@ export class FrameBuilder {
       copyBytes(macs.destination, 0, MAC_SIZE, this.bytes, 0);
       copyBytes(macs.source, 0, MAC_SIZE, this.bytes, MAC_SIZE);
     }
-    this.bytes.writeUInt16BE(type, 2 * MAC_SIZE);
+    putUint16(this.bytes, 2 * MAC_SIZE, type);
   }
 
   /** Makes the Ethernet II header that was just begun one of this frame type, for an IPX packet of `length` bytes. */
   ipxFraming(frameType: FrameType | undefined, length: number): void {
     const llc = frameType && LLC_HEADERS[frameType];
     if (!llc) return;
-    this.bytes.writeUInt16BE(Math.min(LONGEST_802_3_FRAME, llc.length + length), 2 * MAC_SIZE);
+    putUint16(this.bytes, 2 * MAC_SIZE, Math.min(LONGEST_802_3_FRAME, llc.length + length));
     this.append(llc);
   }
 
@@ -102,23 +102,23 @@ export class FrameBuilder {
     copyBytes(source, 0, ip.addressSize, bytes, sourceAt);
     copyBytes(destination, 0, ip.addressSize, bytes, sourceAt + ip.addressSize);
     if (ip.addressSize === 4) {
-      const flags = ip.packet.readUInt16BE(ip.headerAt + 6) & (DONT_FRAGMENT | MORE_FRAGMENTS);
+      const flags = uint16At(ip.packet, ip.headerAt + 6) & (DONT_FRAGMENT | MORE_FRAGMENTS);
       bytes[at] = 0x45;
-      bytes.writeUInt16BE(lengthField(size + length), at + 2);
-      bytes.writeUInt16BE(id, at + 4);
-      bytes.writeUInt16BE(flags | (ip.fragmentOffset / 8), at + 6);
+      putUint16(bytes, at + 2, lengthField(size + length));
+      putUint16(bytes, at + 4, id);
+      putUint16(bytes, at + 6, flags | (ip.fragmentOffset / 8));
       bytes[at + 8] = ip.hopLimit;
       bytes[at + 9] = protocol;
-      bytes.writeUInt16BE(checksumOf(wordSum(bytes, at, at + size)), at + 10);
+      putUint16(bytes, at + 10, checksumOf(wordSum(bytes, at, at + size)));
       return;
     }
     bytes[at] = 0x60;
-    bytes.writeUInt16BE(lengthField(size - IPV6_HEADER + length), at + 4);
+    putUint16(bytes, at + 4, lengthField(size - IPV6_HEADER + length));
     bytes[at + 6] = ip.isFragment ? FRAGMENT : protocol;
     bytes[at + 7] = ip.hopLimit;
     if (!ip.isFragment) return;
     bytes[at + IPV6_HEADER] = protocol;
-    bytes.writeUInt16BE(ip.fragmentOffset | Number(ip.hasMoreFragments), at + IPV6_HEADER + 2);
+    putUint16(bytes, at + IPV6_HEADER + 2, ip.fragmentOffset | Number(ip.hasMoreFragments));
     bytes.writeUInt32BE(id, at + IPV6_HEADER + 4);
   }
 
@@ -147,10 +147,10 @@ export class FrameBuilder {
     const { bytes } = this;
     const length = this.length - at + missing;
     const checksumAt = at + (protocol === TCP ? 16 : 6);
-    if (protocol !== TCP) bytes.writeUInt16BE(lengthField(length), at + 4);
-    bytes.writeUInt16BE(0, checksumAt);
+    if (protocol !== TCP) putUint16(bytes, at + 4, lengthField(length));
+    putUint16(bytes, checksumAt, 0);
     const checksum = checksumOf(pseudoHeaderSum(addresses, protocol, length) + wordSum(bytes, at, this.length));
-    bytes.writeUInt16BE(checksum || (protocol === TCP ? 0 : 0xffff), checksumAt);
+    putUint16(bytes, checksumAt, checksum || (protocol === TCP ? 0 : 0xffff));
   }
 
   /** As many bytes as `ip` holds of a datagram that was never whole: any header that is there, and a blank payload. */
@@ -179,6 +179,6 @@ export class FrameBuilder {
     copyBytes(ip.bytes, ip.start, ip.start + 2, bytes, at);
     bytes.writeUInt32BE(mtu ?? 0, at + 4);
     const pseudoHeader = ip.addressSize === 4 ? 0 : pseudoHeaderSum(addresses, ip.protocol, length);
-    bytes.writeUInt16BE(checksumOf(pseudoHeader + wordSum(bytes, at, this.length)), at + 2);
+    putUint16(bytes, at + 2, checksumOf(pseudoHeader + wordSum(bytes, at, this.length)));
   }
 }

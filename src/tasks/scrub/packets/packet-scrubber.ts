@@ -2,6 +2,7 @@ import type { PcapngWriter } from '../../../capture/pcapng-writer.js';
 import { BoundedMap } from '../../../core/bounded-map.js';
 import { LIMITS } from '../../../core/limits.js';
 import type { Packet } from '../../../core/packet.js';
+import { int32At, uint16At } from '../../../core/words.js';
 import { DESTINATION_OPTIONS, type IpHeader, TCP, UDP, UDP_HEADER } from '../../../net/ip.js';
 import { ETHERNET, type LinkHeader } from '../../../net/link.js';
 import type { GamePacket, GamePackets } from '../../game-packets/game-packets.js';
@@ -22,6 +23,12 @@ const SAMPLE_BYTES = 16;
 function showTunnel({ bytes, length }: FrameBuilder, at: number, { tunnelParts = [] }: GamePacket): void {
   const payload = bytes.subarray(at, length).fill(0);
   for (const part of tunnelParts) part.bytes.copy(payload, part.at);
+}
+
+/** `obtain` would make a closure for each of a packet's four look-ups. */
+function remember<K>(standIns: BoundedMap<K, Buffer>, original: K, standIn: Buffer): Buffer {
+  standIns.set(original, standIn);
+  return standIn;
 }
 
 /** Writes every packet again: a game's with stand-ins, and any other as a placeholder, so that frame numbers stay. */
@@ -186,16 +193,18 @@ export class PacketScrubber {
   }
 
   private macAt(bytes: Buffer, at: number): Buffer {
-    return this.macs.obtain(bytes.readUIntBE(at, 6), () => this.identities.macBytes(bytes, at));
+    const key = int32At(bytes, at) * 0x10000 + uint16At(bytes, at + 4);
+    return this.macs.get(key) ?? remember(this.macs, key, this.identities.macBytes(bytes, at));
   }
 
   private addressesOf(ip: IpHeader): AddressPair {
     const { addresses, identities } = this;
+    const source = ip.addressKey(ip.sourceAt);
+    const destination = ip.addressKey(ip.sourceAt + ip.addressSize);
     return {
-      source: addresses.obtain(ip.addressKey(ip.sourceAt), () => identities.addressBytes(ip.source)),
-      destination: addresses.obtain(ip.addressKey(ip.sourceAt + ip.addressSize), () =>
-        identities.addressBytes(ip.destination),
-      ),
+      source: addresses.get(source) ?? remember(addresses, source, identities.addressBytes(ip.source)),
+      destination:
+        addresses.get(destination) ?? remember(addresses, destination, identities.addressBytes(ip.destination)),
     };
   }
 }

@@ -17,7 +17,7 @@ const [BYTES, DUPLICATE] = [0, 1];
 /** Carries scrubbed bytes from the messages of one pass to the packets of the next. */
 export class Patches {
   private readonly store: FrameStore;
-  private readonly resends = new ResendCache();
+  private resends = new ResendCache();
   /** 1 for each byte of the packet in hand that a message supplied. */
   private known = new Uint8Array(0);
 
@@ -46,6 +46,11 @@ export class Patches {
     const offset = flowOffset?.offset ?? 0;
     bytes[start] = DUPLICATE;
     bytes.writeUInt32LE(offset + length, bytes.writeUInt32LE(offset, writeFlowOffset(to, bytes, start + 1)));
+  }
+
+  /** After the last `apply`, frees the memory that it needs. */
+  finish(): void {
+    this.resends = new ResendCache();
   }
 
   /** Writes over a packet's payload, from `start` to `end`. Returns how many of its bytes no message supplied. */
