@@ -1,7 +1,7 @@
 import { type BufferOwner, CHUNK_OVERHEAD } from '../core/budget.js';
 import { type Datagram, type Flow, type Frame, packetsOf } from '../core/flow.js';
 import type { DatagramDecoder } from '../core/protocol.js';
-import type { DatagramSink } from '../net/network.js';
+import type { DatagramSink } from '../net/listener.js';
 import type { Claim, DatagramProtocol } from './catalog.js';
 import type { Context } from './context.js';
 import { watchDatagrams } from './secret-watch.js';

@@ -1,6 +1,6 @@
 import type { Budget } from '../core/budget.js';
-import type { Datagram, Direction, Flow, FlowEvent, FlowOffset, Frame, StreamSink } from '../core/flow.js';
-import { FRAME_TYPES, IPX_AT, IPX_HEADER, isSystemIpx, type NativeIpx } from '../core/ipx.js';
+import type { Direction, FlowEvent, FlowOffset, Frame } from '../core/flow.js';
+import { FRAME_TYPES, IPX_AT, IPX_HEADER, isSystemIpx } from '../core/ipx.js';
 import type { NoticeKind, Notices } from '../core/notice.js';
 import type { Packet } from '../core/packet.js';
 import { int32At, uint16At } from '../core/words.js';
@@ -10,36 +10,13 @@ import { FragmentTable } from './fragments.js';
 import { IcmpHeader } from './icmp.js';
 import { IpHeader, TCP, UDP } from './ip.js';
 import { decodeLink, ETHERTYPE, LinkHeader, UNSUPPORTED_LINK } from './link.js';
+import type { DatagramSink, NetworkListener } from './listener.js';
 import * as notice from './notices.js';
 import { SecondSightings } from './second-sightings.js';
 import { Sighting } from './sighting.js';
 import { TcpConnection } from './tcp.js';
 import type { TcpHost } from './tcp-half.js';
 import { Timekeeper } from './timekeeper.js';
-
-export interface DatagramSink extends Tracked {
-  receive(datagram: Datagram): void;
-}
-
-/** The layer above: it takes the flows that the network finds. */
-export interface NetworkListener {
-  openStream(flow: Flow): StreamSink;
-  openDatagrams(flow: Flow): DatagramSink;
-  /** The direction of the IPX packet that these bytes start with. */
-  locateIpx(bytes: Buffer): Direction;
-  receiveIpx(packet: NativeIpx): void;
-  /** Takes an IP packet that is not TCP, UDP or an ICMP error. */
-  receiveOtherIp(ip: IpHeader, frame: Frame): void;
-  report(event: FlowEvent): void;
-  /** Called for each TCP segment and UDP datagram, after its payload was handed on. */
-  transported(direction: Direction, frame: Frame, payloadBytes: number): void;
-  /** Called for each packet, last of all. */
-  sighted?(sighting: Sighting, packet: Packet): void;
-  /** Called for each packet, first of all. */
-  readonly describe?: ((packet: Packet, frame: Frame) => Frame['headers']) | undefined;
-  readonly wantsEachPacketOnce: boolean;
-  readonly undecodableLinks: ReadonlyMap<number, NoticeKind>;
-}
 
 export interface PacketCounts {
   packets: number;
