@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { percentDecode } from '../src/core/percent.js';
 import { wrapped } from '../src/output/table.js';
-import { BIN, fixturePath } from './support/run.js';
+import { BIN, fixturePath, ROOT } from './support/run.js';
 
 test('a wide character takes two columns of a wrapped line', () => {
   expect(wrapped('ゆきんこ ゆきんこ ab', 14, '  ')).toBe('  ゆきんこ\n  ゆきんこ ab\n');
@@ -28,3 +28,16 @@ test('PLAYSHARK_DEBUG=1 prints the stack of a dissector that throws', () => {
   expect(errorsOf('1', 'diagnose')).toMatch(/Error: planted\n +at /);
   expect(errorsOf('')).not.toMatch(/\n +at /);
 }, 60_000);
+
+test('a fresh process takes the bytecode that the build saved', () => {
+  const check = `
+    const vm = require('node:vm');
+    vm.Script = class extends vm.Script {
+      constructor(...args) {
+        super(...args);
+        console.log(this.cachedDataRejected);
+      }
+    };
+    require('./dist/cli/launch.cjs')();`;
+  expect(spawnSync(process.execPath, ['-e', check], { cwd: ROOT, encoding: 'utf8' }).stdout.trim()).toBe('false');
+});
