@@ -1,3 +1,5 @@
+import { lazy } from './lazy.js';
+
 export interface Checksum {
   readonly name: string;
   readonly size: 1 | 2 | 4;
@@ -34,15 +36,18 @@ function crc(
   finalXor = 0,
 ): Checksum {
   const [shift, mask] = [8 * size - 8, 2 ** (8 * size) - 1];
-  const table = Uint32Array.from({ length: 256 }, (_, byte) => {
-    let value = isReflected ? byte : byte << shift;
-    for (let bit = 0; bit < 8; bit++) {
-      const isSet = isReflected ? value & 1 : (value >>> (shift + 7)) & 1;
-      value = (isReflected ? value >>> 1 : value << 1) ^ (isSet ? polynomial : 0);
-    }
-    return value & mask;
-  });
+  const tableOf = lazy(() =>
+    Uint32Array.from({ length: 256 }, (_, byte) => {
+      let value = isReflected ? byte : byte << shift;
+      for (let bit = 0; bit < 8; bit++) {
+        const isSet = isReflected ? value & 1 : (value >>> (shift + 7)) & 1;
+        value = (isReflected ? value >>> 1 : value << 1) ^ (isSet ? polynomial : 0);
+      }
+      return value & mask;
+    }),
+  );
   function compute(bytes: Uint8Array): number {
+    const table = tableOf();
     let value = initial;
     for (const byte of bytes) {
       value = isReflected

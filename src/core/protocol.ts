@@ -191,8 +191,8 @@ export interface DissectionContext {
   emitInner(outer: Message, parts: readonly Slice[], decode: Decode): void;
   /** The protocol that the user named for this flow with `-d`. */
   decodedAs(flow: Flow): string | undefined;
-  /** Runs the stream protocols named in `keys` over a carrier other than TCP. */
-  openStream(flow: Flow, keys: readonly string[]): CarriedStream;
+  /** Runs the stream protocols that name this carrier over it, in place of TCP. */
+  openStream(flow: Flow, carrier: string): CarriedStream;
   /** Says that a chunk of a datagram is a copy of the bytes at `to`. */
   duplicate(chunk: Chunk, to: FlowOffset): void;
   /** Takes a carrier's message that makes no record, since what it carried did. */

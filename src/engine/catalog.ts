@@ -6,6 +6,8 @@ import { listed } from '../core/text.js';
 export type StreamProtocol = Protocol & { readonly stream: StreamDissector };
 export type DatagramProtocol = Protocol & { readonly datagram: DatagramDissector };
 
+export const isStreamProtocol = (protocol: Protocol): protocol is StreamProtocol => protocol.stream !== undefined;
+
 /** One `-d` rule. */
 export interface DecodeAs {
   readonly transport: Transport;
@@ -34,7 +36,7 @@ export class Catalog {
     readonly protocols: readonly Protocol[],
     private readonly rules: readonly DecodeAs[],
   ) {
-    this.streams = protocols.filter((each): each is StreamProtocol => each.stream !== undefined);
+    this.streams = protocols.filter(isStreamProtocol);
     this.datagrams = protocols.filter((each): each is DatagramProtocol => each.datagram !== undefined);
     for (const protocol of this.streams) this.addOwner(protocol, 'stream', protocol.stream.ports);
     for (const protocol of this.datagrams) {

@@ -10,7 +10,7 @@ import type { CarriedStream, Decode, DissectionContext, Protocol } from '../core
 import { joinSlices, type Slice } from '../core/slice.js';
 import { counted } from '../core/text.js';
 import type { Sighting } from '../net/sighting.js';
-import type { Catalog, StreamProtocol } from './catalog.js';
+import { type Catalog, isStreamProtocol, type StreamProtocol } from './catalog.js';
 import { TABLE_LIMIT } from './notices.js';
 import { TunnelWatch } from './tunnels.js';
 
@@ -81,11 +81,8 @@ export class Context implements DissectionContext {
     return this.catalog.ruleFor(flow)?.protocol;
   }
 
-  openStream(flow: Flow, keys: readonly string[]): CarriedStream {
-    return this.dispatch(
-      flow,
-      this.catalog.streams.filter(({ key }) => keys.includes(key)),
-    );
+  openStream(flow: Flow, carrier: string): CarriedStream {
+    return this.dispatch(flow, this.carriedBy(carrier).filter(isStreamProtocol));
   }
 
   duplicate(chunk: Chunk, to: FlowOffset): void {

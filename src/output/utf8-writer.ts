@@ -14,10 +14,9 @@ const hexDigit = (value: number): number => '0123456789abcdef'.charCodeAt(value)
 /** Each byte's two digits, the first in the low half. */
 const HEX_PAIRS = Uint16Array.from({ length: 256 }, (_, byte) => hexDigit(byte >> 4) | (hexDigit(byte & 15) << 8));
 /** The same for the three digits of each number below 1,000. */
-const DIGIT_TRIPLES = Int32Array.from(
-  { length: 1000 },
-  (_, value) => 0x010101 * ZERO + ((value / 100) | 0) + (((value / 10) % 10) << 8) + ((value % 10) << 16),
-);
+const DIGIT_TRIPLES = new Int32Array(1000);
+for (let value = 0; value < 1000; value++)
+  DIGIT_TRIPLES[value] = 0x010101 * ZERO + ((value / 100) | 0) + (((value / 10) % 10) << 8) + ((value % 10) << 16);
 
 const { charCodeAt } = String.prototype;
 

@@ -4,7 +4,7 @@ import { interpret } from './interpret.js';
 import { type Fill, specialise } from './specialise.js';
 
 /** Below this, making the code costs more than it saves. */
-const CALLS_BEFORE_SPECIALISING = 64;
+const CALLS_BEFORE_SPECIALISING = 16;
 
 /** Reads a layout with the interpreter, and with code of its own once it has been read often. */
 export class LayoutReader implements Layout<never> {

@@ -1,6 +1,7 @@
-import { formatIpv4, formatMac, hexAt, isZero, utf8Text } from '../core/bytes.js';
+import { formatIpv4, formatMac, hexAt, utf8Text } from '../core/bytes.js';
 import { Malformed } from '../core/cursor.js';
 import type { Count, Decoder, Field, Kind } from '../core/field.js';
+import { uint32LeAt } from '../core/words.js';
 import { remaining } from './counts.js';
 
 export type { Count } from '../core/field.js';
@@ -23,14 +24,14 @@ export const integer = (size: number, isSigned: boolean, endian: Endian): Field<
   wire: { node: 'integer', size, isSigned, isBigEndian: endian === 'be' },
 });
 
-/** A number holds this many, and is much quicker than a BigInt. */
-const EXACT_BYTES = 6;
+/** Below this, a number holds the value, and is much quicker than a BigInt. */
+const EXACT_HIGH_WORDS = 2 ** 21;
 
 export function integer64(isSigned: boolean, endian: Endian): Field<string> {
   const read = `readBig${isSigned ? 'Int' : 'UInt'}64${endian === 'le' ? 'LE' : 'BE'}` as const;
   const decode: Decoder<string> = (bytes, at) =>
-    endian === 'le' && isZero(bytes, at + EXACT_BYTES, at + 8)
-      ? String(bytes.readUIntLE(at, EXACT_BYTES))
+    endian === 'le' && uint32LeAt(bytes, at + 4) < EXACT_HIGH_WORDS
+      ? `${uint32LeAt(bytes, at + 4) * 2 ** 32 + uint32LeAt(bytes, at)}`
       : String(bytes[read](at));
   return { ...sized('int64', `${isSigned ? 'i' : 'u'}64${endian}`, 8, decode), isSigned };
 }

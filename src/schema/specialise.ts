@@ -202,6 +202,8 @@ class Writer {
         return `${this.value(wire.inner, target, start)} if (cursor.at === ${start}) throw ${this.bind(EMPTY_ELEMENT)};`;
       case 'nested':
         return `value = ${slot} ??= {}; ${this.bind(wire.members)}.fill(cursor, value);`;
+      case 'custom':
+        return `value = ${this.bind(wire.read)}(cursor, ${target.owner}, ${target.key});`;
       case 'list':
         return this.list(wire, slot);
       default:

@@ -32,10 +32,7 @@ export class EnetConnection {
     readonly connectId: number | undefined,
     private readonly firstFrame: Frame,
   ) {
-    this.stream = context.openStream(
-      flow,
-      context.carriedBy(ENET.key).map(({ key }) => key),
-    );
+    this.stream = context.openStream(flow, ENET.key);
     if (connectId !== undefined) for (const direction of flow.directions) this.channel(direction, 1);
   }
 

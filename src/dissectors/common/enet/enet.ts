@@ -123,7 +123,8 @@ class EnetDecoder implements DatagramDecoder {
 
 function readCommand(message: Message, cursor: Cursor, at: number): { start: number; end: number } {
   message.sharesItsBytes = true;
-  message.readLayer(ENET, cursor, datagramHeader);
+  if (message.options.isBrief && at <= cursor.bytes.length) message.begin(ENET);
+  else message.readLayer(ENET, cursor, datagramHeader);
   cursor.at = at;
   const m = message.read(cursor, command);
   if (m.type === 'UNKNOWN')
