@@ -1,4 +1,4 @@
-import { formatIpv4, formatMac, hexAt, utf8Text } from '../core/bytes.js';
+import { formatIpv4, formatMac, hexAt, isZero, utf8Text } from '../core/bytes.js';
 import { Malformed } from '../core/cursor.js';
 import type { Count, Decoder, Field, Kind } from '../core/field.js';
 import { uint32LeAt } from '../core/words.js';
