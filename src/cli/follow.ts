@@ -7,6 +7,7 @@ import { type FollowChoice, followCapture } from '../tasks/follow/follow.js';
 import { MOST_STREAMS } from '../tasks/follow/streams.js';
 import type { ByteSink } from '../tasks/io.js';
 import { Setup } from '../tasks/setup.js';
+import { collectAfterWriting } from './heap.js';
 import { chooseInputs } from './input.js';
 import { CommandJob } from './job.js';
 import type { CaptureOptions } from './options.js';
@@ -19,7 +20,10 @@ export interface FollowOptions extends CaptureOptions, FollowChoice {
 }
 
 const printed: ByteSink = {
-  write: (bytes) => standardOutput.write(Buffer.from(bytes)),
+  write(bytes) {
+    standardOutput.write(Buffer.from(bytes));
+    collectAfterWriting(bytes.length);
+  },
   drain: () => standardOutput.drain(),
 };
 

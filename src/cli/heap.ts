@@ -68,7 +68,7 @@ export function collectAfterReading(): void {
 
 /** After full tables, what the engine has let go of makes room for the conclusions. */
 export function collectBeforeConcluding(): void {
-  if (isEconomising) collector()();
+  if (isTight && oldBytes() >= FULL_TABLES) collector()();
 }
 
 /** Copying a file makes buffers and little else, so V8 would let 60 MB of them pile up. */

@@ -14,11 +14,11 @@ class PlayerTally {
   readonly sent = new Outflow();
   readonly received = new Outflow();
   readonly roundTrips: RoundTrips;
-  readonly series: Record<'sent' | 'received' | 'resends' | 'roundTrip', Float64Array>;
+  readonly series: Record<'sent' | 'received' | 'resends' | 'roundTrip', number[]>;
   resends: number | null = null;
 
   constructor(points: number, pointAt: (time: number) => number) {
-    const zeros = (): Float64Array => new Float64Array(points);
+    const zeros = (): number[] => new Array(points).fill(0);
     const roundTrip = zeros().fill(-1);
     this.series = { sent: zeros(), received: zeros(), resends: zeros(), roundTrip };
     this.roundTrips = new RoundTrips((time, seconds) => {
@@ -110,10 +110,10 @@ export class Tally {
       series: tally
         ? {
             interval: this.interval,
-            bytes_sent: [...series.sent],
-            bytes_received: [...series.received],
-            rtt_ms: Array.from(series.roundTrip, (seconds) => (seconds < 0 ? null : milliseconds(seconds))),
-            resends: [...series.resends],
+            bytes_sent: series.sent,
+            bytes_received: series.received,
+            rtt_ms: series.roundTrip.map((seconds) => (seconds < 0 ? null : milliseconds(seconds))),
+            resends: series.resends,
           }
         : null,
     };
@@ -139,7 +139,7 @@ export class Tally {
   private readonly pointAt = (time: number): number =>
     Math.max(0, Math.min(this.points - 1, Math.floor(time / this.interval)));
 
-  private add(series: Float64Array, { time }: Moment, amount: number): void {
+  private add(series: number[], { time }: Moment, amount: number): void {
     const point = this.pointAt(time);
     series[point] = (series[point] as number) + amount;
   }
