@@ -3,6 +3,7 @@ import type { Message } from '../core/message.js';
 import { counted } from '../core/text.js';
 import { packetChoice, startListing } from '../tasks/packets/choice.js';
 import { Setup } from '../tasks/setup.js';
+import { leaveRoomWhileSmall } from './heap.js';
 import { chooseInputs } from './input.js';
 import { CommandJob } from './job.js';
 import type { CaptureOptions } from './options.js';
@@ -54,6 +55,7 @@ export async function dissect(files: readonly string[], options: DissectOptions)
   const needsFields = options.hex || filter || copy || options.layout || screen.learn || packets.addsRecords;
   const isBrief = isOneLineView && !needsFields;
   job.input.isSkimmed = isBrief;
+  if (isBrief) leaveRoomWhileSmall();
   const output = new Output(options.lineBuffered);
   let opening = printer.begin?.() ?? '';
   let shown = 0;

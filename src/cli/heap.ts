@@ -21,6 +21,7 @@ const LARGE_TABLES = 24 * MIB;
 const MOST_GARBAGE = 6 * MIB;
 let isTight = false;
 let isEconomising = false;
+let isRoomy = false;
 let bytesWritten = 0;
 
 const space = (name: string): { space_size: number; space_used_size: number } | undefined =>
@@ -48,11 +49,23 @@ function tighten(): void {
   // So small a nursery is collected sooner than other threads can be woken to help.
   for (const flag of ['--semi-space-growth-factor=1', '--heap-growing-percent=20', '--no-parallel-scavenge'])
     v8().setFlagsFromString(flag);
+  if (isRoomy) v8().setFlagsFromString('--heap-growing-percent=150 --incremental-marking-hard-trigger=100');
+}
+
+/**
+ * For a command that keeps little. Node 20 marks a small heap again and again, long before it is full. This lets it
+ * fill first, for as long as it stays small.
+ */
+export function leaveRoomWhileSmall(): void {
+  isRoomy = process.versions.v8.startsWith('11.');
 }
 
 /** By default V8 lets its nursery grow to tens of MB, and garbage to several times the live data. */
 export function keepHeapTight(bytesRead: number): void {
-  if (isTight) collectIfLarge();
+  if (isTight && isRoomy && oldBytes() >= LARGE_TABLES) {
+    isRoomy = false;
+    v8().setFlagsFromString('--heap-growing-percent=20 --incremental-marking-hard-trigger=0');
+  } else if (isTight) collectIfLarge();
   else if (bytesRead >= LARGE_INPUT && (space('new_space')?.space_size ?? 0) >= LARGEST_NURSERY) tighten();
 }
 

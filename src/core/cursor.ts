@@ -25,6 +25,7 @@ export const NOT_CAPTURED = new Malformed('the rest was not captured');
 /** What reading needs of the message that it fills. `Message` describes each member. */
 export interface FieldSink {
   readonly isTraced: boolean;
+  readonly isBrief: boolean;
   readonly masksPayloads: boolean;
   guard<T>(value: T, traits: ValueTraits): T | typeof REDACTED;
   trace(

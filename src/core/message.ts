@@ -84,6 +84,10 @@ export class Message {
     this.ends = direction;
   }
 
+  get isBrief(): boolean {
+    return this.options.isBrief === true;
+  }
+
   /** The one-line description, without its preview. */
   get headline(): string {
     return this.subject + this.predicate;

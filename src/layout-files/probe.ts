@@ -20,6 +20,7 @@ export function tryToFill(layout: Layout<unknown>, cursor: Cursor, into: Fields)
 
 /** Stands in for a message, so that bytes can be read before it is decided what may be shown. It masks nothing. */
 export class Probe implements FieldSink {
+  readonly isBrief = false;
   readonly masksPayloads = false;
   readonly spans: Span[] = [];
   payload: Range | undefined = undefined;

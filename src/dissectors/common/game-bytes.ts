@@ -12,7 +12,7 @@ export const gameData = record({ data: payload() });
 
 /** Reads `gameData`, and ends the description with its first bytes. */
 export function readGameData(message: Message, cursor: Cursor): void {
-  if (message.options.isBrief) message.markPayload(cursor.source, cursor.take(cursor.remaining), cursor.at);
+  if (message.isBrief) message.markPayload(cursor.source, cursor.take(cursor.remaining), cursor.at);
   else message.read(cursor, gameData);
   message.previewPayload();
 }

@@ -14,12 +14,11 @@ import {
 import { lazy } from '../../core/lazy.js';
 import { custom, declaredBy } from '../../schema/layout.js';
 import { jsonFloat } from '../../schema/scalars.js';
+import { attempt, delimit, readUint32, readVarint, skipVarint } from './protobuf-varints.js';
 
 const protobuf = lazyLibrary('protobufjs');
 
 const [VARINT, LENGTH_DELIMITED, FIXED32] = [0, 2, 5];
-
-const readUint32 = (reader: Reader): number => reader.uint32();
 
 /** The library's own conversion is slow, and most values fit a number. */
 const decimal = (value: Long): string =>
@@ -49,6 +48,8 @@ interface Member {
   readonly traits: Traits;
   readonly isList: boolean;
   readonly isGuarded: boolean;
+  /** A brief reading only checks it. */
+  readonly isDetail: boolean;
   readonly wireType: number;
   readonly read: ((reader: Reader) => unknown) | undefined;
   /** Those of its own type, if it is a message. */
@@ -68,10 +69,14 @@ export class ProtobufSchema {
   private readonly membersByType = new Map<string, Members>();
   private readonly checkKeys = lazy(() => checkKeys(this.types(), Object.keys(this.traits)));
 
-  /** `source` has no nested types. `traits` are by `Message.field`, or by a field's name in every message. */
+  /**
+   * `source` has no nested types. `traits` are by `Message.field`, or by a field's name in every message.
+   * `essentials` names the fields that a brief reading needs.
+   */
   constructor(
     source: string,
     private readonly traits: Readonly<Record<string, Partial<Traits>>>,
+    private readonly essentials: Readonly<Record<string, true>> = {},
   ) {
     this.sources = lazy(
       () => new Map([...source.matchAll(/^message (\w+) \{[^}]*\}/gm)].map(([text, name]) => [name as string, text])),
@@ -132,6 +137,7 @@ export class ProtobufSchema {
       traits,
       isList: repeated,
       isGuarded: traits.privacy !== undefined || isUndeclared(traits),
+      isDetail: kind !== 'object' && !this.essentials[name] && !this.essentials[`${name}_name`],
       wireType,
       read,
       members: kind === 'object' ? lazy(() => this.members(typeName)) : undefined,
@@ -147,6 +153,7 @@ export class ProtobufSchema {
 
   private readMessage(members: Members, reader: Reader, end: number, into: Fields, cursor: Cursor): void {
     const { message } = cursor;
+    const { isBrief } = message;
     while (reader.pos < end) {
       message.countField();
       const start = reader.pos;
@@ -154,8 +161,10 @@ export class ProtobufSchema {
       const member = members.get(tag >>> 3);
       const wireType = tag & 7;
       if (message.isTraced) message.markSyntax(cursor.source, start, reader.pos);
-      if (member?.wireType === wireType) this.readValue(member, reader, end, into, cursor);
-      else if (member?.isList && member.read && wireType === LENGTH_DELIMITED) {
+      if (member?.wireType === wireType) {
+        if (!(isBrief && member.isDetail && skip(wireType, reader, end, cursor)))
+          this.readValue(member, reader, end, into, cursor);
+      } else if (member?.isList && member.read && wireType === LENGTH_DELIMITED) {
         const packedEnd = delimit(reader, end, cursor);
         while (reader.pos < packedEnd) {
           message.countField();
@@ -213,6 +222,14 @@ export class ProtobufSchema {
   }
 }
 
+/** Steps over a value, and fails as reading it would. False if it must be read after all. */
+function skip(wireType: number, reader: Reader, end: number, cursor: Cursor): boolean {
+  if (wireType !== LENGTH_DELIMITED) return wireType === VARINT && skipVarint(reader, end, cursor);
+  reader.pos = delimit(reader, end, cursor);
+  if (reader.pos > cursor.bytes.length) throw NOT_CAPTURED;
+  return true;
+}
+
 /** A misspelt key would leave its field unmasked, so it is refused. */
 function checkKeys(types: readonly Type[], keys: readonly string[]): true {
   const names = new Set(
@@ -221,37 +238,4 @@ function checkKeys(types: readonly Type[], keys: readonly string[]): true {
   const unknown = keys.filter((key) => !names.has(key));
   if (unknown.length > 0) throw new Error(`the protobuf schema has no field ${unknown.join(', ')}`);
   return true;
-}
-
-/** Runs a read that must stay before `end`, turning the library's errors into ours. */
-function attempt<T>(reader: Reader, end: number, cursor: Cursor, read: (reader: Reader) => T): T {
-  let value: T;
-  try {
-    value = read(reader);
-  } catch (error) {
-    if (!(error instanceof RangeError)) throw new Malformed(`the protobuf is invalid: ${(error as Error).message}`);
-    throw end > cursor.bytes.length ? NOT_CAPTURED : new Malformed('a protobuf value runs past the end of its message');
-  }
-  if (reader.pos > end) throw new Malformed('a protobuf value runs past the end of its message');
-  return value;
-}
-
-/** Most are one byte. */
-function readVarint(reader: Reader, end: number, cursor: Cursor): number {
-  const { bytes } = cursor;
-  const { pos } = reader;
-  if (pos >= end || pos >= bytes.length || (bytes[pos] as number) >= 0x80)
-    return attempt(reader, end, cursor, readUint32);
-  reader.pos = pos + 1;
-  return bytes[pos] as number;
-}
-
-/** Reads a length and returns where the value ends. */
-function delimit(reader: Reader, end: number, cursor: Cursor): number {
-  const start = reader.pos;
-  const length = readVarint(reader, end, cursor);
-  if (reader.pos + length > end)
-    throw new Malformed(`a protobuf field claims ${length} bytes, but ${end - reader.pos} remain`);
-  if (cursor.message.isTraced) cursor.message.markSyntax(cursor.source, start, reader.pos);
-  return reader.pos + length;
 }

@@ -115,7 +115,7 @@ class EnetDecoder implements DatagramDecoder {
       message.markPayload(message.source, start, end);
     }
     message.isChatter = m.type === 'ACKNOWLEDGE' || m.type === 'PING';
-    this.skipsChatter ||= message.isChatter && message.options.isBrief === true;
+    this.skipsChatter ||= message.isChatter && message.isBrief;
     message.info = `${describeCommand(m)}${m.retransmission ? ', sent again' : ''}`;
     message.previewPayload();
   }
@@ -123,7 +123,7 @@ class EnetDecoder implements DatagramDecoder {
 
 function readCommand(message: Message, cursor: Cursor, at: number): { start: number; end: number } {
   message.sharesItsBytes = true;
-  if (message.options.isBrief && at <= cursor.bytes.length) message.begin(ENET);
+  if (message.isBrief && at <= cursor.bytes.length) message.begin(ENET);
   else message.readLayer(ENET, cursor, datagramHeader);
   cursor.at = at;
   const m = message.read(cursor, command);

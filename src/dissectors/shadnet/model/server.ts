@@ -6,8 +6,9 @@ import type { BoundedMap } from '../../../core/bounded-map.js';
 import type { Frame } from '../../../core/flow.js';
 import type { Message } from '../../../core/message.js';
 import { SHADNET_SERVER } from '../services.js';
+import type { Body, Member } from '../wire/body-members.js';
 import { NOTIFICATION, REPLY, REQUEST, SERVER_INFO } from '../wire/header.js';
-import { type Body, type Member, SHADNET, type ShadnetMessage } from '../wire/messages.js';
+import { SHADNET, type ShadnetMessage } from '../wire/messages.js';
 import { clientNames } from '../wire/published.js';
 import type { Player, Players, Socket } from './players.js';
 

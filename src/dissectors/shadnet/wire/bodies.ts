@@ -1,5 +1,6 @@
 import type { Traits } from '../../../core/field.js';
 import { ProtobufSchema } from '../../common/protobuf.js';
+import { ESSENTIALS, EVENT_CAUSES, ROOM_EVENTS } from './body-members.js';
 import { ACCOUNTS_AND_SCORES, MATCHMAKING } from './schema-base.js';
 import { ICE_FORK, LATER_UPSTREAM, SEAMLESS_FORK } from './schema-later.js';
 
@@ -40,33 +41,6 @@ const ROOM_FLAGS = {
   0x04000000: 'NAT_RESTRICTION',
   0x02000000: 'PROHIBITIVE_MODE',
 };
-
-const ROOM_EVENTS = [
-  'MEMBER_JOINED',
-  'MEMBER_LEFT',
-  'KICKEDOUT',
-  'ROOM_DESTROYED',
-  'ROOM_OWNER_CHANGED',
-  'UPDATED_ROOM_DATA_INTERNAL',
-  'UPDATED_ROOM_MEMBER_DATA_INTERNAL',
-  'UPDATED_SIGNALING_OPT_PARAM',
-] as const;
-const EVENT_CAUSES = [
-  'LEAVE_ACTION',
-  'KICKOUT_ACTION',
-  'GRANT_OWNER_ACTION',
-  'SERVER_OPERATION',
-  'MEMBER_DISAPPEARED',
-  'SERVER_INTERNAL',
-  'CONNECTION_ERROR',
-  'NP_SIGNED_OUT',
-  'SYSTEM_ERROR',
-  'CONTEXT_ERROR',
-  'CONTEXT_ACTION',
-] as const;
-
-export type RoomEvent = (typeof ROOM_EVENTS)[number];
-export type EventCause = (typeof EVENT_CAUSES)[number];
 
 export const bodies = new ProtobufSchema(
   [ACCOUNTS_AND_SCORES, MATCHMAKING, LATER_UPSTREAM, SEAMLESS_FORK, ICE_FORK].join(''),
@@ -122,4 +96,5 @@ export const bodies = new ProtobufSchema(
     'NotifyFriendStatus.timestamp': date(1e9),
     record_date: date(1e6, YEAR_ONE_TO_1970_SECONDS),
   },
+  ESSENTIALS,
 );

@@ -1,8 +1,9 @@
 import { endpoint } from '../../../core/flow.js';
 import { counted, listed, spoken } from '../../../core/text.js';
+import type { Body } from './body-members.js';
 import type { MessageType } from './commands.js';
 import { NOTIFICATION, REQUEST, SERVER_INFO } from './header.js';
-import type { Body, ShadnetMessage } from './messages.js';
+import type { ShadnetMessage } from './messages.js';
 
 const where = (address: string | undefined, port: number | undefined): string =>
   !address ? '' : port ? ` at ${endpoint(address, port)}` : ` at ${address}, with no UDP port known`;

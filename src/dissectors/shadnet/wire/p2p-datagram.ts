@@ -80,8 +80,7 @@ export class PeerDatagrams {
   }
 
   private publishNames(message: Message, { source, destination }: Ends): void {
-    if (!message.options.isBrief)
-      peerNames.set(message, [this.peers.at(source)?.name, this.peers.at(destination)?.name]);
+    if (!message.isBrief) peerNames.set(message, [this.peers.at(source)?.name, this.peers.at(destination)?.name]);
   }
 
   private readMod(message: Message, cursor: Cursor, header: P2pHeader, { source, destination }: Ends): void {
@@ -127,7 +126,7 @@ function readDatagram(message: Message, cursor: Cursor, header: P2pHeader): void
     return;
   }
   readGameData(message, cursor);
-  if (!message.options.isBrief && BLOODBORNE_VPORTS.includes(dst_vport ?? 0) && isRunOfRecords(cursor.bytes, start)) {
+  if (!message.isBrief && BLOODBORNE_VPORTS.includes(dst_vport ?? 0) && isRunOfRecords(cursor.bytes, start)) {
     cursor.at = start;
     message.read(cursor, bloodborneRecords);
   }

@@ -3,8 +3,8 @@ import { type Direction, destinationOf, endpoint, type Frame, sourceOf } from '.
 import type { Message } from '../../../core/message.js';
 import type { DissectionContext } from '../../../core/protocol.js';
 import type { Leg } from './bbsc/copies.js';
+import type { Body, Member } from './body-members.js';
 import type { Framing } from './framings.js';
-import type { Body, Member } from './messages.js';
 
 /** An emulator's one UDP socket. */
 export interface Peer {
@@ -62,7 +62,7 @@ export class Peers {
     return this.byEndpoint.get(address);
   }
 
-  learn(message: Message, address: string, name: string | undefined, framing?: Framing): void {
+  learn(message: Message, address: string, name: string | undefined, framing?: Framing): Peer {
     const peer = this.byEndpoint.obtain(address, newPeer);
     if (!peer.requiredPackets || (framing && !peer.framing) || (name && !peer.name))
       peer.requiredPackets = message.requiredPackets;
@@ -70,6 +70,7 @@ export class Peers {
     peer.name = name || peer.name;
     peer.framing = framing ?? peer.framing;
     this.lastFraming = framing ?? this.lastFraming;
+    return peer;
   }
 
   learnRelayClient(message: Message, address: string, name: string): void {

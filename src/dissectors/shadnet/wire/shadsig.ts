@@ -103,15 +103,15 @@ export function decodeSignaling(message: Message, cursor: Cursor, peers: Peers, 
   const m = message.readLayer(SHADSIG, cursor, header) as SignalingMessage;
   message.read<unknown>(cursor, BODIES[m.packet_type] ?? unknown);
   message.noteTrailingBytes(cursor);
-  peers.learn(message, source, m.online_id_from, framing);
-  peers.learn(message, destination, m.online_id_to, peers.at(destination)?.framing ?? framing);
+  const sender = peers.learn(message, source, m.online_id_from, framing);
+  const receiver = peers.learn(message, destination, m.online_id_to, peers.at(destination)?.framing ?? framing);
 
   const { type, room_id, reason_name } = m;
   const rtt = timeRoundTrip(m, message.frame, peers, ends);
   const what = type === 'UNKNOWN' ? `packet type ${hexNumber(m.packet_type)}` : spoken(type);
   const scope = room_id === undefined ? '' : ` in room ${room_id}`;
   message.describe(
-    route(peers.at(source)?.name ?? source, undefined, peers.at(destination)?.name ?? destination, undefined),
+    route(sender.name ?? source, undefined, receiver.name ?? destination, undefined),
     `${what}${scope}${reason_name ? ` (${spoken(reason_name)})` : ''}${rtt === undefined ? '' : `, round trip ${duration(rtt)}`}`,
   );
 }
