@@ -10,6 +10,7 @@ import type { CaptureOptions } from './options.js';
 import { isStandardOutput, refuseOverwriting } from './paths.js';
 import { choosePrinter, type PrintOptions, resolveColumn } from './printers.js';
 import { Output, say, standardOutput } from './terminal.js';
+import { tuneCompilerForListing } from './v8.js';
 
 export interface DissectOptions extends CaptureOptions, PrintOptions {
   readonly filter?: string;
@@ -54,8 +55,11 @@ export async function dissect(files: readonly string[], options: DissectOptions)
       : { printer };
   const needsFields = options.hex || filter || copy || options.layout || screen.learn || packets.addsRecords;
   const isBrief = isOneLineView && !needsFields;
-  job.input.isSkimmed = isBrief;
-  if (isBrief) leaveRoomWhileSmall();
+  if (isBrief) {
+    job.input.isSkimmed = true;
+    leaveRoomWhileSmall();
+    tuneCompilerForListing(job.input.size);
+  }
   const output = new Output(options.lineBuffered);
   let opening = printer.begin?.() ?? '';
   let shown = 0;

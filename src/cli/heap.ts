@@ -1,8 +1,7 @@
 import { createRequire } from 'node:module';
 import { lazy } from '../core/lazy.js';
 import { statOf } from './paths.js';
-
-const v8 = lazy((): typeof import('node:v8') => createRequire(import.meta.url)('node:v8'));
+import { IS_NODE_20, v8 } from './v8.js';
 
 const collector = lazy((): ((options?: { type: 'minor' }) => void) => {
   v8().setFlagsFromString('--expose-gc');
@@ -57,7 +56,7 @@ function tighten(): void {
  * fill first, for as long as it stays small.
  */
 export function leaveRoomWhileSmall(): void {
-  isRoomy = process.versions.v8.startsWith('11.');
+  isRoomy = IS_NODE_20;
 }
 
 /** By default V8 lets its nursery grow to tens of MB, and garbage to several times the live data. */
