@@ -5,6 +5,7 @@ import { scrubText, scrubWarnings } from '../output/text/scrub.js';
 import { ALL_KINDS, type PersonalKind } from '../tasks/scrub/identities/kinds.js';
 import { scrubCapture } from '../tasks/scrub/scrub.js';
 import { Setup } from '../tasks/setup.js';
+import { leaveRoomWhileSmall } from './heap.js';
 import { chooseInputs } from './input.js';
 import { CommandJob } from './job.js';
 import type { CaptureOptions } from './options.js';
@@ -36,6 +37,8 @@ export async function scrub(files: readonly string[], options: ScrubOptions): Pr
   const paths = chooseInputs(files, options.readFile);
   const output = new OutputFile(options.write, [...paths, ...(options.layout ?? [])]);
   const job = new CommandJob(paths, setup);
+  leaveRoomWhileSmall();
+  job.input.isSkimmed = true;
   const { outcome, report } = await scrubCapture(job, await job.oneSource(), output, {
     kept,
     blanksPayloads: options.blankPayloads,

@@ -18,9 +18,11 @@ function rootOf(source: Source): Source {
 }
 
 /** Not those of a carrier such as ENet, whose header lies outside the message's bytes. */
-export function ownSpans({ layers, source }: Message): Span[] {
+export function ownSpans({ layers, source }: Message, isWanted?: (span: Span) => boolean): Span[] {
   const own: Span[] = [];
-  for (const { spans } of layers) for (const span of spans) if (rootOf(span.source) === source) own.push(span);
+  for (const { spans } of layers)
+    for (const span of spans)
+      if ((span.source === source || rootOf(span.source) === source) && (!isWanted || isWanted(span))) own.push(span);
   return own;
 }
 

@@ -21,6 +21,8 @@ import { StreamBuffer } from './stream-buffer.js';
 const LONGEST_RUN = 64;
 const UNCOUNTED_BYTES = CHUNK_OVERHEAD + 64;
 
+const runOf = (frame: Frame): number[] => frame.fragments?.slice(-LONGEST_RUN) ?? [frame.number];
+
 const GAP_IN_TCP: GapKind = { notice: TCP_GAP, expert: TCP_EXPERTS.gap };
 
 /** Why a message is shown without its end. */
@@ -63,6 +65,7 @@ export class Framer implements BufferOwner {
 
   data(chunk: Chunk): void {
     if (!this.isFramed || this.isOneMessage(chunk)) {
+      if (chunk.flowOffset) this.run = runOf(chunk.frame);
       this.buffer.pass(chunk);
       this.publish(this.context.decode(this.direction, chunk, this.decode));
       return;
@@ -112,9 +115,11 @@ export class Framer implements BufferOwner {
   }
 
   /** Most segments are, and then need not pass through the buffer. */
-  private isOneMessage({ bytes, missing }: Chunk): boolean {
+  private isOneMessage({ bytes, missing, frame, packet, flowOffset }: Chunk): boolean {
     const isAtBoundary = this.isSynchronised && this.toDiscard === 0 && this.buffer.length === 0;
-    if (!isAtBoundary || missing > 0 || bytes.length === 0 || this.context.options.provenance) return false;
+    if (!isAtBoundary || missing > 0 || bytes.length === 0) return false;
+    const standsAlone = flowOffset !== undefined && packet === frame && this.buffer.isSegmentEdge(this.buffer.end);
+    if (this.context.options.provenance && !standsAlone) return false;
     return this.session.measure(bytes, 0, bytes.length, this.fromClient) === bytes.length;
   }
 
@@ -250,7 +255,7 @@ export class Framer implements BufferOwner {
     const { packetParts = [], frame } = message;
     const isAligned = this.buffer.isSegmentEdge(this.buffer.at);
     if (isAligned && packetParts.length === 1 && packetParts[0]?.packet === frame) {
-      this.run = frame.fragments?.slice(-LONGEST_RUN) ?? [frame.number];
+      this.run = runOf(frame);
       return;
     }
     const isInOrder = packetParts.every(

@@ -12,8 +12,6 @@ const STEADY = { gap: 0.6, seconds: 3 };
 /** A gap this long is a pause if the other side sent this many messages in it. */
 const PAUSE = { seconds: 2, messages: 4 };
 const MOST_PAUSES = 32;
-/** Beyond any count of members, and small enough for two to make an exact number. */
-const MEMBER_NUMBERS = 2 ** 26;
 
 export interface Pause {
   readonly from: Frame;
@@ -131,8 +129,11 @@ export class Pair {
   }
 }
 
-const keyOf = ({ number: one }: Member, { number: other }: Member): number =>
-  Math.min(one, other) * MEMBER_NUMBERS + Math.max(one, other);
+/** Counts through all pairs, so that keys stay small. */
+function keyOf({ number: one }: Member, { number: other }: Member): number {
+  const higher = Math.max(one, other);
+  return (higher * (higher + 1)) / 2 + Math.min(one, other);
+}
 
 export class Pairs extends Emitter<{ ended: [Pair] }> {
   private readonly pairs: BoundedMap<number, Pair>;

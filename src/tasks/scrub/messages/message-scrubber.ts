@@ -61,29 +61,38 @@ class Copies {
   }
 }
 
+const NO_SPANS: Span[] = [];
+
+/** Most lists stay empty, or get one span. */
+function withSpan(spans: Span[], span: Span): Span[] {
+  if (spans === NO_SPANS) return [span];
+  spans.push(span);
+  return spans;
+}
+
 /** A message's spans, by what is to be done with them. */
 class Sorted {
-  readonly syntax: Span[] = [];
-  readonly payload: Span[] = [];
+  syntax = NO_SPANS;
+  payload = NO_SPANS;
   readonly keep: Span[] = [];
-  readonly blank: Span[] = [];
-  readonly replace: Span[] = [];
-  readonly unknownNames: Span[] = [];
-  readonly checksums: Span[] = [];
+  blank = NO_SPANS;
+  replace = NO_SPANS;
+  unknownNames = NO_SPANS;
+  checksums = NO_SPANS;
   /** How far the spans that get a treatment reach from the start, without a gap. */
   covered = 0;
   hasUnpacked = false;
 
   add(span: Span, { hasUnknownName, isChecksum }: Rule, treatment: Treatment): void {
     if (treatment === 'keep') this.keep.push(span);
-    else if (treatment === 'blank') this.blank.push(span);
-    else if (treatment === 'replace') this.replace.push(span);
-    else if (treatment === 'syntax') this.syntax.push(span);
-    else if (treatment === 'payload') this.payload.push(span);
+    else if (treatment === 'blank') this.blank = withSpan(this.blank, span);
+    else if (treatment === 'replace') this.replace = withSpan(this.replace, span);
+    else if (treatment === 'syntax') this.syntax = withSpan(this.syntax, span);
+    else if (treatment === 'payload') this.payload = withSpan(this.payload, span);
     if (span.source.unpacked) this.hasUnpacked = true;
     else if (treatment !== 'none' && span.start <= this.covered) this.covered = Math.max(this.covered, span.end);
-    if (hasUnknownName) this.unknownNames.push(span);
-    if (isChecksum) this.checksums.push(span);
+    if (hasUnknownName) this.unknownNames = withSpan(this.unknownNames, span);
+    if (isChecksum) this.checksums = withSpan(this.checksums, span);
   }
 }
 
@@ -204,7 +213,7 @@ const hasBytes = ({ start, end, source, traits }: Span): boolean =>
 const isMisfit = ({ isFromLayoutFile, isComplete }: Layer): boolean => isFromLayoutFile === true && !isComplete;
 
 function trustedSpans(message: Message): Span[] {
-  let spans = ownSpans(message).filter(hasBytes);
+  let spans = ownSpans(message, hasBytes);
   if (message.layers.some(isMisfit)) {
     const misread = new Set(message.layers.filter(isMisfit).flatMap((layer) => layer.spans));
     spans = spans.filter((span) => !misread.has(span) || treatmentOf(span, new Rule(span.traits), span) !== 'keep');

@@ -19,7 +19,7 @@ export class Patches {
   private readonly store: FrameStore;
   private resends = new ResendCache();
   /** 1 for each byte of the packet in hand that a message supplied. */
-  private known = new Uint8Array(0);
+  private known = Buffer.alloc(0);
 
   constructor(scratch: ScratchStore) {
     this.store = new FrameStore(scratch);
@@ -62,7 +62,7 @@ export class Patches {
     end: number,
   ): number {
     if (start === end) return 0;
-    if (this.known.length < end) this.known = new Uint8Array(2 * end);
+    if (this.known.length < end) this.known = Buffer.alloc(2 * end);
     const { known, resends } = this;
     fillBytes(known, 0, start, end);
     const entries = decodedAt === undefined ? [] : this.store.get(decodedAt);
