@@ -17,6 +17,7 @@ const LARGE_HEAP = 48 * MIB;
 /** Only a capture that fills most tables keeps this much alive. */
 const FULL_TABLES = 34 * MIB;
 const LARGE_TABLES = 24 * MIB;
+const LARGE_PROCESS = 118 * MIB;
 const MOST_GARBAGE = 6 * MIB;
 let isTight = false;
 let isEconomising = false;
@@ -59,12 +60,18 @@ export function leaveRoomWhileSmall(): void {
   isRoomy = IS_NODE_20;
 }
 
+function takeRoomBackIfLarge(): void {
+  // Buffers that wait for a collection are outside the heap.
+  if (oldBytes() < LARGE_TABLES && process.memoryUsage.rss() < LARGE_PROCESS) return;
+  isRoomy = false;
+  v8().setFlagsFromString('--heap-growing-percent=20 --incremental-marking-hard-trigger=0');
+  collector()();
+}
+
 /** By default V8 lets its nursery grow to tens of MB, and garbage to several times the live data. */
 export function keepHeapTight(bytesRead: number): void {
-  if (isTight && isRoomy && oldBytes() >= LARGE_TABLES) {
-    isRoomy = false;
-    v8().setFlagsFromString('--heap-growing-percent=20 --incremental-marking-hard-trigger=0');
-  } else if (isTight) collectIfLarge();
+  if (isTight && isRoomy) takeRoomBackIfLarge();
+  else if (isTight) collectIfLarge();
   else if (bytesRead >= LARGE_INPUT && (space('new_space')?.space_size ?? 0) >= LARGEST_NURSERY) tighten();
 }
 
