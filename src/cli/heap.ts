@@ -14,13 +14,17 @@ const LARGE_INPUT = MIB / 8;
 const LARGEST_NURSERY = 8 * MIB;
 const LARGE_LAYOUTS = 64 * 1024;
 const LARGE_HEAP = 48 * MIB;
+const VERY_LARGE_HEAP = 56 * MIB;
 /** Only a capture that fills most tables keeps this much alive. */
 const FULL_TABLES = 34 * MIB;
 const LARGE_TABLES = 24 * MIB;
 const LARGE_PROCESS = 118 * MIB;
+/** By how many percent the heap may grow between two collections. */
+const GROWTH = { least: 8, usual: 20, afterGarbage: 50, roomy: 150 };
 const MOST_GARBAGE = 6 * MIB;
 let isTight = false;
 let isEconomising = false;
+let growth = 0;
 let isRoomy = false;
 let bytesWritten = 0;
 
@@ -31,25 +35,31 @@ const space = (name: string): { space_size: number; space_used_size: number } | 
 
 const oldBytes = (): number => space('old_space')?.space_used_size ?? 0;
 
+function allowGrowth(percent: number): void {
+  if (percent !== growth) v8().setFlagsFromString(`--heap-growing-percent=${percent}`);
+  growth = percent;
+}
+
 /**
  * V8 marks in the background while garbage goes on growing, the more so on a busy machine. But each forced collection
  * throws away most of the optimised code, so where they would be frequent V8 is told to save memory by itself.
  */
 function collectIfLarge(): void {
-  if (isEconomising || oldBytes() < LARGE_HEAP) return;
+  const old = oldBytes();
+  if (isEconomising) allowGrowth(old >= VERY_LARGE_HEAP ? GROWTH.least : GROWTH.usual);
+  if (isEconomising || old < LARGE_HEAP) return;
   collector()();
   isEconomising = oldBytes() >= FULL_TABLES;
-  v8().setFlagsFromString(
-    isEconomising ? '--optimize-for-size --heap-growing-percent=20' : '--heap-growing-percent=50',
-  );
+  if (isEconomising) v8().setFlagsFromString('--optimize-for-size');
+  allowGrowth(isEconomising ? GROWTH.usual : GROWTH.afterGarbage);
 }
 
 function tighten(): void {
   isTight = true;
   // So small a nursery is collected sooner than other threads can be woken to help.
-  for (const flag of ['--semi-space-growth-factor=1', '--heap-growing-percent=20', '--no-parallel-scavenge'])
-    v8().setFlagsFromString(flag);
-  if (isRoomy) v8().setFlagsFromString('--heap-growing-percent=150 --incremental-marking-hard-trigger=100');
+  v8().setFlagsFromString('--semi-space-growth-factor=1 --no-parallel-scavenge');
+  allowGrowth(isRoomy ? GROWTH.roomy : GROWTH.usual);
+  if (isRoomy) v8().setFlagsFromString('--incremental-marking-hard-trigger=100');
 }
 
 /**
@@ -64,7 +74,8 @@ function takeRoomBackIfLarge(): void {
   // Buffers that wait for a collection are outside the heap.
   if (oldBytes() < LARGE_TABLES && process.memoryUsage.rss() < LARGE_PROCESS) return;
   isRoomy = false;
-  v8().setFlagsFromString('--heap-growing-percent=20 --incremental-marking-hard-trigger=0');
+  allowGrowth(GROWTH.usual);
+  v8().setFlagsFromString('--incremental-marking-hard-trigger=0');
   collector()();
 }
 
@@ -77,6 +88,7 @@ export function keepHeapTight(bytesRead: number): void {
 
 /** Frees a long pass's tables before the next pass makes its own, if they are worth compiling its code again. */
 export function collectAfterPass(): void {
+  if (growth === GROWTH.least) allowGrowth(GROWTH.usual);
   if (isTight && oldBytes() >= LARGE_TABLES) collector()();
 }
 
@@ -87,7 +99,9 @@ export function collectAfterReading(): void {
 
 /** After full tables, what the engine has let go of makes room for the conclusions. */
 export function collectBeforeConcluding(): void {
-  if (isTight && oldBytes() >= FULL_TABLES) collector()();
+  if (!isTight || oldBytes() < FULL_TABLES) return;
+  allowGrowth(GROWTH.least);
+  collector()();
 }
 
 /** Copying a file makes buffers and little else, so V8 would let 60 MB of them pile up. */

@@ -1,5 +1,14 @@
 import { type BufferOwner, CHUNK_OVERHEAD } from '../core/budget.js';
-import { type Chunk, copyOf, type Direction, type Flow, type Frame, type Gap, packetsOf } from '../core/flow.js';
+import {
+  type Chunk,
+  copyOf,
+  type Direction,
+  type Flow,
+  type Frame,
+  type Gap,
+  NO_PACKETS,
+  packetsOf,
+} from '../core/flow.js';
 import { LIMITS } from '../core/limits.js';
 import type { CarriedStream } from '../core/protocol.js';
 import type { StreamProtocol } from './catalog.js';
@@ -130,8 +139,8 @@ export class StreamDispatcher implements CarriedStream, BufferOwner {
     if (forced) this.watch = new StreamWatch(context, flow, protocols, forced.protocol);
   }
 
-  private packetsSoFar(last: Chunk | undefined): number[] {
-    if (!this.context.options.provenance) return [];
+  private packetsSoFar(last: Chunk | undefined): readonly number[] {
+    if (!this.context.options.provenance) return NO_PACKETS;
     const chunks = [
       ...(this.backlog ?? []).flatMap((held) => ('chunk' in held ? [held.chunk] : [])),
       ...(last ? [last] : []),

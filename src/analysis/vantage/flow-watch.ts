@@ -74,16 +74,14 @@ export class Side {
   private hole: { from: number; to: number; readonly after: Frame; lostAt: Frame | undefined } | undefined = undefined;
   private id = 0;
   private idSteps = 0;
-  private idGaps = NO_STRETCHES;
+  /** The numbers of the frames before and after each. Most senders have gaps all the time, so no frame is kept. */
+  private idGaps: number[] | undefined = undefined;
   private idGapCount = 0;
 
   count(frame: Frame, id: number, hopLimit: number): void {
     if (this.packets && id !== 0 && this.id !== 0) {
       this.idSteps++;
-      if (((id - this.id) & 0xffff) !== 1) {
-        this.idGapCount++;
-        this.idGaps = withStretch(this.idGaps, this.packets.last, frame);
-      }
+      if (((id - this.id) & 0xffff) !== 1) this.addIdGap(this.packets.last.number, frame.number);
     }
     this.id = id;
     this.hopLimit = hopLimit;
@@ -136,7 +134,19 @@ export class Side {
     }
     const idsCount = idSteps >= COUNTING.steps && idSteps - this.idGapCount >= COUNTING.share * idSteps;
     // A gap may also be a packet of the sender's to someone else, so it proves no loss.
-    return idsCount && packets.last.number >= to.number && !overlaps(this.idGaps, from, to) ? false : undefined;
+    return idsCount && packets.last.number >= to.number && !this.hasIdGap(from, to) ? false : undefined;
+  }
+
+  private addIdGap(after: number, before: number): void {
+    const gaps = this.idGaps ?? [];
+    this.idGapCount++;
+    if (gaps.length < 2 * MOST_STRETCHES) this.idGaps = gaps.concat(after, before);
+    else gaps[gaps.length - 1] = before;
+  }
+
+  private hasIdGap(from: Frame, to: Frame): boolean {
+    const gaps = this.idGaps ?? [];
+    return gaps.some((after, at) => at % 2 === 0 && after < to.number && (gaps[at + 1] as number) > from.number);
   }
 
   private skipTo(seq: number): void {

@@ -197,7 +197,7 @@ class Decoder {
 /** The decoders of one flow. A machine writes only on the connection that it opened, so each is made when needed. */
 export class Decoders {
   private readonly links: readonly Link[];
-  private readonly byIndex: (Decoder | undefined)[] = [];
+  private readonly byIndex: (Decoder | undefined)[] = [undefined, undefined];
 
   constructor(
     private readonly context: DissectionContext,

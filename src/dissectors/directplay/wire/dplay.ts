@@ -1,4 +1,6 @@
+import type { Cursor } from '../../../core/cursor.js';
 import type { Datagram } from '../../../core/flow.js';
+import type { Message } from '../../../core/message.js';
 import {
   type Boundary,
   type DatagramDecoder,
@@ -46,21 +48,20 @@ function measureBareChat(bytes: Buffer, at: number, end: number): number | Unfra
   return end - at < LONGEST_BARE_CHAT ? NEED_MORE : { shown: 0 };
 }
 
-function streamDecoder(decoders: Decoders): StreamDecoder {
-  return {
-    measure(bytes, at, end) {
-      if (end - at < 4) return NEED_MORE;
-      return (
-        envelopeSize(bytes, at) ?? (startsWithPlay(bytes, at, end) ? measureBareChat(bytes, at, end) : { shown: 4 })
-      );
-    },
-    decode(message, cursor) {
-      message.begin(DPLAY);
-      const decoder = decoders.of(message.direction);
-      if (startsWithPlay(cursor.bytes, 0, cursor.bytes.length)) decoder.bare(message, cursor);
-      else decoder.enveloped(message, cursor);
-    },
-  };
+class DplayStream implements StreamDecoder {
+  constructor(private readonly decoders: Decoders) {}
+
+  measure(bytes: Buffer, at: number, end: number): number | Unframed {
+    if (end - at < 4) return NEED_MORE;
+    return envelopeSize(bytes, at) ?? (startsWithPlay(bytes, at, end) ? measureBareChat(bytes, at, end) : { shown: 4 });
+  }
+
+  decode(message: Message, cursor: Cursor): void {
+    message.begin(DPLAY);
+    const decoder = this.decoders.of(message.direction);
+    if (startsWithPlay(cursor.bytes, 0, cursor.bytes.length)) decoder.bare(message, cursor);
+    else decoder.enveloped(message, cursor);
+  }
 }
 
 const hasEnvelope = ({ bytes }: Datagram): boolean =>
@@ -105,7 +106,7 @@ export const dplayProtocol = (games: GameCatalog) =>
         return found === 'more' ? found : found.length > 0 ? 'yes' : 'no';
       },
       recognise,
-      connect: ({ flow }, context) => streamDecoder(new Decoders(context, games, flow)),
+      connect: ({ flow }, context): StreamDecoder => new DplayStream(new Decoders(context, games, flow)),
     },
     datagram: {
       ports: PORTS,

@@ -30,7 +30,7 @@ export class Player {
 /** One running copy of the game. Two can share an address, on one computer or behind one router, so compare them as objects. */
 export class Machine {
   /** Its ordinary players, oldest first: those that were announced on it, or else the first to send from it. */
-  readonly players: Player[] = [];
+  players: readonly Player[] = [];
   /** Its TCP listening port, which tells it from others at its address. Over IPX it has none. */
   replyPort: number | undefined = undefined;
   /** As announced, and as seen on its datagrams, which a router may have rewritten. */
@@ -66,9 +66,9 @@ export class Machine {
   }
 
   add(player: Player): void {
-    if (player.isSystem || this.players.push(player) <= MOST_PLAYERS_ON_A_MACHINE) return;
-    this.players.shift();
-    this.session.context.reportForgotten(1);
+    if (player.isSystem) return;
+    if (this.players.length === MOST_PLAYERS_ON_A_MACHINE) this.session.context.reportForgotten(1);
+    this.players = this.players.slice(1 - MOST_PLAYERS_ON_A_MACHINE).concat(player);
   }
 }
 
@@ -91,12 +91,11 @@ export class Session {
   /** In the order in which they appeared. */
   readonly machines: Machine[] = [];
   /** Groups have ids and names as players do, but are nobody. A nameless one has an empty name. */
-  private readonly groupNames: BoundedMap<number, string>;
+  private groupNames: BoundedMap<number, string> | undefined = undefined;
   private readonly playersById: BoundedMap<number, Player>;
 
   constructor(readonly context: DissectionContext) {
     this.playersById = context.table(MOST_PLAYERS);
-    this.groupNames = context.table(MOST_PLAYERS);
   }
 
   /** How many ordinary players were announced and have not left. */
@@ -143,11 +142,13 @@ export class Session {
   }
 
   noteGroup(id: number, name?: string): void {
-    if (id !== EVERYONE) this.groupNames.set(id, name ?? this.groupNames.get(id) ?? '');
+    if (id === EVERYONE) return;
+    this.groupNames ??= this.context.table(MOST_PLAYERS);
+    this.groupNames.set(id, name ?? this.groupNames.get(id) ?? '');
   }
 
   isGroup(id: number): boolean {
-    return this.groupNames.get(id) !== undefined;
+    return this.groupNames?.get(id) !== undefined;
   }
 
   obtainPlayer(id: number): Player {
@@ -165,7 +166,7 @@ export class Session {
     if (id === EVERYONE) return 'everyone';
     const player = this.playersById.get(id);
     if (player?.name !== undefined) return player.name;
-    const group = this.groupNames.get(id);
+    const group = this.groupNames?.get(id);
     if (group !== undefined) return group === '' ? `group ${id}` : `group "${group}"`;
     return `${player?.isSystem ? 'system player' : 'player'} ${id}`;
   }

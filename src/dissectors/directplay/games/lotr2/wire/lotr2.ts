@@ -67,16 +67,14 @@ export function looksLikeMessage({ bytes: buffer, at, end }: Cursor): boolean {
   return buffer[at + 2] === checksumOf(buffer, at + HEADER_SIZE, end);
 }
 
-interface Sent {
-  readonly opcode: number;
-  readonly from: number;
-  readonly seq: number;
-  readonly frame: number;
-}
+/** What is kept of a message, as so many numbers in a row. */
+const [SEQ, OPCODE, FROM, FRAME, SENT_SIZE] = [0, 1, 2, 3, 4];
+const RECENT_SIZE = (COPY_WINDOW + 1) * SENT_SIZE;
 
 export class Lotr2Decoder implements GameDecoder {
-  /** The latest messages that were no copies. */
-  private readonly recent: Sent[] = [];
+  /** A ring of the latest messages that were no copies. */
+  private recent: number[] | undefined = undefined;
+  private nextAt = 0;
   private readonly battleOrders = new BattleOrders();
 
   decode(message: Message, cursor: Cursor, session: Session, from: number, to: number): void {
@@ -152,10 +150,20 @@ export class Lotr2Decoder implements GameDecoder {
 
   private linkCopies(message: Message, head: Value<typeof header>, from: number): void {
     const { opcode, seq } = head;
-    const earlier = head.copy > 1 ? this.recent.findLast((sent) => sent.seq === seq) : undefined;
-    if (earlier?.opcode === opcode && earlier.from === from) head.first_copy_frame = earlier.frame;
-    else if (this.recent.push({ opcode, from, seq, frame: message.frame.number }) > COPY_WINDOW + 1)
-      this.recent.shift();
+    this.recent ??= new Array<number>(RECENT_SIZE).fill(-1);
+    const { recent, nextAt } = this;
+    for (let back = SENT_SIZE; head.copy > 1 && back <= RECENT_SIZE; back += SENT_SIZE) {
+      const at = (nextAt + RECENT_SIZE - back) % RECENT_SIZE;
+      if (recent[at + SEQ] !== seq) continue;
+      if (recent[at + OPCODE] !== opcode || recent[at + FROM] !== from) break;
+      head.first_copy_frame = recent[at + FRAME] as number;
+      return;
+    }
+    recent[nextAt + SEQ] = seq;
+    recent[nextAt + OPCODE] = opcode;
+    recent[nextAt + FROM] = from;
+    recent[nextAt + FRAME] = message.frame.number;
+    this.nextAt = (nextAt + SENT_SIZE) % RECENT_SIZE;
   }
 }
 
