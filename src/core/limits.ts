@@ -12,7 +12,7 @@ export const LIMITS = {
   unidentifiedBacklogBytes: 128 * 1024,
   unidentifiedGiveUpBytes: MIB,
   fragmentedDatagrams: 1024,
-  comparedPackets: 600_000,
+  comparedPackets: 2 ** 19,
   comparedFlows: 50_000,
   rememberedPackets: 32_768,
   tableEntries: 10_000,

@@ -174,6 +174,7 @@ export class Evidence extends Tally {
     else if (isAbout) this.accept(evidence);
     else if (this.refuse(evidence, PROGRAM_NOT_SHOWN)) observed.absorb(evidence);
     for (const each of evidence.parts?.values() ?? []) this.admit(each, vantage, isAbout, doubt, names);
+    evidence.parts = undefined;
   }
 
   private accept(evidence: Evidence): void {

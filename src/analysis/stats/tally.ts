@@ -8,7 +8,7 @@ type Way = PathStats['transport'];
 
 const MOST_POINTS = 120;
 const INTERVALS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800];
-const MOST_PATHS = LIMITS.tableEntries;
+const MOST_PATHS = 5000;
 
 class PlayerTally {
   readonly sent = new Outflow();
