@@ -1,7 +1,9 @@
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
+import { LIMITS } from '../src/core/limits.js';
 import { compare, diagnose, readRecords, report, summarize } from '../src/index.js';
 import { fixture, fixturePath, playshark, scratch } from './support/run.js';
+import { Wire } from './support/wire.js';
 
 const file = scratch();
 const named = (name) => ({ name, source: fixture(`cases/sides/${name}`) });
@@ -94,6 +96,16 @@ describe('separate sessions', () => {
     expect(summary.read_as).toMatch(/bulk-lost-sender does not have/);
   });
 
+  test('are not claimed where a file was too large to pair whole', async () => {
+    const wire = new Wire();
+    for (let port = 1; port <= LIMITS.comparedFlows + 1; port++) wire.udp(`192.0.2.1:${port}`, '192.0.2.2:9', 'x');
+    const large = { name: 'large', source: wire.pcap() };
+    const { read_as } = await diagnose([sources[0], large]);
+    expect(read_as).toMatch(/may be of one: shared traffic was looked for only in large up to frame 50001\./);
+    expect((await diagnose(sources)).read_as).toMatch(/share no traffic/);
+    expect((await compare(sources[0].source, large.source)).notes[0]).toMatch(/^B is too large to pair whole/);
+  });
+
   test('stop at a file that is no capture', () => {
     const { status, stdout, stderr } = playshark('diagnose', fixturePath('cases/sides/nat-host'), 'package.json');
     expect([status, stdout, stderr]).toEqual([2, '', expect.stringContaining('package.json')]);
@@ -112,6 +124,16 @@ describe('views', () => {
       ]);
       expect(diagnosis.findings[0].evidence[0].file).toBe('one-way-blocked-guest');
     }
+  });
+
+  test('say where each file was made', async () => {
+    const [host, guest] = [named('nat-host'), named('nat-guest')];
+    const { view } = await diagnose([
+      { ...host, name: 'B' },
+      { ...guest, name: 'A' },
+    ]);
+    expect(view).toMatch(/B was made at Alice's machine \([\d.]+\)\. /);
+    expect(view).toMatch(/A was made at 10\.0\.5\.23\. /);
   });
 
   test('across a NAT have each player once, and no fault', async () => {

@@ -18,6 +18,7 @@ import { PortCounts } from './port-census.js';
 import { type Conversation, Statistics, type TypeCount } from './statistics.js';
 import { Steps } from './steps.js';
 import { Chronicle, type StoryEvent, type StoryPlayer, type StorySession } from './story.js';
+import { describeView, madeWhere, type Viewed } from './vantage/view.js';
 import type { SeenPacket } from './vantage.js';
 
 interface Sighting extends SeenPacket {
@@ -125,7 +126,12 @@ export class Analysis {
     this.model.message(message);
   };
 
-  finish(totals: Totals & OfChosenPlayers): { summary: Summary; diagnosis: Diagnosis; notices: Notice[] } {
+  finish(totals: Totals & OfChosenPlayers): {
+    summary: Summary;
+    diagnosis: Diagnosis;
+    notices: Notice[];
+    madeWhere?: string;
+  } {
     const notices = this.model.finish(totals);
     const { packets, tcp, udp, ipx, messages, bytes, duplicates, first, last } = totals;
     const { players, sessions, timeline, eventsOmitted, playersSeen } = this.story;
@@ -146,10 +152,12 @@ export class Analysis {
       start: first?.seconds ?? 0,
       duration: Math.max(0, last.time),
     };
-    const { steps, findings, view } = this;
+    const { steps, findings, viewed } = this;
+    const view = describeView(viewed);
     const instead = this.instead && { packets, ports: this.instead.ports.busiest };
     return {
       notices,
+      madeWhere: madeWhere(viewed),
       summary: {
         capture,
         players,
@@ -166,13 +174,13 @@ export class Analysis {
 
   /** After `finish`: the steps and findings that concern these players. */
   diagnosisOf(only: readonly string[], notices: readonly Notice[]): Diagnosis {
-    const { steps, findings, view } = this;
-    return conclude({ steps, findings, notices, instead: undefined, view, only });
+    const { steps, findings, viewed } = this;
+    return conclude({ steps, findings, notices, instead: undefined, view: describeView(viewed), only });
   }
 
-  private get view(): string {
+  private get viewed(): Viewed {
     const { vantage, connections } = this.model;
-    return vantage.describe({
+    return vantage.viewed({
       nameAt: (address) => connections.names.get(address),
       isServer: (address) => this.servers.get(address) === true,
     });

@@ -14,7 +14,7 @@ import { Emitter } from './emitter.js';
 import { type Attempt, FlowWatch, type Segment } from './vantage/flow-watch.js';
 import { isLoopback, Place } from './vantage/place.js';
 import { type FilteredPacket, PortFilter } from './vantage/port-filter.js';
-import { describeView, type Viewed } from './vantage/view.js';
+import type { Viewed } from './vantage/view.js';
 
 export type { Attempt };
 
@@ -241,8 +241,8 @@ export class Vantage extends Emitter<VantageEvents> {
     return this.games.values().some((watch) => isLate(watch) && !isFlooded(watch));
   }
 
-  describe(names: Pick<Viewed, 'nameAt' | 'isServer'>): string {
-    return describeView({ ...names, place: this.place, startsLate: this.startsLate, dropsPackets: this.dropsPackets });
+  viewed(names: Pick<Viewed, 'nameAt' | 'isServer'>): Viewed {
+    return { ...names, place: this.place, startsLate: this.startsLate, dropsPackets: this.dropsPackets };
   }
 
   private get place(): Place {

@@ -96,7 +96,7 @@ export function compareSides(a: Side, b: Side, relation = relate([a, b])): Compa
  * Reads a capture for what pairing needs: its packets, its players' names and where it was made. The analysis hears
  * only the start of each flow's game data, so its story and findings are not handed on.
  */
-async function recordView(job: Job, source: ByteSource, plan: ReadingPlan = {}): Promise<Read & NamedView> {
+export async function recordView(job: Job, source: ByteSource, plan: ReadingPlan = {}): Promise<Read & NamedView> {
   const analysis = new Analysis(FAMILIES);
   const recorder = new Recorder();
   const listener: Listener = {

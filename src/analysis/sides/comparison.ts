@@ -5,7 +5,7 @@ import { Fates } from './fates.js';
 import type { Links } from './links.js';
 import { type NamedView, Pairing } from './pairing.js';
 import { Pairs } from './pairs.js';
-import { FILE_LETTERS, type Path, pathOf, rounded } from './paths.js';
+import { doubtOf, FILE_LETTERS, type Path, pathOf, rounded } from './paths.js';
 import { type Both, otherSide, SIDES } from './recording.js';
 
 const MOST_PATHS = 500;
@@ -17,6 +17,7 @@ const REASONS = {
     'The files have payloads in common, but not the same packets, as with another run of the game. A proxy between the two places would look the same.',
   scrubbed:
     'No packet is known to be in both files: scrub blanked the payloads, and no TCP numbers or IP ids agree. If they are of one session, compare the originals.',
+  partial: 'No packet is known to be in both files, but only a part could be paired. They may yet be of one session.',
   none: "No packet is known to be in both files. If they are of one session, they cover different times, or nothing passed directly between the two machines: then compare each with the server's capture.",
 } as const;
 
@@ -37,46 +38,70 @@ export interface Relation {
   readonly notes: readonly string[];
 }
 
-function* notesOn({ clocks, views }: Pairing, fates: Fates): Generator<string> {
+/** What joining two views of one session needs, beyond their relation. */
+export interface Match {
+  readonly links: Links;
+  /** What either file may lack, calling the files by these names. */
+  doubts(names: Both<string>): string[];
+}
+
+function* notesOnClocks({ clocks }: Pairing): Generator<string> {
   if (clocks.isOneRecording) yield 'Both files come from one recording, so they cannot show what the network did.';
   else if (clocks.error === undefined)
     yield 'Packets passed only one way, so their delay cannot be told from the clock offset, which includes it.';
   if (clocks.wasSet)
     yield 'A clock was set during the capture. Near that moment delays are wrong, and loss is not counted.';
+}
+
+function* notesOnSize(views: Both<NamedView>, names: Both<string>): Generator<string> {
   for (const side of SIDES) {
-    const [letter, other] = [FILE_LETTERS[side], FILE_LETTERS[otherSide(side)]];
-    const [unshared, missed] = [fates.unsharedFlows[side], fates.missedSegments[side]];
-    if (views[side].recording.isScrubbed)
-      yield `${letter} was scrubbed, so packets were paired by their headers, sizes and times, and a changed payload would not show.`;
-    if (missed > 0 && !clocks.isOneRecording)
-      yield `${letter} lacks ${counted(missed, 'TCP segment')} that its machine acknowledged: the capture itself dropped packets.`;
-    if (unshared > 0)
-      yield `Not compared: ${counted(unshared, 'flow')} of ${letter} that ${other} does not show, such as with other machines.`;
+    const { stoppedAt } = views[side].recording;
+    if (stoppedAt !== undefined)
+      yield `${names[side]} is too large to pair whole, and was paired up to frame ${stoppedAt}. Cut out the rest with editcap, and compare that too.`;
   }
 }
 
-/** `onLinked` hears which flow is which, if the files show one session. */
-export function relate(views: Both<NamedView>, onLinked?: (links: Links) => void): Relation {
+function* notesOnFiles({ clocks, views }: Pairing, fates: Fates, names: Both<string>): Generator<string> {
+  for (const side of SIDES) {
+    const [name, other] = [names[side], names[otherSide(side)]];
+    const [unshared, missed] = [fates.unsharedFlows[side], fates.missedSegments[side]];
+    if (views[side].recording.isScrubbed)
+      yield `${name} was scrubbed, so packets were paired by their headers, sizes and times, and a changed payload would not show.`;
+    if (missed > 0 && !clocks.isOneRecording)
+      yield `${name} lacks ${counted(missed, 'TCP segment')} that its machine acknowledged: the capture itself dropped packets.`;
+    if (unshared > 0)
+      yield `Not compared: ${counted(unshared, 'flow')} of ${name} that ${other} does not show, such as with other machines.`;
+  }
+}
+
+/** `onMatched` is called if the files show one session. */
+export function relate(views: Both<NamedView>, onMatched?: (match: Match) => void): Relation {
   const [{ recording: a }, { recording: b }] = views;
   const pairs = new Pairs([a, b]);
   const { proof, isSameSession } = findAnchors(pairs);
   const pairing = isSameSession ? new Pairing(views, pairs) : undefined;
-  const notes = SIDES.flatMap((side) => {
-    const { stoppedAt } = views[side].recording;
-    return stoppedAt === undefined
-      ? []
-      : `${FILE_LETTERS[side]} is too large to pair whole, and was paired up to frame ${stoppedAt}. Cut out the rest with editcap, and compare that too.`;
-  });
+  const notes = [...notesOnSize(views, FILE_LETTERS)];
   if (!pairing || (proof === 'payloads' && !pairing.isComplete)) {
-    const reason = REASONS[proof !== 'none' ? 'lookalike' : a.isScrubbed || b.isScrubbed ? 'scrubbed' : 'none'];
+    const lack = notes.length > 0 ? 'partial' : a.isScrubbed || b.isScrubbed ? 'scrubbed' : 'none';
+    const reason = REASONS[proof === 'none' ? lack : 'lookalike'];
     const unknown = { clock_offset: null, clock_error_ms: null, clock_drift_ppm: null, overlap: null };
     return { relation: 'different-sessions', reason, ...unknown, paths: [], notes };
   }
   const { clocks } = pairing;
-  onLinked?.(pairing.links);
   const fates = new Fates(pairing);
   const ranked = fates.traffic.filter(({ sent }) => sent > 0).sort((x, y) => y.missing - x.missing || y.sent - x.sent);
-  notes.push(...notesOn(pairing, fates));
+  onMatched?.({
+    links: pairing.links,
+    doubts: (names) => [
+      ...ranked.flatMap((traffic) => {
+        const doubt = doubtOf(pairing, fates, traffic);
+        return doubt ? `${names[otherSide(traffic.leg.sender)]} ${doubt}, so some loss may not show.` : [];
+      }),
+      ...notesOnSize(views, names),
+      ...notesOnFiles(pairing, fates, names),
+    ],
+  });
+  notes.push(...notesOnClocks(pairing), ...notesOnFiles(pairing, fates, FILE_LETTERS));
   if (ranked.length > MOST_PATHS)
     notes.push(`Of ${grouped(ranked.length)} paths, the ${MOST_PATHS} with the most loss are listed.`);
   const start = Math.max(0, -clocks.offsetAt(0));

@@ -77,18 +77,20 @@ function nameOf({ views }: Pairing, { routes }: Leg, end: 'src' | 'dst', near: S
   return names.find((name) => name !== undefined) ?? routes[sides[0] as SideIndex][end];
 }
 
-function doubtOf(
+/** Why the receiver's file could lack packets that did arrive, as words that follow its name. */
+export function doubtOf(
   pairing: Pairing,
   fates: Fates,
-  { leg, transport, blindness }: Traffic,
-  share: number,
+  { leg, transport, blindness, missing, sent }: Traffic,
 ): string | undefined {
+  if (missing === 0) return undefined;
   const receiver = otherSide(leg.sender);
   if (pairing.clocks.isOneRecording) return 'comes from the same recording as the other file';
   // TCP shows by its resends which segments were lost.
   const drops = transport !== 'tcp' && (pairing.views[receiver].dropsPackets || fates.missedSegments[receiver] > 0);
   return (
-    blindness ?? (drops && share < BEYOND_CAPTURE_DROPS ? 'dropped packets of its own while capturing' : undefined)
+    blindness ??
+    (drops && missing / sent < BEYOND_CAPTURE_DROPS ? 'dropped packets of its own while capturing' : undefined)
   );
 }
 
@@ -121,7 +123,7 @@ export function pathOf(pairing: Pairing, fates: Fates, traffic: Traffic): Path {
   const delayAt = (share: number): number => delays[Math.round(share * (timed - 1))] as number;
   const hasDelay = timed > 0 && pairing.clocks.error !== undefined;
   const sent = missing.length + arrived.length;
-  const doubt = missing.length > 0 ? doubtOf(pairing, fates, traffic, missing.length / sent) : undefined;
+  const doubt = doubtOf(pairing, fates, traffic);
   const lost = doubt ? [] : missing;
   const framesOf = (some: number[]): number[] => some.slice(0, MOST_LISTED).map((row) => log.frame[row] as number);
   return {

@@ -16,17 +16,27 @@ function machineName(address: string, { nameAt, isServer }: Viewed): string {
   return isServer(address) ? `the server (${address})` : address;
 }
 
-function whereMade(viewed: Viewed): string | undefined {
-  const { own, candidates, isOnNetwork, hasLoopback } = viewed.place;
-  const named = (addresses: Iterable<string>): string[] => [...addresses].map((each) => machineName(each, viewed));
+const machineNames = (addresses: Iterable<string>, viewed: Viewed): string =>
+  listed([...addresses].map((each) => machineName(each, viewed)));
+
+/** The words after "was made", if the capture shows where that was. */
+export function madeWhere(viewed: Viewed): string | undefined {
+  const { own, isOnNetwork } = viewed.place;
+  if (isOnNetwork) return 'on a switch, a router or several adapters, or joins several recordings';
+  return own.size > 0 ? `at ${machineNames(own, viewed)}` : undefined;
+}
+
+function reachOf(viewed: Viewed): string | undefined {
+  const { candidates, isOnNetwork, hasLoopback } = viewed.place;
+  const where = madeWhere(viewed);
   if (isOnNetwork)
-    return 'This capture was made on a switch, a router or several adapters, or joins several recordings. It shows what passed there, but not whether a firewall then let it in.';
-  if (own.size > 0)
-    return `This capture was made at ${listed(named(own))}. It shows what left that machine and what reached it, but not what other machines sent each other, or what was lost on the way.`;
+    return `This capture was made ${where}. It shows what passed there, but not whether a firewall then let it in.`;
+  if (where)
+    return `This capture was made ${where}. It shows what left that machine and what reached it, but not what other machines sent each other, or what was lost on the way.`;
   if (candidates.length > 1)
-    return `This capture holds only the traffic between ${listed(named(candidates))}, and does not show at which end it was made. A packet in it was sent, but may not have arrived.`;
+    return `This capture holds only the traffic between ${machineNames(candidates, viewed)}, and does not show at which end it was made. A packet in it was sent, but may not have arrived.`;
   if (candidates.length > 0)
-    return `This capture holds only broadcasts of ${listed(named(candidates))}, and does not show where it was made.`;
+    return `This capture holds only broadcasts of ${machineNames(candidates, viewed)}, and does not show where it was made.`;
   return hasLoopback
     ? "This capture holds only one machine's traffic with itself (loopback), so it shows nothing of players elsewhere."
     : undefined;
@@ -48,10 +58,10 @@ function filter({ place: { transports } }: Viewed): string | undefined {
 
 /** Where a capture was made, what it can show and what it cannot, in a player's words. */
 export function describeView(viewed: Viewed): string {
-  const where = whereMade(viewed);
-  if (!where) return '';
+  const reach = reachOf(viewed);
+  if (!reach) return '';
   return [
-    where,
+    reach,
     directions(viewed),
     filter(viewed),
     viewed.startsLate && 'It began after a connection was made, so the first steps may be missing.',

@@ -56,15 +56,24 @@ function* viewSentences({ recordings, offsets }: Views): Generator<string> {
       yield `That of ${names[index]} is ${duration(Math.abs(offset))} ${offset > 0 ? 'ahead' : 'behind'}.`;
 }
 
+function separateSentence(sessions: readonly Views[]): string {
+  const firsts = listed(sessions.map(({ recordings }) => recordings[0]?.pieces[0]?.name as string));
+  const parts = sessions.flatMap(({ partlyPaired }) =>
+    partlyPaired.map(({ name, upToFrame }) => `${name} up to frame ${upToFrame}`),
+  );
+  return parts.length === 0
+    ? `${firsts} share no traffic, and are taken for separate sessions.`
+    : `${firsts} are read as separate sessions, but may be of one: shared traffic was looked for only in ${listed(parts)}. Cut out the time in question with editcap, and try again.`;
+}
+
 export function accountOf(files: readonly FileRow[], sessions: readonly Views[]): string {
   const empty = files.filter(({ read_as }) => read_as === 'empty').map(({ name }) => name);
-  const firsts = sessions.map(({ recordings }) => recordings[0]?.pieces[0]?.name as string);
   return [
     ...sessions.flatMap((views) => [
       ...views.recordings.flatMap((each) => [...recordingSentences(each)]),
       ...viewSentences(views),
     ]),
-    sessions.length > 1 && `${listed(firsts)} share no traffic, and are taken for separate sessions.`,
+    sessions.length > 1 && separateSentence(sessions),
     ...files.map(({ name, same_as }) =>
       same_as === name
         ? `${name} was named again, and counts once.`

@@ -8,7 +8,7 @@ import { inOwnFile, locateDiagnosis } from './locate.js';
 import { Coverage, type Fit, fitted, merged } from './merge.js';
 import type { Recording } from './pieces.js';
 import { isBlocked, type Loss, narrowedTo, withProofs } from './proof.js';
-import { type Overlap, overlapsOf, type View } from './sessions.js';
+import { nameOf, type Overlap, overlapsOf, type View } from './sessions.js';
 
 /** The recordings of one session. */
 export interface Views {
@@ -16,12 +16,12 @@ export interface Views {
   readonly recordings: readonly Recording[];
   /** For each, the seconds by which its clock is ahead of the first's. */
   readonly offsets: readonly number[];
+  /** The recordings that were too large to set whole against the others. */
+  readonly partlyPaired: readonly { readonly name: string; readonly upToFrame: number }[];
   readonly batches: Batches;
   /** Adds what only several views show to the joined capture's diagnosis. */
   judge(diagnosis: Diagnosis, manner: { showsOwnNumbers: boolean; isFocused: boolean }): Diagnosis;
 }
-
-const nameOf = ({ recording }: View): string => recording.pieces[0]?.name as string;
 
 const provedFaults = ({ diagnosis, source }: View): Finding[] =>
   (diagnosis ? locateDiagnosis(diagnosis, inOwnFile(source)).findings : []).filter(
@@ -74,17 +74,9 @@ function reachedFrom(first: View, overlaps: readonly Overlap[]): Map<View, Fit[]
   return reached;
 }
 
-/** The first sentence of a diagnosis's `view` says where the capture was made. */
 function whereMade(views: readonly View[], overlaps: readonly Overlap[]): string {
-  const places = views.flatMap((view) => {
-    const place = /^This capture (was made .*?\.)(?: |$)/.exec(view.diagnosis?.view ?? '')?.[1];
-    return place ? `${nameOf(view)} ${place}` : [];
-  });
-  const doubts = overlaps.flatMap(({ views: [a, b], relation: { paths, notes } }) =>
-    [...paths.flatMap(({ unknown }) => (unknown ? `${unknown}, so some loss may not show.` : [])), ...notes]
-      .filter((text) => /^([AB] (is|was|has|lacks|comes|dropped) |Not compared)/.test(text))
-      .map((text) => text.replace(/\b[AB]\b/g, (letter) => nameOf(letter === 'A' ? a : b))),
-  );
+  const places = views.flatMap((view) => (view.madeWhere ? `${nameOf(view)} was made ${view.madeWhere}.` : []));
+  const doubts = overlaps.flatMap((overlap) => overlap.doubts);
   const reach = 'Together the files show what was lost between them, in the time that they share.';
   return [...places, reach, ...new Set(doubts)].join(' ');
 }
@@ -119,6 +111,7 @@ async function join(job: Job, members: readonly View[], overlaps: readonly Overl
   return {
     recordings: views.map(({ recording }) => recording),
     offsets,
+    partlyPaired: views.flatMap((view) => (view.pairedUpTo ? { name: nameOf(view), upToFrame: view.pairedUpTo } : [])),
     batches,
     judge: (diagnosis, { showsOwnNumbers, isFocused }) =>
       views.length === 1
