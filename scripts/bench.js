@@ -51,7 +51,7 @@ function compare(name, file, packets, mode, { ours, theirs, target }) {
     we.cpu.toFixed(2),
     they.cpu.toFixed(2),
     ratio.toFixed(1),
-    verdict(target, ratio >= target),
+    target ? verdict(target, ratio >= target) : '',
     we.megabytes,
     they.megabytes,
   );
@@ -78,7 +78,7 @@ async function scrubAgainstLines() {
 async function compareAgainstLines() {
   const far = scratchPath('far');
   const packets = await grow(options.base, MODES.lines.packets, capture);
-  await grow(options.base, MODES.lines.packets, far, seenFromAfar);
+  await grow(options.base, MODES.lines.packets, far, { view: seenFromAfar });
   const [both, lines] = medians([...PLAYSHARK, 'compare', capture, far], [...PLAYSHARK, '-r', capture]);
   const ratio = both.cpu / lines.cpu;
   heading('Capture', 'Packets in each', 'compare CPU s', 'lines CPU s', 'Ratio', 'At most', 'MB', 'At most');
@@ -100,12 +100,14 @@ async function speed() {
     compare(basename(options.base), capture, await grow(options.base, settings.packets, capture), mode, settings);
   const small = 'psp-fault-port-offset.pcap';
   compare(small, fromRoot(`captures/${small}`), 150, 'lines', { ...MODES.lines, target: 1 });
-  for (const name of RECORDINGS)
-    compare(name, capture, await grow(fromRoot(`captures/${name}`), 200_000, capture), 'lines', {
-      ours: [],
-      theirs: [],
-      target: RECORDINGS_TARGET,
-    });
+  for (const name of RECORDINGS) {
+    const base = fromRoot(`captures/${name}`);
+    compare(name, capture, await grow(base, 200_000, capture), 'lines', { ...MODES.lines, target: RECORDINGS_TARGET });
+    if (name.endsWith('.pcapng')) continue;
+    // The difference is what pcap-parser costs.
+    const packets = await grow(base, 200_000, capture, { asPcapng: true });
+    compare('the same, as pcapng', capture, packets, 'lines', { ours: [], theirs: [] });
+  }
   await scrubAgainstLines();
   await compareAgainstLines();
 }
@@ -136,7 +138,7 @@ async function memory() {
   const bytesPerPacket = statSync(capture).size / packets;
   const wanted = (Number(options.memory) * 1e6) / bytesPerPacket;
   await grow(options.base, wanted, capture);
-  await grow(options.base, wanted, far, seenFromAfar);
+  await grow(options.base, wanted, far, { view: seenFromAfar });
   heading('Command', 'CPU s', 'Peak MB');
   for (const command of commands) {
     const { cpu, megabytes } = command.includes('-')
