@@ -120,7 +120,8 @@ export function readValue(wire: Wire, cursor: Cursor, fields: Fields, owner: Fie
     case 'list':
       return readList(wire, cursor, fields, owner, key);
     case 'columns': {
-      const rows: Fields[] = Array.from({ length: wire.count }, (_, index) => ({ [wire.indexName]: index + 1 }));
+      const rows: Fields[] = [];
+      while (rows.length < wire.count) rows.push({ [wire.indexName]: rows.length + 1 });
       owner[key] = rows;
       for (const column of wire.columns) for (const row of rows) readMember(column, cursor, row, row, column.name);
       return rows;

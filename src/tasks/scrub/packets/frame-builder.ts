@@ -10,6 +10,7 @@ const [MAC_SIZE, ETHERNET_HEADER, IPV4_HEADER, IPV6_HEADER, FRAGMENT_HEADER] = [
 /** MSS, window scale, SACK and timestamps. */
 const HARMLESS_TCP_OPTIONS = [2, 3, 4, 5, 8];
 const NO_OPERATION = 1;
+const MOST_VIEWS = 2048;
 const [DONT_FRAGMENT, MORE_FRAGMENTS] = [0x4000, 0x2000];
 
 /** What stands between an 802.3 frame's length and its IPX header. */
@@ -47,17 +48,25 @@ export class FrameBuilder {
   /** Appending may replace it with a larger one. */
   bytes: Buffer = Buffer.alloc(2048);
   length = 0;
+  /** Of `bytes`, by length, since making one takes longer than building a short frame. */
+  private readonly views = new Array<Buffer | undefined>(MOST_VIEWS);
 
   /** Valid until the next frame is begun. */
   get frame(): Buffer {
-    return this.bytes.subarray(0, this.length);
+    const { bytes, length, views } = this;
+    if (length >= MOST_VIEWS) return bytes.subarray(0, length);
+    views[length] ??= bytes.subarray(0, length);
+    return views[length];
   }
 
   /** Appends `size` times `value`, and returns where they start. */
   pad(size: number, value = 0): number {
     const start = this.length;
     this.length += size;
-    if (this.length > this.bytes.length) this.bytes = Buffer.concat([this.bytes], 2 * this.length);
+    if (this.length > this.bytes.length) {
+      this.bytes = Buffer.concat([this.bytes], 2 * this.length);
+      this.views.fill(undefined);
+    }
     fillBytes(this.bytes, value, start, this.length);
     return start;
   }
