@@ -50,7 +50,7 @@ function compare(name, file, packets, mode, { ours, theirs, target }) {
     mode,
     we.cpu.toFixed(2),
     they.cpu.toFixed(2),
-    ratio.toFixed(1),
+    ratio.toFixed(ratio < 3 ? 2 : 1),
     target ? verdict(target, ratio >= target) : '',
     we.megabytes,
     they.megabytes,
