@@ -1,7 +1,6 @@
 // The one-line view leaves out work that it does not show, and remembers texts. None of that may change a line.
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { utf8Text } from '../src/core/bytes.js';
 import { routeText } from '../src/dissectors/common/route-text.js';
 import { linePrinter } from '../src/output/messages/lines.js';
 import { PLAIN } from '../src/output/palette.js';
@@ -72,16 +71,6 @@ test('a subject of any length is written whole, and safe', async () => {
         .endsWith(` ${'ë'.repeat(length)}\\x1b waits\n`),
     ).toBe(true);
   }
-});
-
-test('a remembered text is that of its own bytes', () => {
-  const bytes = fc
-    .array(fc.constantFrom(0x41, 0x42, 0xc3, 0xa9, 0xe9), { maxLength: 5 })
-    .map((each) => Buffer.from(each));
-  fc.assert(
-    fc.property(bytes, (each) => utf8Text(each, 0, each.length) === each.toString()),
-    { seed: 1, numRuns: 5000 },
-  );
 });
 
 test('a remembered route is that of its own ends', () => {

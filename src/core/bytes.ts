@@ -36,23 +36,6 @@ export const formatMac = remembering(
 );
 export const formatIpv4 = remembering(4, (b, at) => `${b[at]}.${b[at + 1]}.${b[at + 2]}.${b[at + 3]}`);
 
-const [TEXT_SLOTS, LONGEST_REMEMBERED] = [256, 32];
-const recentTexts = new Array<string>(TEXT_SLOTS).fill('');
-
-/** Names recur as addresses do. Only ASCII is remembered, since its characters are its bytes. */
-export function utf8Text(bytes: Buffer, start: number, end: number): string {
-  const length = end - start;
-  if (length === 0) return '';
-  const slot = (31 * (31 * (bytes[start] as number) + (bytes[end - 1] as number)) + length) & (TEXT_SLOTS - 1);
-  const known = recentTexts[slot] as string;
-  let same = 0;
-  if (known.length === length) while (same < length && known.charCodeAt(same) === bytes[start + same]) same++;
-  if (same === length) return known;
-  const text = bytes.toString('utf8', start, end);
-  if (length <= LONGEST_REMEMBERED && text.length === length) recentTexts[slot] = text;
-  return text;
-}
-
 export function isZero(buffer: Buffer, start: number, end: number): boolean {
   for (let at = start; at < end; at++) if (buffer[at] !== 0) return false;
   return true;

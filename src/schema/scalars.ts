@@ -1,4 +1,4 @@
-import { formatIpv4, formatMac, hexAt, isZero, utf8Text } from '../core/bytes.js';
+import { formatIpv4, formatMac, hexAt, isZero } from '../core/bytes.js';
 import { Malformed } from '../core/cursor.js';
 import type { Count, Decoder, Field, Kind } from '../core/field.js';
 import { uint32LeAt } from '../core/words.js';
@@ -98,7 +98,7 @@ function nulAt(buffer: Buffer, start: number, end: number): number {
 
 /** UTF-8, cut at the first NUL. */
 export const text = (size: Count): Field<string> =>
-  sized('text', 'utf8', size, (buffer, start, end) => utf8Text(buffer, start, nulAt(buffer, start, end)));
+  sized('text', 'utf8', size, (buffer, start, end) => buffer.toString('utf8', start, nulAt(buffer, start, end)));
 
 let windows1252: InstanceType<typeof TextDecoder> | undefined;
 

@@ -1,6 +1,5 @@
 import type { Long, Field as ProtoField, Reader, Type } from 'protobufjs';
 import { lazyLibrary } from '#platform';
-import { utf8Text } from '../../core/bytes.js';
 import { type Cursor, Malformed, NOT_CAPTURED } from '../../core/cursor.js';
 import {
   type Declare,
@@ -187,7 +186,7 @@ export class ProtobufSchema {
     else {
       if (valueEnd > bytes.length) throw NOT_CAPTURED;
       reader.pos = valueEnd;
-      value = traits.kind === 'bytes' ? bytes.toString('hex', start, valueEnd) : utf8Text(bytes, start, valueEnd);
+      value = bytes.toString(traits.kind === 'bytes' ? 'hex' : 'utf8', start, valueEnd);
       if (traits.privacy === 'payload') message.markPayload(source, start, valueEnd);
     }
     if (member.isGuarded && !members) value = message.guard(value, traits);
