@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { Analysis } from '../src/analysis/analysis.js';
-import { PROVED } from '../src/analysis/findings.js';
+import { PROVED } from '../src/analysis/to-be-sure.js';
 import { layerKind } from '../src/core/layer-kind.js';
 import { directPlayFamily } from '../src/dissectors/directplay/family.js';
 import { defineGame } from '../src/dissectors/directplay/game.js';

@@ -82,9 +82,11 @@ test('a finding does not ask for a view that was given', async () => {
       .run(3);
     return derived(session.pcap(), isAt(player.ip));
   };
-  expect(faultsOf(await diagnose(viewAt(ANN)))[0].to_be_sure).toMatch(/^Capture at both/);
+  const [alone] = faultsOf(await diagnose(viewAt(ANN)));
+  expect([alone.to_be_sure, alone.capture_at]).toEqual([expect.stringMatching(/^Capture at both/), alone.players]);
   const [pause] = faultsOf(await diagnose([viewAt(ANN), viewAt(BOB)]));
   expect([pause.id, pause.to_be_sure]).toEqual(['pdp.long_pause', expect.stringMatching(/already show/)]);
+  expect(pause.capture_at).toEqual([]);
 });
 
 describe('a bare "played" does not hide', () => {

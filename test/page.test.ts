@@ -169,7 +169,9 @@ describeInChromium('the page', (open) => {
     expect(statSync(copy).size).toBe(statSync(commands).size);
     expect(story(copy)).toEqual(story(commands));
     expect(json('diagnose', copy).headline).toBe(json('diagnose', commands).headline);
-    expect(await page.locator('.changes li').allTextContents()).toEqual(changes.map((line) => line.split('; --')[0]));
+    expect(await page.locator('.changes li').allTextContents()).toEqual(
+      changes.map((line) => line.split('; --')[0].trimStart()),
+    );
     await waitForText(page, '.sharing', 'What stays');
 
     await press(page, 'Copy the diagnosis as Markdown');

@@ -95,3 +95,9 @@ test.each(registry.protocolKeys)('each field of %s has a meaning that says more 
   });
   expect(idle.map(({ path }) => path)).toEqual([]);
 });
+
+test('a finding asks for a capture at a player through `captureAt`, so that a view which was given is not asked for', () => {
+  const spelledOut = /Capture (at \$\{|at both|on both)/;
+  const asking = SOURCES.filter((path) => spelledOut.test(codeOf(path).replace(/captureAtEveryEnd\(.Capture/g, '')));
+  expect(asking).toEqual(['src/analysis/to-be-sure.ts']);
+});

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { PLAIN } from '../src/output/palette.js';
 import { tableText } from '../src/output/table.js';
 import { clipped, folded } from '../src/output/width.js';
+import { ANN, BOB, gather } from './support/psp.js';
 import { BIN, playshark, ROOT, scratch } from './support/run.js';
 import { cat, Wire } from './support/wire.js';
 
@@ -53,6 +54,19 @@ test("a packet's line has its own direction, and the ports of unknown ends", () 
   const lines = onTerminal('captures/shadnet-coop-lossy.pcap', '--packets');
   expect(lines).toMatch(/ 2 +0\.000 127\.0\.0\.10:31313 → 127\.0\.0\.21:54637 tcp/);
   expect(lines).toMatch(/ 143 +3\.149 Eileen_Crow → server/);
+});
+
+test('a route stands once in its line, also where a name has a space or an arrow', () => {
+  const [ann, bob] = [
+    { ...ANN, name: 'Ann → A' },
+    { ...BOB, name: 'Big Bob' },
+  ];
+  const wire = new Wire();
+  gather(wire, [ann, bob]);
+  for (let count = 0; count < 4; count++) wire.udp(`${ann.ip}:10001`, `${bob.ip}:10001`, 'move');
+  expect(onTerminal(file('names.pcap', wire), '-Y', 'pdp')).toMatch(
+    /^ +\d+ +[\d.]+ Ann → A:10001 → Big Bob:10001 pdp 4 bytes/,
+  );
 });
 
 test('a packet of no flow has a line', () => {

@@ -2,15 +2,15 @@ import { classOf } from '../core/address-classes.js';
 import type { IcmpError } from '../core/flow.js';
 import { counted, duration, listed } from '../core/text.js';
 import type { FailedAttempts } from './connections.js';
-import { PROVED } from './findings.js';
 import { labelsOf } from './people.js';
+import { captureAt, PROVED, type ToBeSure } from './to-be-sure.js';
 import type { Vantage } from './vantage.js';
 
 export interface Wording {
   readonly because: string;
   readonly message: string;
   readonly advice: string;
-  readonly toBeSure: string | typeof PROVED;
+  readonly toBeSure: ToBeSure;
 }
 
 const NAMES_SHOWN = 5;
@@ -91,6 +91,6 @@ export function wordAttempts(
       ? unanswered
       : `${tried}, and never went on. This capture holds no answer, so either ${server} never answered, or it refused out of view.`,
     advice: `${check}.${opening}${forwarding}`,
-    toBeSure: `Capture at ${serverAddress}: if the attempts arrive there, its own firewall drops them.`,
+    toBeSure: captureAt(serverAddress, ': if the attempts arrive there, its own firewall drops them.'),
   };
 }

@@ -2,9 +2,10 @@ import { counted } from '../core/text.js';
 import { deathOf } from './connection-death.js';
 import type { AnalysisContext } from './family.js';
 import type { FindingKinds } from './finding-kinds.js';
-import { type Findings, PROVED } from './findings.js';
+import type { Findings } from './findings.js';
 import { labelOf } from './people.js';
 import type { Timeline } from './story.js';
+import { PROVED } from './to-be-sure.js';
 
 export const CONNECTION_FINDINGS = {
   'tcp.connection_refused': { rank: 'connection', meaning: 'The server refuses the connection' },

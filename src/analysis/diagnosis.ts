@@ -5,12 +5,13 @@ import { boundRows, capNotices } from './caps.js';
 import { type Contents, headlineOfContents } from './contents.js';
 import type { Family } from './family.js';
 import type { FindingKinds } from './finding-kinds.js';
-import { type Fault, type Finding, type Findings, isFault, MOST_OF_ONE_KIND, PROVED } from './findings.js';
+import { type Fault, type Finding, type Findings, isFault, MOST_OF_ONE_KIND } from './findings.js';
 import { firstStepOf, headlineOf, type Outcome, outcomeOf } from './headline.js';
 import { labelsOf } from './people.js';
 import { sentence } from './sentence.js';
 import { type JudgedStep, judgeSteps, type StepRow } from './step-rows.js';
 import type { Step, Steps } from './steps.js';
+import { PROVED } from './to-be-sure.js';
 
 export const STEP_FINDINGS = {
   'session.step_failed': { rank: 'connection', meaning: 'A step failed, and no rule knows the cause' },
@@ -60,8 +61,18 @@ function raiseUnexplained(steps: Steps, findings: Findings): void {
   }
 }
 
+function certaintyOf({
+  first: { toBeSure },
+  players,
+}: Fault): Pick<Finding, 'certainty' | 'to_be_sure' | 'capture_at'> {
+  if (toBeSure === PROVED) return { certainty: 'proved' };
+  if (typeof toBeSure === 'string') return { certainty: 'suggested', to_be_sure: toBeSure };
+  const { text, end } = toBeSure;
+  return { certainty: 'suggested', to_be_sure: text, capture_at: end === undefined ? labelsOf(players) : [end] };
+}
+
 function toFinding(fault: Fault, consequences: readonly Fault[] = []): Finding {
-  const { id, message, advice, mustAct, toBeSure } = fault.first;
+  const { id, message, advice, mustAct } = fault.first;
   const step = firstStepOf(fault)?.id;
   return {
     id,
@@ -72,7 +83,7 @@ function toFinding(fault: Fault, consequences: readonly Fault[] = []): Finding {
     players: labelsOf(fault.players),
     ...(mustAct && { who_must_act: labelsOf(mustAct) }),
     ...(step && { step }),
-    ...(toBeSure === PROVED ? { certainty: 'proved' } : { certainty: 'suggested', to_be_sure: toBeSure }),
+    ...certaintyOf(fault),
     count: fault.count,
     ...(consequences.length > 0 && { consequences: consequences.map((each) => toFinding(each)) }),
   };

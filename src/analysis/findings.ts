@@ -5,6 +5,7 @@ import type { Severity } from '../core/message.js';
 import { type FindingKinds, likeliestFirst } from './finding-kinds.js';
 import { labelsOf, type Who } from './people.js';
 import type { Step } from './steps.js';
+import type { ToBeSure } from './to-be-sure.js';
 
 export interface Finding {
   readonly id: string;
@@ -24,13 +25,12 @@ export interface Finding {
   readonly certainty: 'proved' | 'suggested';
   /** What to capture to be sure. */
   readonly to_be_sure?: string;
+  /** The players or machines at whose end `to_be_sure` asks for a capture. */
+  readonly capture_at?: readonly string[];
   readonly count: number;
   /** Faults that follow from this one. */
   readonly consequences?: readonly Finding[];
 }
-
-/** For `toBeSure`, where the packets leave no other explanation. */
-export const PROVED = Symbol('proved');
 
 export interface Observation<Id extends string> {
   readonly id: Id;
@@ -49,7 +49,7 @@ export interface Observation<Id extends string> {
   readonly advice: string;
   readonly frames: readonly (Pick<Frame, 'number'> | undefined)[];
   /** What to capture to be sure of the cause. */
-  readonly toBeSure: string | typeof PROVED;
+  readonly toBeSure: ToBeSure;
   /** Tells two faults of one id apart. Those with the same detail, and the same players who must act, are one. */
   readonly detail?: string | number;
   /** How many times this stands for. */

@@ -55,8 +55,11 @@ export class Owners {
   private readonly numberOfAddress = new Map<string, number>();
   private readonly numberOfParty = new WeakMap<Party, number>();
   private readonly parties: BoundedMap<number, { number: number; family: string; party: Party }>;
-  /** By party, its family and label. */
-  private readonly labels: (readonly [string, string] | undefined)[] = [undefined, undefined];
+  /** By party. */
+  private readonly labels: ({ family: string; name: string; address: string | undefined } | undefined)[] = [
+    undefined,
+    undefined,
+  ];
   private readonly handovers: BoundedMap<number, Handover[]>;
   /** Each claim with each address that it was made at. */
   private readonly places = new Set<number>();
@@ -87,7 +90,7 @@ export class Owners {
         this.claim(client, this.numberOf(connections.familyOf.get(service) ?? '', owner));
     });
     this.parties = tables.create(({ number, family, party }) => {
-      this.labels[number] = [family, party.label];
+      this.labels[number] = { family, name: party.label, address: party.labellingAddress };
     });
   }
 
@@ -125,7 +128,7 @@ export class Owners {
   finish(listed: readonly StoryPlayer[]): StoryPlayer[] {
     const players = [...listed, ...this.unlisted(listed)];
     const byLabel = new Map(players.map((player) => [`${player.family} ${player.name}`, this.ownerFor(player)]));
-    this.byParty = this.labels.map((label) => label && byLabel.get(label.join(' ')));
+    this.byParty = this.labels.map((label) => label && byLabel.get(`${label.family} ${label.name}`));
     const settle = (address: string | undefined, owner: Owner | undefined): unknown =>
       address && owner && this.playersAt.set(address, (this.playersAt.get(address) ?? new Set()).add(owner));
     for (const place of this.places) {
@@ -188,11 +191,11 @@ export class Owners {
   private unlisted(listed: readonly StoryPlayer[]): StoryPlayer[] {
     const seen = new Set(listed.map(({ family, name }) => `${family} ${name}`));
     return [...this.places].flatMap((place) => {
-      const [family, name] = this.labels[place & 0xffff] ?? [];
-      const address = this.addresses[place >>> 16];
-      // A party with no name is labelled by its address.
-      const isNamed = name && address && (!name.includes(address) || name.endsWith(')'));
-      if (!family || !isNamed || seen.has(`${family} ${name}`) || seen.size >= LIMITS.analysisEntries) return [];
+      const [label, address] = [this.labels[place & 0xffff], this.addresses[place >>> 16]];
+      // A party that is known only by this address is a machine, and no player.
+      if (!label || !address || label.address === address) return [];
+      const { family, name } = label;
+      if (seen.has(`${family} ${name}`) || seen.size >= LIMITS.analysisEntries) return [];
       seen.add(`${family} ${name}`);
       return { family, name, address, sessions: [] };
     });

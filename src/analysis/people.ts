@@ -4,6 +4,8 @@ import type { Tables } from './clock.js';
 /** Whoever a step or a finding is about. Two parties with one label are one, so different people need different labels. */
 export interface Party {
   readonly label: string;
+  /** The address that its label is made of, for want of a name. */
+  readonly labellingAddress: string | undefined;
 }
 
 const MOST_NAMESAKES = 64;
@@ -41,6 +43,11 @@ export class Person implements Party {
     if (address && others.every((other) => other.address !== address)) return `${name} (${address})`;
     if (id && others.every((other) => other.id !== id)) return `${name} (${id})`;
     return `${name} (${namesakes.indexOf(this) + 1 || namesakes.length + 1})`;
+  }
+
+  get labellingAddress(): string | undefined {
+    if (this.sameAs) return this.sameAs.labellingAddress;
+    return this.ownName === undefined ? this.address : undefined;
   }
 
   /** Says that this is `other` again, as after a reconnection. */

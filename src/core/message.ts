@@ -27,6 +27,15 @@ export interface DecodeOptions {
   readonly secretFree: ReadonlySet<string>;
 }
 
+/** The start of a description that names both ends, as in "Ann:3659 → Bob:3659". */
+export interface RouteText {
+  readonly sender: string | undefined;
+  readonly receiver: string | undefined;
+  readonly ends: string;
+  /** `ends`, and any words that follow it in many messages. */
+  readonly text: string;
+}
+
 const NO_LAYERS: readonly Layer[] = [];
 const NO_SPANS: Span[] = [];
 const SYNTAX: Traits = { kind: 'object', privacy: 'harmless' };
@@ -37,6 +46,8 @@ export class Message {
   readonly isTraced: boolean;
   /** How the description starts, where that is short and the same in many messages: it is then encoded only once. */
   subject = '';
+  /** Where `subject` names both ends. */
+  route: RouteText | undefined = undefined;
   /** The rest of it, up to its preview. */
   predicate = '';
   /** The preview, where the payload is text. */
@@ -106,8 +117,9 @@ export class Message {
     this.describe('', text);
   }
 
-  describe(subject: string, predicate: string): void {
-    this.subject = subject;
+  describe(subject: string | RouteText, predicate: string): void {
+    this.route = typeof subject === 'string' ? undefined : subject;
+    this.subject = typeof subject === 'string' ? subject : subject.text;
     this.predicate = predicate;
     this.quote = '';
     this.previewed = undefined;

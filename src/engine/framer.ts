@@ -1,5 +1,5 @@
 import { type BufferOwner, CHUNK_OVERHEAD } from '../core/budget.js';
-import { STREAM_EXPERTS, TCP_EXPERTS } from '../core/experts.js';
+import { STREAM_EXPERTS, skippedBytes, TCP_EXPERTS } from '../core/experts.js';
 import { type Chunk, type Direction, type Frame, type Gap, type GapKind, NO_PACKETS } from '../core/flow.js';
 import { LIMITS } from '../core/limits.js';
 import type { Message } from '../core/message.js';
@@ -274,6 +274,7 @@ export class Framer implements BufferOwner {
       message.addExpert((gap.kind ?? GAP_IN_TCP).expert, `the capture lacks ${lost} ${where}${also}`);
       message.isCutExplained = true;
     } else if (this.skipped > 0) {
+      skippedBytes.set(message, this.skipped);
       message.addExpert(
         STREAM_EXPERTS.skipped,
         `${counted(this.skipped, 'byte')} before this message belonged to no whole message`,

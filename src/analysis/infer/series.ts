@@ -9,8 +9,8 @@ export interface Choice {
 }
 
 export interface SeriesName extends Choice {
-  /** Where the game's port is known: the filters for what goes to it and what comes from it. */
-  readonly port?: { readonly to: string; readonly from: string } | undefined;
+  /** Where the game's port is known: what goes to it and what comes from it. */
+  readonly port?: { readonly to: Choice; readonly from: Choice } | undefined;
 }
 
 /** Whether the user named this port with `-d`. */
@@ -51,16 +51,24 @@ export function seriesOf(
   const [source, destination] = hasOwnPorts
     ? [`${key}.src_port`, `${key}.dst_port`]
     : [`${transport}.srcport`, `${transport}.dstport`];
-  const port = { to: `${destination} == ${number}`, from: `${source} == ${number}` };
+  const [toPort, fromPort] = [`${destination} == ${number}`, `${source} == ${number}`];
+  const stem = hasOwnPorts ? base.label : `${base.label} ${transport}`;
+  const filter = `${base.filter} && ${hasOwnPorts ? `(${toPort} || ${fromPort})` : `${transport}.port == ${number}`}`;
   return {
-    label: `${base.label} ${hasOwnPorts ? '' : `${transport} `}port ${number}`,
-    filter: `${base.filter} && ${hasOwnPorts ? `(${port.to} || ${port.from})` : `${transport}.port == ${number}`}`,
-    port,
+    label: `${stem} port ${number}`,
+    filter,
+    port: {
+      to: { label: `${stem} to port ${number}`, filter: `${filter} && ${toPort}` },
+      from: { label: `${stem} from port ${number}`, filter: `${filter} && ${fromPort}` },
+    },
     isToPort: from === to ? undefined : isToPort,
   };
 }
 
-export const sideOf = ({ label, filter, port }: SeriesName, isToPort: boolean): Choice => ({
-  label: label.replace(/port \d+/, (words) => `${isToPort ? 'to' : 'from'} ${words}`),
-  filter: `${filter} && ${isToPort ? port?.to : port?.from}`,
-});
+export const sideOf = (name: SeriesName, isToPort: boolean): Choice => name.port?.[isToPort ? 'to' : 'from'] ?? name;
+
+/** The name of those payloads of a series that a layout file describes. */
+export function describedBy(layout: string, name: SeriesName): SeriesName {
+  const renamed = ({ label, filter }: Choice): Choice => ({ label: `${label} as ${layout}`, filter });
+  return { ...renamed(name), port: name.port && { to: renamed(name.port.to), from: renamed(name.port.from) } };
+}

@@ -8,7 +8,7 @@ import type { Timeline } from './events/timeline.js';
 import { type Group, inferStructure, type Steering } from './infer.js';
 import { reaches, type Sample, Sampler, type Spot, valueAt } from './samples.js';
 import { Senders } from './senders.js';
-import { type Choice, type IsNamedPort, type SeriesName, seriesOf, sideOf } from './series.js';
+import { type Choice, describedBy, type IsNamedPort, type SeriesName, seriesOf, sideOf } from './series.js';
 import { type Side, type Split, Splitter } from './sides.js';
 import { type CutStream, cutStreams, StreamRun } from './stream-runs.js';
 
@@ -104,14 +104,15 @@ export class Study {
     const facts = this.senders.factsOf(message);
     const [sender, receiver] = this.senders.endsOf(message, facts);
     const declared = declaredUnits(message, payload);
-    const { isToPort, ...name } = seriesOf(message, facts, this.options.isNamedPort ?? (() => false));
-    const label = declared ? `${name.label} as ${declared.layout}` : name.label;
+    const { isToPort, ...plain } = seriesOf(message, facts, this.options.isNamedPort ?? (() => false));
+    const name = declared ? describedBy(declared.layout, plain) : plain;
+    const { label } = name;
     this.payloads++;
     if (this.senders.isCopy(message, facts, bytes, `${label} ${sender} ${receiver}`)) this.copies++;
     else if (!this.series.has(label) && this.series.size === MOST_SERIES) this.omitted++;
     else {
       const gathered = this.series.get(label) ?? {
-        name: { ...name, label },
+        name,
         layout: declared?.layout,
         sampler: new Sampler(BLOCK_SIZE),
         runs: [],

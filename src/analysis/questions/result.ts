@@ -1,3 +1,4 @@
+import type { FileFrame } from '../../core/file-frame.js';
 import { counted } from '../../core/text.js';
 import type { Evidence } from './evidence.js';
 import type { Question, Ruling, Status, Verdict } from './question.js';
@@ -36,7 +37,12 @@ export interface Result extends Frames {
     readonly against: number;
   })[];
   readonly needs: string;
-  readonly table?: { readonly head: readonly string[]; readonly rows: readonly (readonly (string | number)[])[] };
+  readonly table?: {
+    readonly head: readonly string[];
+    readonly rows: readonly (readonly (string | number)[])[];
+    /** Of several files: what the last cell of each row names. */
+    readonly evidence?: readonly FileFrame[];
+  };
 }
 
 type Judged = Omit<Question<never>, 'watch'>;
@@ -86,6 +92,9 @@ export function resultOf(
     : {
         head: [...columns, 'cases', 'first frame'],
         rows: shown.rows.map(({ cells, count, first }) => [...cells, count, named(first)]),
+        ...(names.length > 1 && {
+          evidence: shown.rows.map(({ first }) => ({ file: names[first.file] ?? '', frame: first.frame })),
+        }),
       };
   return {
     id,

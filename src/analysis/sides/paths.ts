@@ -1,6 +1,6 @@
 import type { Transport } from '../../core/flow.js';
 import { FATE, type Fates, type Traffic } from './fates.js';
-import { traitsOfLost } from './in-common.js';
+import { type TraitKind, traitsOfLost } from './in-common.js';
 import type { Leg } from './links.js';
 import type { NamedView, Pairing } from './pairing.js';
 import { NONE } from './pairs.js';
@@ -49,6 +49,8 @@ export interface Path {
   readonly delay_spread_ms: number | null;
   readonly delay_max_ms: number | null;
   readonly in_common: readonly string[];
+  /** The kind of each of those. */
+  readonly traits: readonly TraitKind[];
   /** The first thousand of each. */
   readonly lost_packets: readonly SentPacket[];
   readonly reordered_frames: readonly number[];
@@ -125,6 +127,7 @@ export function pathOf(pairing: Pairing, fates: Fates, traffic: Traffic): Path {
   const sent = missing.length + arrived.length;
   const doubt = doubtOf(pairing, fates, traffic);
   const lost = doubt ? [] : missing;
+  const traits = traitsOfLost(recording, lost, arrived);
   const framesOf = (some: number[]): number[] => some.slice(0, MOST_LISTED).map((row) => log.frame[row] as number);
   return {
     from: nameOf(pairing, leg, 'src', side),
@@ -143,7 +146,8 @@ export function pathOf(pairing: Pairing, fates: Fates, traffic: Traffic): Path {
     delay_ms: hasDelay ? rounded(Math.max(0, delayAt(0.5)), 2) : null,
     delay_spread_ms: timed > 1 ? rounded(delayAt(0.95) - delayAt(0.05), 2) : null,
     delay_max_ms: hasDelay ? rounded(delayAt(1), 2) : null,
-    in_common: traitsOfLost(recording, lost, arrived),
+    in_common: traits.map(({ words }) => words),
+    traits: traits.map(({ kind }) => kind),
     lost_packets: lost.slice(0, MOST_LISTED).map((row) => {
       const { srcport, dstport } = recording.route(log.routeOf(row));
       const frame = log.frame[row] as number;

@@ -61,6 +61,9 @@ export const RELAYED = 'relay';
 export interface PathStats extends Figures {
   readonly from: string;
   readonly to: string;
+  /** The address of an end that is a game's server. */
+  readonly from_server?: string;
+  readonly to_server?: string;
   /** A `relay` path is the datagrams inside the players' connections to a relay, which have paths of their own. */
   readonly transport: Transport | typeof RELAYED;
   readonly packets: number;

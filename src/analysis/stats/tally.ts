@@ -131,7 +131,13 @@ export class Tally {
           const back =
             from.player && transport !== 'tcp' ? this.paths.get(to)?.get(from)?.[transport]?.sent : undefined;
           const figures = { ...roundTrips.finish(), resends, ...sent.finish(back) };
-          rows.push({ from: nameOf(from), to: nameOf(to), transport, packets, bytes, rate, ...figures });
+          const ends = {
+            from: nameOf(from),
+            to: nameOf(to),
+            ...(from.kind === 'server' && { from_server: from.address }),
+            ...(to.kind === 'server' && { to_server: to.address }),
+          };
+          rows.push({ ...ends, transport, packets, bytes, rate, ...figures });
         }
     return rows;
   }

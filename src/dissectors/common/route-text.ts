@@ -1,15 +1,13 @@
+import type { RouteText } from '../../core/message.js';
 import { counted, flattened } from '../../core/text.js';
 
 type Name = string | undefined;
 type Port = number | undefined;
-type RouteText = (sender: Name, senderPort: Port, receiver: Name, receiverPort: Port) => string;
+type DescribeRoute = (sender: Name, senderPort: Port, receiver: Name, receiverPort: Port) => RouteText;
 
-interface Remembered {
-  readonly sender: Name;
+interface Remembered extends RouteText {
   readonly senderPort: Port;
-  readonly receiver: Name;
   readonly receiverPort: Port;
-  readonly text: string;
 }
 
 const SLOT_BITS = 9;
@@ -19,19 +17,23 @@ const hashOf = (name: Name, port: Port): number =>
   (port ?? 0) ^ (name ? (name.length << 16) + (name.charCodeAt(0) << 8) + (name.charCodeAt(name.length - 1) << 20) : 0);
 
 /** "Ann:3659 → Bob:3659". The same few start every datagram's description, so each is put together once. */
-export function routeText(socket: (player: Name, port: Port) => string, ending = ''): RouteText {
+export function routeText(socket: (player: Name, port: Port) => string, ending = ''): DescribeRoute {
   const slots = new Array<Remembered | undefined>(1 << SLOT_BITS).fill(undefined);
   return (sender, senderPort, receiver, receiverPort) => {
     const hash = Math.imul(hashOf(sender, senderPort), 31) + hashOf(receiver, receiverPort);
     const slot = Math.imul(hash, 0x9e3779b1) >>> (32 - SLOT_BITS);
     const known = slots[slot];
     const hasPorts = known && known.senderPort === senderPort && known.receiverPort === receiverPort;
-    if (hasPorts && known.sender === sender && known.receiver === receiver) return known.text;
-    const text = flattened(`${socket(sender, senderPort)} → ${socket(receiver, receiverPort)}${ending}`);
-    if (text.length <= LONGEST_REMEMBERED) slots[slot] = { sender, senderPort, receiver, receiverPort, text };
-    return text;
+    if (hasPorts && known.sender === sender && known.receiver === receiver) return known;
+    const ends = `${socket(sender, senderPort)} → ${socket(receiver, receiverPort)}`;
+    const route = { sender, senderPort, receiver, receiverPort, ends, text: flattened(ends + ending) };
+    if (ends.length <= LONGEST_REMEMBERED) slots[slot] = route;
+    return route;
   };
 }
+
+/** "Ann → Bob" */
+export const betweenPlayers = routeText(String);
 
 const sizeTexts = new Array<string | undefined>(2048).fill(undefined);
 

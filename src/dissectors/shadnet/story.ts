@@ -6,8 +6,8 @@ import type { ShadnetModel } from './model/model.js';
 import type { Player } from './model/players.js';
 import type { Room } from './model/server.js';
 import { ROUTINE_ERROR } from './wire/errors.js';
-import { foundGuests } from './wire/published.js';
-import { describeSigns } from './wire/summon-describe.js';
+import { summonContexts } from './wire/published.js';
+import { describeSigns, describeSummon, guestsOf } from './wire/summon-describe.js';
 import { SUMMON } from './wire/summon-fields.js';
 
 const MOST_ROOMS = 32;
@@ -129,13 +129,15 @@ function narrateSummons({ summons }: ShadnetModel, story: Story): void {
       });
   });
   summons.on('summon', (m, hunter, message) => {
-    if (!hunter) return;
+    const known = summonContexts.get(message);
+    if (!hunter || !known) return;
     const [{ frame }, { label }] = [message, hunter];
     // The dissector knows a host only by its number.
-    const info = message.info.replace(/\buser (\d+)/g, (_, user) => summons.hunter(Number(user)).label);
+    const labelOf = (user: number): string => summons.hunter(user).label;
+    const info = describeSummon(m, known, labelOf);
     if (m.type === 'ADVERTISE' || m.type === 'SEARCH') story.tell(frame, info, { recurring: true });
     else if (m.type === 'SEARCH_REPLY') {
-      const names = m.res_kind ? undefined : foundGuests.get(message);
+      const names = m.res_kind ? undefined : guestsOf(m, known, labelOf);
       const text = `${label} ${names ? `finds ${describeSigns(names)}` : info}`;
       story.tell(frame, text, { recurring: true, routine: m.count === 0 });
     } else if (m.type === 'CLAIM_REPLY') story.tell(frame, `${label} claims: ${info}${m.state ? ` (${m.state})` : ''}`);

@@ -10,8 +10,6 @@ import { bytePrinter, type Printer } from './printer.js';
 /** From this width on there is room for microseconds, for ports and for wider columns. */
 const ROOMY = 120;
 const SHORTEST_PREVIEW = 8;
-/** "Ann:3659 → Bob:3659", with which a game's datagram is described. */
-const ROUTE = /^(.+?)(?::\d+)? → (\S+?)(?::\d+)?(?= )/;
 
 /** One line for each message, for a terminal: names in place of addresses, and folded to the width. */
 export function screenLinePrinter(
@@ -40,10 +38,10 @@ export function screenLinePrinter(
         nameOf(message, direction.src, direction.srcport),
         nameOf(message, direction.dst, direction.dstport),
       ];
-      const headline = printable(message.headline);
-      const [route = '', sender, receiver] = ROUTE.exec(headline) ?? [];
-      const [ends, said] =
-        sender === from && receiver === to ? [route, headline.slice(route.length + 1)] : [`${from} → ${to}`, headline];
+      const { route, headline } = message;
+      const namesTheEnds = route && printable(route.sender ?? '') === from && printable(route.receiver ?? '') === to;
+      const ends = namesTheEnds ? printable(route.ends) : `${from} → ${to}`;
+      const said = printable(namesTheEnds ? headline.slice(route.ends.length + 1) : headline);
       const lead = `${String(frame.number).padStart(5)} ${timeOf(message)} `;
       const label = paints.get(protocol)?.(protocol.padEnd(isRoomy ? 8 : 0));
       let line = `${palette.faint(lead)}${padded(ends, isRoomy ? 36 : 20)} ${label} ${said}`;

@@ -32,12 +32,12 @@ export const byVerdict = (a: Result, b: Result): number =>
 type Table = NonNullable<Result['table']>;
 
 /** A cell such as "captures/game.pcap:19" must not be published with its folder. */
-function withShownNames({ head, rows }: Table, { captures }: Result, { nameOf }: QuestionsView): Table {
-  const shown = (cell: string | number): string | number => {
-    const file = captures.find((each) => String(cell).startsWith(`${each}:`));
-    return file === undefined ? cell : `${nameOf(file)}${String(cell).slice(file.length)}`;
+function withShownNames({ head, rows, evidence }: Table, { nameOf }: QuestionsView): Table {
+  const shown = (row: Table['rows'][number], index: number): Table['rows'][number] => {
+    const first = evidence?.[index];
+    return first ? row.with(-1, `${nameOf(first.file)}:${first.frame}`) : row;
   };
-  return { head, rows: rows.map((row) => row.map(shown)) };
+  return { head, rows: rows.map(shown) };
 }
 
 /** "for: 88 cases (game.pcap, frames 19, 21, 43)", and so on. */
@@ -119,7 +119,7 @@ export function questionsText(view: QuestionsView, palette: Palette, width: numb
       .map((text) => wrapped(text, width, indent));
     const evidence =
       view.detail === 'evidence' && table
-        ? `\n${tableText(withShownNames(table, result, view), palette, indent.length - 2).replace(/^(?=.)/gm, indent.slice(2))}\n`
+        ? `\n${tableText(withShownNames(table, view), palette, indent.length - 2).replace(/^(?=.)/gm, indent.slice(2))}\n`
         : '';
     return `  ${label}${palette.name(id)}\n${lines.join('')}${cases.join('')}${evidence}`;
   }
@@ -158,7 +158,7 @@ export function questionsMarkdown(view: QuestionsView): string {
     ]);
     const tables = results.flatMap((result) => {
       if (view.detail !== 'evidence' || !result.table) return [];
-      const { head, rows } = withShownNames(result.table, result, view);
+      const { head, rows } = withShownNames(result.table, view);
       const cells = rows.map((row) => row.map((cell) => markdown(cellText(cell))));
       return `\n### \`${result.id}\`\n\n${markdownTable(head, cells)}`;
     });

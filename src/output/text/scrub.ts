@@ -20,8 +20,8 @@ export const scrubWarnings = ({ differences, warnings }: ScrubReport): string[] 
   ...warnings.map((warning) => WARNINGS[warning]),
 ];
 
-/** What was changed in the copy at `path`. */
-export function scrubText({ packets, replaced, kept, blanked, payloads }: ScrubReport, path: string): string {
+/** What was changed in the copy. `howToKeepPayloads` ends the line on those that were blanked. */
+export function scrubChanges({ replaced, kept, blanked, payloads }: ScrubReport, howToKeepPayloads = ''): string[] {
   const ofKinds = ALL_KINDS.map((kind) => {
     const [one, many] = KINDS[kind];
     return kept.includes(kind) ? `kept      ${many}, as asked` : `replaced  ${counted(replaced[kind], one, many)}`;
@@ -39,8 +39,13 @@ export function scrubText({ packets, replaced, kept, blanked, payloads }: ScrubR
     "dropped   the file's comments, interface names and other metadata",
     payloads.count > 0 &&
       (payloads.areBlanked
-        ? `blanked   ${opaque}; --no-blank-payloads keeps them`
+        ? `blanked   ${opaque}${howToKeepPayloads}`
         : `kept      ${opaque}, with known names and addresses replaced`),
   ];
-  return `Wrote ${counted(packets, 'packet')} of game traffic to ${path}.\n${lines.map((line) => (line ? `  ${line}\n` : '')).join('')}`;
+  return lines.filter((line) => line !== false);
+}
+
+export function scrubText(report: ScrubReport, path: string): string {
+  const changes = scrubChanges(report, '; --no-blank-payloads keeps them');
+  return `Wrote ${counted(report.packets, 'packet')} of game traffic to ${path}.\n${changes.map((line) => `  ${line}\n`).join('')}`;
 }

@@ -14,7 +14,6 @@ export const ALL_STATS: StatsLimits = { players: Infinity, paths: Infinity, plot
 
 const UNKNOWN = '-';
 const BARS = '▁▂▃▄▅▆▇█';
-const SERVER = /^server ([\d.]+|[\da-f]*:[\da-f:.]*)$/;
 const IPV4_COLUMNS = 15;
 const PLOT_COLUMNS = 60;
 
@@ -60,9 +59,9 @@ const playerRow = (player: PlayerStats): string[] => [
   silence(player),
 ];
 
-const pathRow = (path: PathStats, short: (name: string) => string): string[] => [
-  printable(short(path.from)),
-  printable(short(path.to)),
+const pathRow = (path: PathStats, serverName: (address: string) => string): string[] => [
+  printable(path.from_server ? serverName(path.from_server) : path.from),
+  printable(path.to_server ? serverName(path.to_server) : path.to),
   path.transport,
   time(path.rtt_ms),
   count(path.resends),
@@ -134,8 +133,8 @@ export function statsText(stats: Stats, limits: StatsLimits, palette: Palette, w
     rows.length === 0
       ? ''
       : `\n${palette.strong(title)}\n${tableText(fitted(head, rows, names, width, left), palette)}`;
-  const servers = new Set(paths.flatMap(({ from, to }) => [from, to]).filter((name) => SERVER.test(name)));
-  const short = (name: string): string => name.replace(SERVER, servers.size === 1 ? 'server' : '$1');
+  const servers = new Set(paths.flatMap(({ from_server, to_server }) => [from_server ?? [], to_server ?? []].flat()));
+  const serverName = (address: string): string => (servers.size === 1 ? 'server' : address);
   const shownPlayers = players.slice(0, limits.players);
   const busiest = new Set(paths.toSorted((a, b) => b.bytes - a.bytes).slice(0, limits.paths));
   text += section(
@@ -148,7 +147,7 @@ export function statsText(stats: Stats, limits: StatsLimits, palette: Palette, w
   text += section(
     'Paths',
     ['from', 'to', 'by', 'rtt', 'resends', 'sent', 'rate', 'silence'],
-    paths.filter((path) => busiest.has(path)).map((path) => pathRow(path, short)),
+    paths.filter((path) => busiest.has(path)).map((path) => pathRow(path, serverName)),
     2,
     omitted.paths + paths.length - busiest.size,
   );

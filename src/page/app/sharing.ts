@@ -9,10 +9,8 @@ const WHAT_STAYS =
 const OTHER_FAULTS =
   'the diagnosis of the copy is not the one above, since the copy is one file. Scrub each capture by itself to pass on what each one saw';
 
-/** The lines of the command's list, without its hint at an option that the page lacks. */
-function changeList(changes: string): Child {
-  const [, ...lines] = changes.trimEnd().split('\n');
-  const items = lines.map((line) => element('li', '', line.replace(/; --.*/, '')));
+function changeList(changes: readonly string[]): Child {
+  const items = changes.map((line) => element('li', '', line));
   return [element('h3', '', 'What was changed'), element('ul', 'changes', items)];
 }
 

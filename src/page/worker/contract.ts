@@ -9,7 +9,7 @@ export const COPY_NAME = 'scrubbed.pcapng';
 export interface Scrubbed {
   readonly copy: Blob;
   /** What was changed, in the command's words. */
-  readonly changes: string;
+  readonly changes: readonly string[];
   readonly warnings: readonly string[];
   /** The diagnosis of the copy. */
   readonly markdown: string;

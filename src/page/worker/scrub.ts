@@ -1,11 +1,11 @@
 import { isFault } from '../../analysis/findings.js';
 import { diagnosisMarkdown } from '../../output/text/markdown.js';
-import { scrubText, scrubWarnings } from '../../output/text/scrub.js';
+import { scrubChanges, scrubWarnings } from '../../output/text/scrub.js';
 import { analyseCapture } from '../../tasks/analyse.js';
 import type { Progress } from '../../tasks/io.js';
 import { LibraryJob } from '../../tasks/library.js';
 import { scrubCapture } from '../../tasks/scrub/scrub.js';
-import { COPY_NAME, type Scrubbed } from './contract.js';
+import type { Scrubbed } from './contract.js';
 import { namedFiles } from './open.js';
 
 /** `scrub` with its defaults. The Markdown is made from the copy, so it can hold nothing that the copy lacks. */
@@ -25,7 +25,7 @@ export async function scrubCaptures(
   const warnings = [...damage, ...scrubWarnings(report)];
   return {
     copy,
-    changes: scrubText(report, COPY_NAME),
+    changes: scrubChanges(report),
     warnings,
     markdown: diagnosisMarkdown(diagnosis, outcome.failure !== undefined),
     faults: diagnosis.findings.filter(isFault).map(({ id }) => id),

@@ -1,6 +1,6 @@
 import type { FollowedStream, Piece } from '../../analysis/followed.js';
 import { BoundedMap } from '../../core/bounded-map.js';
-import { STREAM_EXPERTS } from '../../core/experts.js';
+import { skippedBytes } from '../../core/experts.js';
 import { type Direction, destinationOf, type FlowEvent, flowKey, reverse, sourceOf } from '../../core/flow.js';
 import type { Message, Range } from '../../core/message.js';
 import type { PayloadFacts } from '../../core/payload-facts.js';
@@ -77,8 +77,8 @@ export class Streams {
   /** Takes every message, since one that is not chosen may tell of a hole, or fill one. */
   add(message: Message, isChosen: boolean): void {
     const { direction, source, payload } = message;
-    const skipped = message.expertOf(STREAM_EXPERTS.skipped);
-    if (skipped) this.addHole(direction, skipped.replace('this message', 'this'));
+    const skipped = skippedBytes.get(message);
+    if (skipped) this.addHole(direction, `${counted(skipped, 'byte')} before this belonged to no whole message`);
     const isWhole = this.takesWholeMessages && !message.sharesItsBytes;
     const header = this.protocols.get(message.builtIn?.key ?? '')?.gameHeaderBytes ?? 0;
     const own = payload && { ...payload, start: payload.start - header };

@@ -51,20 +51,17 @@ function lossFinding({ path, senderFile, receiverFile, packets }: Loss, showsOwn
     };
   const traits = in_common.length > 0 ? ` Of the lost ones, ${in_common.join('; ')}.` : '';
   const isHarmful = lost >= HARMFUL.packets && (lost / sent >= HARMFUL.share || in_common.length > 0);
-  const remedies: readonly (readonly [RegExp, string])[] = [
-    [
-      /fragments|bytes or more/,
-      'Something between them drops large packets. Try without the VPN, or through another router.',
-    ],
-    [/went to port/, checkRouters],
-  ];
+  const remedy =
+    path.traits.includes('fragments') || path.traits.includes('least_size')
+      ? 'Something between them drops large packets. Try without the VPN, or through another router.'
+      : path.traits.includes('port')
+        ? checkRouters
+        : undefined;
   return {
     id: 'path.loss',
     severity: isHarmful ? 'warning' : 'note',
     message: `${grouped(lost)} of ${counted(sent, unit)} from ${from} to ${to} ${lost === 1 ? 'was' : 'were'} lost on the way: ${proof}${traits}`,
-    advice:
-      remedies.find(([trait]) => trait.test(traits))?.[1] ??
-      (isHarmful ? 'Use a cable in place of Wi-Fi, and pause downloads and uploads at both ends.' : ''),
+    advice: remedy ?? (isHarmful ? 'Use a cable in place of Wi-Fi, and pause downloads and uploads at both ends.' : ''),
     ...common,
   };
 }
@@ -103,17 +100,12 @@ export function narrowedTo({ steps }: Diagnosis, { losses, faults, ...rest }: Pr
 
 /** A finding must not ask for a capture that is among the files. */
 function askingNoMore(finding: Finding, ends: readonly string[]): Finding {
-  const { to_be_sure: asked = '', players, consequences } = finding;
-  const wanted = /^Capture (at both players|on both machines)/.test(asked)
-    ? players
-    : players
-        .filter((player) => asked.startsWith(`Capture at ${player}`))
-        .sort((a, b) => b.length - a.length)
-        .slice(0, 1);
-  const isGiven = wanted.length > 0 && wanted.every((player) => ends.includes(player));
+  const { capture_at: wanted = [], consequences } = finding;
+  const isGiven = wanted.length > 0 && wanted.every((end) => ends.includes(end));
   return {
     ...finding,
     ...(isGiven && {
+      capture_at: [],
       to_be_sure: `The files already show the end of ${listed(wanted)}, so look at the log of the game or emulator there.`,
     }),
     ...(consequences && { consequences: consequences.map((each) => askingNoMore(each, ends)) }),
@@ -138,7 +130,10 @@ export function withProofs(
     const explained = rest.filter((fault) => follows(fault, loss, kinds));
     const step = explained.find((fault) => fault.step)?.step;
     rest = rest.filter((fault) => !explained.includes(fault));
-    const consequences = explained.map(({ to_be_sure: _, ...fault }) => ({ ...fault, certainty: 'proved' as const }));
+    const consequences = explained.map(({ to_be_sure: _, capture_at: __, ...fault }) => ({
+      ...fault,
+      certainty: 'proved' as const,
+    }));
     const told = { ...finding, ...(step && { step }), ...(explained.length > 0 && { consequences }) };
     // They may have played by another way, such as a relay.
     const stopsPlay = step !== undefined || (isBlocked(path) && !(joined.outcome === 'played' && loss.isReceiverFirst));

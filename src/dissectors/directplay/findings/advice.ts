@@ -1,3 +1,4 @@
+import { captureAtEveryEnd } from '../../../analysis/to-be-sure.js';
 import type { Vantage } from '../../../analysis/vantage.js';
 import { classOf } from '../../../core/address-classes.js';
 import type { Direction } from '../../../core/flow.js';
@@ -5,7 +6,9 @@ import type { Carrier } from '../model/carrier.js';
 import { FIRST_PORT, LAST_PORT } from '../wire/ports.js';
 
 export const GAME_PORTS = `${FIRST_PORT} to ${LAST_PORT}`;
-export const ON_BOTH_MACHINES = 'Capture on both machines at once, to see what leaves one and never reaches the other.';
+export const ON_BOTH_MACHINES = captureAtEveryEnd(
+  'Capture on both machines at once, to see what leaves one and never reaches the other.',
+);
 const IN_WINDOWS = 'in Windows: "Allow an app through Windows Firewall", for private and public networks';
 
 export const OVER_IPX: Readonly<Record<Exclude<Carrier, 'ip'>, string>> = {

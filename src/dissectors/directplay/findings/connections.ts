@@ -1,6 +1,6 @@
-import { PROVED } from '../../../analysis/findings.js';
 import { labelOf, type Who } from '../../../analysis/people.js';
 import type { Step } from '../../../analysis/steps.js';
+import { captureAt, PROVED } from '../../../analysis/to-be-sure.js';
 import { classOf, isAnnouncedPrivately } from '../../../core/address-classes.js';
 import type { Direction, Frame } from '../../../core/flow.js';
 import { counted, duration } from '../../../core/text.js';
@@ -88,7 +88,10 @@ function examineFailure(examination: Examination, failure: FailedConnection): vo
         ? PROVED
         : isThere
           ? `Turn the firewall of ${name} off for one try, and capture again.`
-          : `Capture at ${name}: if the attempts arrive there, that machine's firewall drops them, and if not, a router does.`,
+          : captureAt(
+              name,
+              ": if the attempts arrive there, that machine's firewall drops them, and if not, a router does.",
+            ),
     } as const;
   };
   const arrival = isThere && !refusal ? ' The attempts did reach that machine.' : '';

@@ -1,6 +1,6 @@
-import { PROVED } from '../../../analysis/findings.js';
 import type { Who } from '../../../analysis/people.js';
 import type { Step } from '../../../analysis/steps.js';
+import { PROVED } from '../../../analysis/to-be-sure.js';
 import { destinationOf } from '../../../core/flow.js';
 import { counted, duration, listed } from '../../../core/text.js';
 import type { IpxNode, Registration } from '../model/ipx.js';

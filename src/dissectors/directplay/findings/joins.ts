@@ -1,4 +1,5 @@
-import { type Findings, PROVED } from '../../../analysis/findings.js';
+import type { Findings } from '../../../analysis/findings.js';
+import { PROVED } from '../../../analysis/to-be-sure.js';
 import { counted, duration } from '../../../core/text.js';
 import type { Game } from '../game.js';
 import type { SessionHistory } from '../model/history.js';

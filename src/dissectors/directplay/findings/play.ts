@@ -1,5 +1,5 @@
 import { deathOf } from '../../../analysis/connection-death.js';
-import { PROVED } from '../../../analysis/findings.js';
+import { captureAt, PROVED } from '../../../analysis/to-be-sure.js';
 import type { Vantage } from '../../../analysis/vantage.js';
 import type { Frame } from '../../../core/flow.js';
 import { counted, duration } from '../../../core/text.js';
@@ -108,7 +108,7 @@ function raiseLoss({ findings, steps }: Examination, pair: Pair, { who, how, see
       ? `Ask ${name} whether the game crashed or was closed by force. Their machine was still on the network.`
       : `Ask ${name} whether the game froze, the machine went to sleep, or the Wi-Fi or VPN dropped; if not, look at the connection of ${other.label}. They had reached each other before, so no port needs opening.`,
     frames: [...frames, parting?.frame],
-    toBeSure: `Capture at ${name} too, to see whether that game was still running and sending.`,
+    toBeSure: captureAt(name, ' too, to see whether that game was still running and sending.'),
   });
 }
 
@@ -136,7 +136,10 @@ function examinePauses(
     message: `The steady messages of ${from.label} paused ${howLong}, while ${to.label} went on sending.`,
     advice: `Unless the game was loading, ${from.label} should use a cable in place of Wi-Fi, stop downloads, and keep the game's window in front.`,
     frames: real.slice(0, 3).flatMap((pause) => [pause.from, pause.to]),
-    toBeSure: `Capture at ${from.label}: if the pauses show there too, the game or the machine stalls, and if not, the network does.`,
+    toBeSure: captureAt(
+      from.label,
+      ': if the pauses show there too, the game or the machine stalls, and if not, the network does.',
+    ),
   });
 }
 

@@ -1,6 +1,6 @@
 import type { Run } from '../../../analysis/clock.js';
-import { PROVED } from '../../../analysis/findings.js';
 import { labelOf, type Who } from '../../../analysis/people.js';
+import { PROVED } from '../../../analysis/to-be-sure.js';
 import type { Undelivered, Vantage } from '../../../analysis/vantage.js';
 import { classOf } from '../../../core/address-classes.js';
 import { counted, duration } from '../../../core/text.js';

@@ -49,6 +49,10 @@ export class Member implements Party {
     return this.person.label;
   }
 
+  get labellingAddress(): string | undefined {
+    return this.person.labellingAddress && this.machine.address;
+  }
+
   get isHost(): boolean {
     return this.session.host === this.machine;
   }

@@ -28,7 +28,7 @@ export const ENVELOPE_SIZE = 20;
 export const SENDERS_ADDRESS = '0.0.0.0';
 export const VERSIONS = { 9: 'DX6', 10: 'DX61', 11: 'DX61A', 12: 'DX71', 13: 'DX8', 14: 'DX9' };
 
-const SESSION_FLAGS = {
+export const SESSION_FLAGS = {
   0x1: 'NEW_PLAYERS_DISABLED',
   0x4: 'MIGRATE_HOST',
   0x8: 'NO_MESSAGE_ID',

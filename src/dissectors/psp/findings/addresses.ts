@@ -1,4 +1,4 @@
-import { PROVED } from '../../../analysis/findings.js';
+import { PROVED } from '../../../analysis/to-be-sure.js';
 import { classOf } from '../../../core/address-classes.js';
 import { groupBy } from '../../../core/group-by.js';
 import { counted, listed } from '../../../core/text.js';

@@ -1,5 +1,6 @@
-import { type Observation, PROVED } from '../../../analysis/findings.js';
+import type { Observation } from '../../../analysis/findings.js';
 import type { Step } from '../../../analysis/steps.js';
+import { captureAt, captureAtEveryEnd, PROVED } from '../../../analysis/to-be-sure.js';
 import type { Frame } from '../../../core/flow.js';
 import { counted, duration, listed } from '../../../core/text.js';
 import type { Breakdown } from '../model/endings.js';
@@ -100,7 +101,7 @@ function silent(stay: Stay, { at, paths, timeOut, unanswered }: Of<'silent'>): A
         : `${name} should check their Wi-Fi, cable or VPN, and keep the device awake with the emulator in front.`
     }`,
     frames: [at, timeOut?.frame, wasDropped ? gone : unanswered?.last],
-    toBeSure: `Capture at ${name} too, to see whether that machine kept sending.`,
+    toBeSure: captureAt(name, ' too, to see whether that machine kept sending.'),
   };
 }
 
@@ -132,7 +133,7 @@ function unheard({ player }: Stay, { at, path }: Of<'unheard'>): Account {
     advice:
       'The ports had been working, so leave them as they are. Look for a VPN that reconnected, an address that changed, or a firewall that was switched on.',
     frames: [at],
-    toBeSure: `Capture at both players, to see where the packets of ${name} stop.`,
+    toBeSure: captureAtEveryEnd(`Capture at both players, to see where the packets of ${name} stop.`),
   };
 }
 
@@ -169,7 +170,7 @@ function cutOff({ player, paths }: Stay, breakdown: Of<'cut off'>): Account {
   const common = {
     id: 'adhocctl.server_lost',
     frames: [at, resends.last],
-    toBeSure: `Capture at ${host?.label ?? 'the server, or at another player,'} too.`,
+    toBeSure: host ? captureAt(host.label, ' too.') : 'Capture at the server, or at another player, too.',
   } as const;
   const message = `Nothing more came from ${server}, though ${name} kept trying for ${between(at, resends.last)}.`;
   if (isOwnFault)

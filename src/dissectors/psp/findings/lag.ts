@@ -1,4 +1,4 @@
-import { PROVED } from '../../../analysis/findings.js';
+import { captureAt, captureAtEveryEnd, PROVED } from '../../../analysis/to-be-sure.js';
 import { counted, duration } from '../../../core/text.js';
 import type { Player } from '../model/entities.js';
 import { type Path, secondsBetween } from '../model/paths.js';
@@ -26,7 +26,9 @@ function examinePauses(path: Path, findings: PlayFindings): void {
     message: `The packets of ${from.label} paused ${pauses.count > 1 ? `${pauses.count} times, for up to` : 'once, for'} ${longest}, while ${to.label} kept sending.`,
     advice: `Unless the game was loading, ${from.label} should keep the emulator running and in front, and use a cable in place of Wi-Fi.`,
     frames: [...pauses.frames, longestPause.from, longestPause.until],
-    toBeSure: `Capture at both players: a pause that shows at ${from.label} too is the emulator's, and any other the network's.`,
+    toBeSure: captureAtEveryEnd(
+      `Capture at both players: a pause that shows at ${from.label} too is the emulator's, and any other the network's.`,
+    ),
   });
 }
 
@@ -51,7 +53,7 @@ function examineFragments({ psp }: Play, path: Path, findings: PlayFindings): vo
     advice:
       'A router, firewall or VPN between them drops fragments. Turn off any option there that blocks fragmented packets, or play through a relay server, which needs none.',
     frames: [...incomplete.frames, reassemblyFailed],
-    toBeSure: reassemblyFailed ? PROVED : `Capture at ${to.label} with no filter on ports.`,
+    toBeSure: reassemblyFailed ? PROVED : captureAt(to.label, ' with no filter on ports.'),
   });
 }
 

@@ -1,5 +1,5 @@
 import type { Run } from '../../../analysis/clock.js';
-import { PROVED } from '../../../analysis/findings.js';
+import { captureAt, PROVED, type ToBeSure } from '../../../analysis/to-be-sure.js';
 import { classOf } from '../../../core/address-classes.js';
 import type { Frame } from '../../../core/flow.js';
 import { duration } from '../../../core/text.js';
@@ -62,7 +62,7 @@ interface Explanation {
   readonly because: string;
   readonly seen: string;
   readonly advice: string;
-  readonly toBeSure?: string;
+  readonly toBeSure?: ToBeSure;
 }
 
 function raiseUnanswered(play: Play, seat: Seat, joins: Run, findings: PlayFindings, steps: PspSteps): void {
@@ -99,7 +99,7 @@ function raiseUnanswered(play: Play, seat: Seat, joins: Run, findings: PlayFindi
     message: `${guest.label} sent JOIN to ${host.label}${joins.count > 1 ? ` ${joins.count} times` : ''}${toHost.direct ? `, on UDP port ${seat.port},` : ''} and never got an ACCEPT or a refusal.${seen}`,
     advice,
     frames: joins.frames,
-    toBeSure: toBeSure ?? `Capture at ${host.label}, to see whether the JOIN arrives.`,
+    toBeSure: toBeSure ?? captureAt(host.label, ', to see whether the JOIN arrives.'),
   });
 }
 

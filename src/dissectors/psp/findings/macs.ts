@@ -1,5 +1,5 @@
 import { extended, type Run } from '../../../analysis/clock.js';
-import { PROVED } from '../../../analysis/findings.js';
+import { PROVED } from '../../../analysis/to-be-sure.js';
 import type { Frame } from '../../../core/flow.js';
 import { counted, duration, listed } from '../../../core/text.js';
 import { MOST_IN_A_SET, type Player, remember } from '../model/entities.js';

@@ -1,5 +1,5 @@
 import type { Run } from '../../../analysis/clock.js';
-import { PROVED } from '../../../analysis/findings.js';
+import { captureAt, PROVED } from '../../../analysis/to-be-sure.js';
 import { groupBy } from '../../../core/group-by.js';
 import { counted, listed } from '../../../core/text.js';
 import type { Player } from '../model/entities.js';
@@ -121,7 +121,7 @@ function examineRewrittenPort(
     message: `The lobby packets of ${from.label} reach ${to.label} from port ${sourcePort} in place of ${port}, and get no answer there. A router rewrote the port. PPSSPP accepts that, but the aemu plugin on a PSP does not.`,
     advice: `${from.label} must forward UDP port ${port} on their router, or turn on "Enable UPnP"; or all players can ${USE_A_RELAY}.`,
     frames: run.frames,
-    toBeSure: `Capture at ${to.label} while their game is in its lobby.`,
+    toBeSure: captureAt(to.label, ' while their game is in its lobby.'),
   });
 }
 

@@ -1,5 +1,5 @@
 import type { FailedAttempts } from '../../../analysis/connections.js';
-import { PROVED } from '../../../analysis/findings.js';
+import { PROVED } from '../../../analysis/to-be-sure.js';
 import { classOf } from '../../../core/address-classes.js';
 import { counted, duration } from '../../../core/text.js';
 import { ADHOC_SERVER, RELAY_SERVER } from '../services.js';

@@ -1,4 +1,4 @@
-import { PROVED } from '../../../analysis/findings.js';
+import { captureAt, PROVED } from '../../../analysis/to-be-sure.js';
 import { counted, duration } from '../../../core/text.js';
 import type { Player } from '../model/entities.js';
 import type { Link } from '../model/link.js';
@@ -80,7 +80,10 @@ function examineAbsence(setup: Setup, meeting: Meeting): void {
     message: `${told.label} was in the group for ${duration(seconds)} and never opened a socket on the relay${meanwhile}.${isRelayId(ip) ? ` ${NO_ADDRESSES}` : ''}`,
     advice: `${turnOn(told)} If it is on already, their game had not yet left its menus.`,
     frames: [from, ...(sent?.frames ?? [])],
-    toBeSure: `Capture at ${told.label} on all interfaces and with no filter, until their game looks for other players. A filter that leaves out port ${RELAY_PORT} gives this same picture.`,
+    toBeSure: captureAt(
+      told.label,
+      ` on all interfaces and with no filter, until their game looks for other players. A filter that leaves out port ${RELAY_PORT} gives this same picture.`,
+    ),
   });
 }
 

@@ -1,6 +1,7 @@
-import { PROVED } from '../../../analysis/findings.js';
+import { PROVED } from '../../../analysis/to-be-sure.js';
 import { duration } from '../../../core/text.js';
 import type { Client } from '../model/entities.js';
+import type { LoginFault } from '../model/rules.js';
 import { ADHOC_SERVER } from '../services.js';
 import { MAC_SETTING, NICKNAME_SETTING, SERVER_SETTING } from './settings.js';
 import type { Setup } from './setup.js';
@@ -13,9 +14,9 @@ const ONE_PER_ADDRESS = "PPSSPP's built-in server and PRO 2012 admit one player 
 const gotInLater = (client: Client): boolean =>
   client.player?.client !== client && client.player?.client?.connection.lastFromServer !== undefined;
 
-function loginCure(fault: string, who: string): string {
-  if (fault.includes('MAC')) return `${who} must press Randomize beside ${MAC_SETTING}.`;
-  return fault.includes('nickname')
+function loginCure({ field }: LoginFault, who: string): string {
+  if (field === 'MAC') return `${who} must press Randomize beside ${MAC_SETTING}.`;
+  return field === 'nickname'
     ? `${who} must set a short ${NICKNAME_SETTING}.`
     : `The code comes from the game. ${who} needs a copy of it that is not patched, or a server that takes any code.`;
 }
@@ -73,9 +74,9 @@ function examineClose(setup: Setup, client: Client, neighbour: Client | undefine
       ...common,
       id: 'adhocctl.invalid_login',
       fails: [steps.of(player).at('log_in')],
-      detail: login.fault,
-      because: login.fault,
-      message: `The adhoc server refused the login of ${label}: ${login.fault}.`,
+      detail: login.fault.reason,
+      because: login.fault.reason,
+      message: `The adhoc server refused the login of ${label}: ${login.fault.reason}.`,
       advice: loginCure(login.fault, label),
       frames: [login.frame, close.frame],
       toBeSure: PROVED,

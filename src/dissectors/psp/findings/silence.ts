@@ -1,5 +1,6 @@
 import type { Run } from '../../../analysis/clock.js';
 import type { Observation } from '../../../analysis/findings.js';
+import { captureAt } from '../../../analysis/to-be-sure.js';
 import { classOf, isAnnouncedPrivately, isBehindCarrierNat } from '../../../core/address-classes.js';
 import { counted, duration, listed } from '../../../core/text.js';
 import type { Link } from '../model/link.js';
@@ -61,7 +62,7 @@ function unreachableAddress({ from, to, addresses }: Link, meeting: Meeting | un
     because: `${from.label} seems to be behind their provider's NAT`,
     message: `${from.label} reaches the internet from ${addresses.src}, an address of the kind that providers use for carrier-grade NAT. Other players cannot send to it, and no setting on the player's own router changes that.`,
     advice: `All players must ${USE_A_RELAY}, or join one VPN.`,
-    toBeSure: `Capture at ${to.label}, to see whether they send, and to which address and port.`,
+    toBeSure: captureAt(to.label, ', to see whether they send, and to which address and port.'),
   };
 }
 
@@ -136,7 +137,10 @@ function raiseSilence(setup: Setup, link: Link, sent: Run, cause: Cause, isFault
   const { from, to, toRelay, ports } = link;
   const fate = setup.model.link(to, from) ? '' : ', and never got one back';
   setup.findings.raise({
-    toBeSure: `Capture at ${to.label}${toRelay ? ' or at the relay' : ''}, to see which ports that game uses, and whether the datagrams arrive.`,
+    toBeSure: captureAt(
+      to.label,
+      `${toRelay ? ' or at the relay' : ''}, to see which ports that game uses, and whether the datagrams arrive.`,
+    ),
     ...cause,
     severity: isFault ? 'warning' : 'note',
     players: [from, to],

@@ -1,4 +1,4 @@
-import { PROVED } from '../../../analysis/findings.js';
+import { PROVED } from '../../../analysis/to-be-sure.js';
 import { duration } from '../../../core/text.js';
 import type { Socket } from '../model/entities.js';
 import type { Link } from '../model/link.js';

@@ -1,5 +1,5 @@
 import type { Run } from '../../../analysis/clock.js';
-import { PROVED } from '../../../analysis/findings.js';
+import { captureAt, PROVED } from '../../../analysis/to-be-sure.js';
 import { classOf } from '../../../core/address-classes.js';
 import { counted, duration, listed } from '../../../core/text.js';
 import type { Socket } from '../model/entities.js';
@@ -63,7 +63,7 @@ function examineConnect(play: Play, connect: Connect, syns: Run, findings: PlayF
       advice: `${host} must be waiting in the game before ${guest} joins, and a firewall there must not reject ${port}.${path.hasWorked ? '' : ` Both must have the same ${OFFSET_SETTING}.`}${forwarding}`,
       toBeSure: !mayBeRouter
         ? `Check the firewall of ${host}, since one that rejects looks the same.`
-        : `Capture at ${host}: if the attempts do not arrive there, the router refuses them.`,
+        : captureAt(host, ': if the attempts do not arrive there, the router refuses them.'),
     });
     return;
   }
@@ -78,7 +78,7 @@ function examineConnect(play: Play, connect: Connect, syns: Run, findings: PlayF
       : `${host} must allow the emulator through the firewall of that machine, on ${port}.${forwarding}`,
     toBeSure: !mayBeRouter
       ? `Turn off the firewall of ${host} for one try.`
-      : `Capture at ${host}: if the attempts arrive there, it is the firewall, and if not, the router.`,
+      : captureAt(host, ': if the attempts arrive there, it is the firewall, and if not, the router.'),
   });
 }
 
@@ -122,7 +122,7 @@ function examineRelayConnect(play: Play, socket: Socket, findings: PlayFindings,
     advice: `${host} must be waiting in the game before ${guest} joins.${play.paths.between(owner, peer).hasWorked ? '' : ` Both must have the same ${OFFSET_SETTING}.`}`,
     toBeSure: isInView
       ? PROVED
-      : `Capture at ${host} or at the relay: from the connecting side, the two causes look alike.`,
+      : captureAt(host, ' or at the relay: from the connecting side, the two causes look alike.'),
   });
 }
 

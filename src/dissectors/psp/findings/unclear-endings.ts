@@ -1,4 +1,5 @@
 import type { Observation } from '../../../analysis/findings.js';
+import { captureAt } from '../../../analysis/to-be-sure.js';
 import type { Frame } from '../../../core/flow.js';
 import { duration, listed } from '../../../core/text.js';
 import type { Report } from '../model/lobbies.js';
@@ -56,6 +57,6 @@ export function reportedOut({ guest, told, frame }: Report): Ending {
     message: `${host} told ${told.to.label} that ${name} was out of the lobby. From another guest's machine, a leave, a kick and a lost connection look the same.`,
     advice: `If ${name} did not mean to leave, ask whether ${host} removed them.`,
     frames: [frame],
-    toBeSure: `Capture at ${host} or at ${name}.`,
+    toBeSure: captureAt(host, ` or at ${name}.`),
   };
 }

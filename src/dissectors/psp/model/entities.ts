@@ -3,6 +3,7 @@ import { type People, Person } from '../../../analysis/people.js';
 import type { Frame } from '../../../core/flow.js';
 import type { RelaySocket } from '../wire/published.js';
 import type { AdhocSession, Member } from '../wire/session.js';
+import type { ClientState, LoginFault } from './rules.js';
 
 // The dissector tracks names, members and sockets. These add what it cannot see: connections that end, and history.
 
@@ -70,15 +71,13 @@ export interface Membership {
   readonly met: Set<Player>;
 }
 
-export type ClientState = 'unknown' | 'connected' | 'logged in' | 'in a group';
-
 /** One connection to the adhoc server. */
 export class Client {
   state: ClientState;
   /** Undefined before its first whole message, and after it has ended. */
   session: AdhocSession | undefined = undefined;
   player: Player | undefined = undefined;
-  login: { readonly frame: Frame; readonly fault: string | undefined } | undefined = undefined;
+  login: { readonly frame: Frame; readonly fault: LoginFault | undefined } | undefined = undefined;
   membership: Membership | undefined = undefined;
   /** The last request, if the strict servers do not allow it in the state that the client was in. */
   breach: { readonly what: string; readonly frame: Frame } | undefined = undefined;

@@ -1,15 +1,25 @@
 import type { Request } from '../wire/adhocctl-layouts.js';
 import { BROADCAST_MAC } from '../wire/route-layouts.js';
-import type { ClientState } from './entities.js';
 
 // What the adhoc servers demand of a client.
 
+export type ClientState = 'unknown' | 'connected' | 'logged in' | 'in a group';
+
+export interface LoginFault {
+  readonly field: 'product code' | 'MAC' | 'nickname';
+  readonly reason: string;
+}
+
 /** Why a server would refuse this login. */
-export function loginFault({ mac, nickname, product_code }: Request & { type: 'LOGIN' }): string | undefined {
-  if (!/^[A-Z0-9]{9}$/.test(product_code)) return `the product code "${product_code}" is not nine capitals or digits`;
-  if (mac === BROADCAST_MAC || /^..(:00){5}$/.test(mac)) return `the MAC ${mac} is not a valid one`;
-  if (nickname === '') return 'the nickname is empty';
-  return Buffer.byteLength(nickname) >= 128 ? 'the nickname has no terminator' : undefined;
+export function loginFault({ mac, nickname, product_code }: Request & { type: 'LOGIN' }): LoginFault | undefined {
+  if (!/^[A-Z0-9]{9}$/.test(product_code))
+    return { field: 'product code', reason: `the product code "${product_code}" is not nine capitals or digits` };
+  if (mac === BROADCAST_MAC || /^..(:00){5}$/.test(mac))
+    return { field: 'MAC', reason: `the MAC ${mac} is not a valid one` };
+  if (nickname === '') return { field: 'nickname', reason: 'the nickname is empty' };
+  return Buffer.byteLength(nickname) >= 128
+    ? { field: 'nickname', reason: 'the nickname has no terminator' }
+    : undefined;
 }
 
 const FORBIDDEN: Partial<Record<ClientState, Partial<Record<Request['type'], string>>>> = {

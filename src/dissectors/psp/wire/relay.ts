@@ -152,7 +152,8 @@ class RelayDecoder implements StreamDecoder {
     if (this.kind === 'pdp')
       message.info = `${owner} opens ${open_type === OPEN.PDP ? '' : 'unreliable '}PDP port ${src_port}`;
     else if (this.kind === 'listen') message.info = `${owner} listens on PTP port ${src_port}`;
-    else if (this.kind === 'ptp') message.info = `${ends} PTP ${open_type === OPEN.PTP_CONNECT ? 'connect' : 'accept'}`;
+    else if (this.kind === 'ptp')
+      message.describe(ends, ` PTP ${open_type === OPEN.PTP_CONNECT ? 'connect' : 'accept'}`);
     else {
       message.info = `${owner} opens port ${src_port} with unknown type ${open_type}`;
       message.addExpert(
@@ -173,7 +174,7 @@ class RelayDecoder implements StreamDecoder {
     }
     const read = message.read(cursor, notice);
     this.complete(read, false);
-    message.info = `${this.routes.describe(read)} PTP ${isEstablished ? 'established' : 'request'}`;
+    message.describe(this.routes.describe(read), ` PTP ${isEstablished ? 'established' : 'request'}`);
   }
 }
 

@@ -1,5 +1,5 @@
 import type { Cursor } from '../../../core/cursor.js';
-import type { Message } from '../../../core/message.js';
+import type { Message, RouteText } from '../../../core/message.js';
 import type { DissectionContext } from '../../../core/protocol.js';
 import { readGameData } from '../../common/game-bytes.js';
 import { routeText, sizeText } from '../../common/route-text.js';
@@ -23,7 +23,7 @@ export class Routes {
   }
 
   /** Adds the nicknames to the route, and describes it. */
-  describe(route: Route, text = PLAIN): string {
+  describe(route: Route, text = PLAIN): RouteText {
     const { src_mac, dst_mac } = route;
     const sender = this.directory.nicknameOf(src_mac);
     const receiver = this.directory.nicknameOf(dst_mac);
@@ -35,13 +35,13 @@ export class Routes {
   datagram(message: Message, cursor: Cursor, route: Route): void {
     const isForcedMatching = this.context.decodedAs(message.direction.flow) === MATCHING.key;
     const isGameMode = GAME_MODE_PORTS.includes(route.dst_port ?? route.src_port ?? 0);
-    message.subject = this.describe(route, isGameMode ? IN_GAME_MODE : PLAIN);
+    message.describe(this.describe(route, isGameMode ? IN_GAME_MODE : PLAIN), '');
     if (isGameMode) route.game_mode = true;
     if (isGameMode || !this.matching.decode(message, cursor, route, isForcedMatching)) readOpaque(message, cursor);
   }
 
   stream(message: Message, cursor: Cursor, route: Route): void {
-    message.subject = this.describe(route, OF_STREAM);
+    message.describe(this.describe(route, OF_STREAM), '');
     readOpaque(message, cursor);
   }
 }

@@ -1,4 +1,4 @@
-import { PROVED } from '../../../analysis/findings.js';
+import { captureAt, PROVED } from '../../../analysis/to-be-sure.js';
 import type { Frame } from '../../../core/flow.js';
 import { duration } from '../../../core/text.js';
 import type { ShadnetModel } from '../model/model.js';
@@ -41,7 +41,7 @@ function examineState(
       severity: wentOn ? 'note' : 'warning',
       mustAct: [player],
       frames: [since, end],
-      toBeSure: kept ? PROVED : `Capture at ${label} with all UDP and TCP, and ask what the screen showed.`,
+      toBeSure: kept ? PROVED : captureAt(label, ' with all UDP and TCP, and ask what the screen showed.'),
     } as const;
     if (!isUndelivered)
       return {

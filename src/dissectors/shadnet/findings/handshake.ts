@@ -1,5 +1,5 @@
 import type { Run } from '../../../analysis/clock.js';
-import { PROVED } from '../../../analysis/findings.js';
+import { captureAt, PROVED } from '../../../analysis/to-be-sure.js';
 import { classOf, isAnnouncedPrivately, isBehindCarrierNat } from '../../../core/address-classes.js';
 import { counted, duration } from '../../../core/text.js';
 import type { Link } from '../model/links.js';
@@ -49,7 +49,7 @@ function oneRouter(player: Player, other: Player): Cause | undefined {
     because: `they share one public address, ${ip}, and their router does not loop UDP back`,
     explanation: `Both are at the same public address, ${ip}, so they are behind one router. Each sends to that address, which works only if the router loops it back inside.`,
     advice: `Turn on NAT loopback (also called hairpin NAT or NAT reflection) on that router. If it has no such setting, put one player on another connection, such as a phone's hotspot, or ${VPN}.`,
-    toBeSure: `Capture at ${other.label} too: if no offer arrives there, the router drops them.`,
+    toBeSure: captureAt(other.label, ' too: if no offer arrives there, the router drops them.'),
   };
 }
 
@@ -76,7 +76,10 @@ function blockedPath({ vantage }: ShadnetModel, path: Path, arrived: Path | unde
   const { from, to, back, isRelayed, fromRelay, refusedByRelay } = path;
   const common = {
     id: 'shadsig.handshake_unanswered',
-    toBeSure: `Capture at ${vantage.isAt(to.socket.ip) ? from.label : to.label} too, to see which way the datagrams are lost.`,
+    toBeSure: captureAt(
+      vantage.isAt(to.socket.ip) ? from.label : to.label,
+      ' too, to see which way the datagrams are lost.',
+    ),
   } as const;
   // A server that runs only shadNet has no relay, and the emulator tries it all the same.
   if (isRelayed && (from.registeredAt ?? refusedByRelay ?? fromRelay ?? back.fromRelay))

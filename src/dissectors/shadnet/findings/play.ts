@@ -1,4 +1,5 @@
 import type { Run } from '../../../analysis/clock.js';
+import { captureAt, type ToBeSure } from '../../../analysis/to-be-sure.js';
 import type { Frame } from '../../../core/flow.js';
 import { counted, duration } from '../../../core/text.js';
 import type { ShadnetModel } from '../model/model.js';
@@ -15,14 +16,14 @@ const SETTLE_SECONDS = 2;
 
 type Cause = Pick<Verdict, 'because' | 'advice' | 'mustAct'> & {
   readonly explanation: string;
-  readonly toBeSure: string;
+  readonly toBeSure: ToBeSure;
 };
 
 /** What else the two machines did meanwhile tells a dead path from a player who has gone. */
 function causeOfSilence({ vantage }: ShadnetModel, { from, to }: Path, heard: Frame, run: Run): Cause {
   const isLater = (frame: Frame | undefined): boolean =>
     frame !== undefined && frame.time > heard.time + SETTLE_SECONDS;
-  const captureThere = `Capture at ${to.label}, to see whether it stopped sending or its datagrams were lost.`;
+  const captureThere = captureAt(to.label, ', to see whether it stopped sending or its datagrams were lost.');
   const isPortClosed = vantage
     .undelivered(from.socket.ip, to.socket.ip)
     .some(
@@ -118,7 +119,7 @@ export function examinePlay(model: ShadnetModel, book: Casebook): void {
       frames,
       toBeSure: model.vantage.isAt(to.socket.ip)
         ? "Compare the times with the emulator's log."
-        : `Capture at ${to.label}, to see whether the emulator or the network stalled.`,
+        : captureAt(to.label, ', to see whether the emulator or the network stalled.'),
     }));
   });
 }

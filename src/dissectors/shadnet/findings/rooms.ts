@@ -1,12 +1,14 @@
 import { deathOf } from '../../../analysis/connection-death.js';
 import type { Close } from '../../../analysis/connections.js';
-import { PROVED } from '../../../analysis/findings.js';
 import type { Step } from '../../../analysis/steps.js';
+import { captureAt, PROVED } from '../../../analysis/to-be-sure.js';
 import { counted, duration } from '../../../core/text.js';
 import type { ShadnetModel } from '../model/model.js';
 import { isAfter, type Player } from '../model/players.js';
 import type { Account, Room } from '../model/server.js';
 import type { Casebook } from './casebook.js';
+
+const WHAT_WENT_DOWN = ', to see whether that machine or the way to it went down.';
 
 /** A game that is refused one room tries another within this time. */
 const RETRY_SECONDS = 5;
@@ -62,7 +64,7 @@ function examineDeath(model: ShadnetModel, book: Casebook, { player, connection,
     message: `The connection of ${player.label} died while in room ${room.id}: data for ${silent} was sent again ${counted(resends.count, 'time')} over ${duration(resends.seconds)}, and never acknowledged.`,
     advice: `Check the Wi-Fi, the cable and the router of ${player.label}${isServerSilent ? ', and that the server is still up' : ''}. Then go online again.`,
     frames: resends.frames,
-    toBeSure: `Capture at ${isServerSilent ? 'the server' : player.label}, to see whether that machine or the way to it went down.`,
+    toBeSure: isServerSilent ? `Capture at the server${WHAT_WENT_DOWN}` : captureAt(player.label, WHAT_WENT_DOWN),
   }));
 }
 

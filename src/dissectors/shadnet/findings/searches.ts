@@ -1,4 +1,4 @@
-import { PROVED } from '../../../analysis/findings.js';
+import { PROVED } from '../../../analysis/to-be-sure.js';
 import type { Frame } from '../../../core/flow.js';
 import type { ShadnetModel } from '../model/model.js';
 import { isAfter } from '../model/players.js';

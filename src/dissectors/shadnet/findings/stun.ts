@@ -1,4 +1,5 @@
 import type { Run } from '../../../analysis/clock.js';
+import { captureAt } from '../../../analysis/to-be-sure.js';
 import { groupBy } from '../../../core/group-by.js';
 import { counted, duration, listed } from '../../../core/text.js';
 import type { ShadnetModel } from '../model/model.js';
@@ -131,7 +132,7 @@ function examinePortless(model: ShadnetModel, book: Casebook): void {
         message: `The server gave out the address of ${label}, ${ip}, ${counted(run.count, 'time')} without a UDP port. It has had no STUN ping from that emulator, so nobody can send to it.`,
         advice: `${label} must let the emulator send UDP through the firewall, and use a build of the server's fork. If it happens to everyone, the server's operator must open the UDP port after the server's own, usually 31314.`,
         frames: run.frames,
-        toBeSure: `Capture at ${label}, to see whether the pings are sent.`,
+        toBeSure: captureAt(label, ', to see whether the pings are sent.'),
       };
     });
   });

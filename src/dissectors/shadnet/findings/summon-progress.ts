@@ -1,3 +1,4 @@
+import { captureAt } from '../../../analysis/to-be-sure.js';
 import type { Frame } from '../../../core/flow.js';
 import { duration } from '../../../core/text.js';
 import type { ShadnetModel } from '../model/model.js';
@@ -74,7 +75,7 @@ function neverJoined({ server, clock }: ShadnetModel, book: Casebook, summon: Su
     toBeSure:
       atGuest && atHost
         ? "Look at both emulators' logs for that moment."
-        : `Capture at ${atGuest ? host.label : guest.label} too, whose side of the summon is not in this capture.`,
+        : captureAt(atGuest ? host.label : guest.label, ' too, whose side of the summon is not in this capture.'),
   };
 }
 

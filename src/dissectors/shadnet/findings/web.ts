@@ -1,5 +1,5 @@
-import { PROVED } from '../../../analysis/findings.js';
 import { labelOf, type Who } from '../../../analysis/people.js';
+import { PROVED } from '../../../analysis/to-be-sure.js';
 import type { Frame } from '../../../core/flow.js';
 import type { Message } from '../../../core/message.js';
 import type { ShadnetModel } from '../model/model.js';
@@ -58,7 +58,7 @@ function examineBroker({ summons, players }: ShadnetModel, book: Casebook): void
     // What the broker passes on is told only if its sender's own request is not in the capture.
     if (badPlacement) {
       senders.placement ||= isRequest;
-      book.suspect(`bad placement ${address} ${isRequest} ${badPlacement.replace(/\d+/g, '')}`, frame, ({ frames }) =>
+      book.suspect(`bad placement ${address} ${isRequest} ${badPlacement}`, frame, ({ frames }) =>
         !isRequest && senders.placement
           ? undefined
           : {

@@ -190,7 +190,7 @@ export class PeerModel extends Emitter<PeerEvents> {
     if (known && (!name || known.name === name)) return known;
     const { ip, port } = socketOf(address);
     const whereabouts = { ip: port === undefined ? undefined : ip, server: stunServer && serverBehind(stunServer) };
-    const player = name ? this.players.named(name, whereabouts) : this.players.nameless(address);
+    const player = name ? this.players.named(name, whereabouts) : this.players.nameless(address, ip);
     const endpoint = known ?? new Endpoint(address, player);
     this.endpoints.set(address, endpoint);
     if (!name) return endpoint;

@@ -45,6 +45,7 @@ export class Player extends Person {
     people: People,
     readonly serial: number,
     private readonly alias: string,
+    private readonly aliasAddress: string | undefined,
   ) {
     super(people);
   }
@@ -56,6 +57,11 @@ export class Player extends Person {
 
   override get label(): string {
     return this.successor?.label ?? (this.name === undefined ? this.alias : super.label);
+  }
+
+  override get labellingAddress(): string | undefined {
+    if (this.successor) return this.successor.labellingAddress;
+    return this.name === undefined ? this.aliasAddress : undefined;
   }
 
   override mergeInto(other: Player): void {
@@ -91,8 +97,8 @@ export class Players {
     this.byIp = tables.create();
   }
 
-  nameless(alias: string): Player {
-    return new Player(this.people, ++this.count, alias);
+  nameless(alias: string, aliasAddress?: string): Player {
+    return new Player(this.people, ++this.count, alias, aliasAddress);
   }
 
   named(name: string, { server, ip }: Whereabouts = {}): Player {

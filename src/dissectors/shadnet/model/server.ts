@@ -128,7 +128,7 @@ export class ServerModel extends Emitter<ShadnetEvents> {
     const { key, address } = connection;
     const account = this.accounts.obtain(key, () => {
       this.openAt.set(address, (this.openAt.get(address) ?? 0) + 1);
-      return new Account(connection, this.players.nameless(address));
+      return new Account(connection, this.players.nameless(address, address));
     });
     this.emit('framed', message, account);
     const [m, name] = [message.fieldsOf(SHADNET), clientNames.get(message)];

@@ -2,7 +2,7 @@ import type { Cursor } from '../../../core/cursor.js';
 import type { Message } from '../../../core/message.js';
 import type { DissectionContext } from '../../../core/protocol.js';
 import { gameData, readGameData } from '../../common/game-bytes.js';
-import { routeText, sizeText } from '../../common/route-text.js';
+import { betweenPlayers, routeText, sizeText } from '../../common/route-text.js';
 import { Copies } from './bbsc/copies.js';
 import { isModPacket, MOD_VPORT, readModPacket } from './bbsc/mod.js';
 import { BBSCMOD } from './bbsc/mod-layouts.js';
@@ -87,7 +87,10 @@ export class PeerDatagrams {
     message.begin(BBSCMOD);
     const what = readModPacket(message, cursor, header.dst_vport === MOD_VPORT);
     for (const address of [source, destination]) this.peers.learn(message, address, undefined, header.framing);
-    message.info = `${header.src_online_id ?? source} → ${header.dst_online_id ?? destination} ${what}`;
+    message.describe(
+      betweenPlayers(header.src_online_id ?? source, undefined, header.dst_online_id ?? destination, undefined),
+      ` ${what}`,
+    );
   }
 
   private findOriginal(message: Message, start: number, header: P2pHeader, { leg, source, destination }: Ends): void {

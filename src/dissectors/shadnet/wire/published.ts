@@ -16,5 +16,11 @@ export const relayedEnds = new Published<Ends>();
 /** For an element of `summon.unmatched`, the tests that its `failed_tests` put in words. */
 export const failedSearchTests = new WeakMap<object, readonly SearchTest[]>();
 
-/** For a search reply that lists signs, what the dissector calls the guest of each. */
-export const foundGuests = new Published<readonly string[]>();
+/** What the dissector knows of a broker's message, with which the story can describe it in its own names. */
+export interface SummonContext {
+  readonly status: number | undefined;
+  /** The name on the sign of each user whom the message may mention, where the broker holds one. */
+  readonly signNames: ReadonlyMap<number | undefined, string | undefined>;
+}
+
+export const summonContexts = new Published<SummonContext>();

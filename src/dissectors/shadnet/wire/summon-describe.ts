@@ -1,4 +1,5 @@
 import { counted, listed } from '../../../core/text.js';
+import type { SummonContext } from './published.js';
 import { nameOn } from './sign.js';
 import type { SummonMessage } from './summon-fields.js';
 
@@ -13,12 +14,20 @@ const CLAIMS = {
 export const describeSigns = (names: readonly string[]): string =>
   names.length > 0 ? `${counted(names.length, 'sign')}: ${listed(names)}` : 'no sign';
 
-export function describeSummon(
-  m: SummonMessage,
-  status: number | undefined,
-  nameOf: (user: number | undefined) => string,
-  guests: readonly string[] | undefined,
-): string {
+/** For a user whose name no sign gives. */
+type LabelOf = (user: number) => string;
+
+const nameOfUser = (user: number | undefined, { signNames }: SummonContext, labelOf: LabelOf): string =>
+  signNames.get(user) ?? (user === undefined ? 'a player' : labelOf(user));
+
+/** Of a search reply that lists signs. */
+export const guestsOf = (m: SummonMessage, known: SummonContext, labelOf: LabelOf): string[] | undefined =>
+  m.results?.map(({ sign, user_id }) => nameOn(sign) ?? nameOfUser(user_id, known, labelOf));
+
+export function describeSummon(m: SummonMessage, known: SummonContext, labelOf: LabelOf): string {
+  const { status } = known;
+  const nameOf = (user: number | undefined): string => nameOfUser(user, known, labelOf);
+  const guests = guestsOf(m, known, labelOf);
   const who = nameOn(m.sign) ?? nameOf(m.user_id);
   const details = `${m.map ? ` in ${m.map}` : ''}${m.level === undefined ? '' : `, level ${m.level}`}${m.has_word ? ', with a password' : ''}`;
   if (status !== undefined && (status >= 400 || m.res_kind))

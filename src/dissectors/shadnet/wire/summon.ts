@@ -8,7 +8,7 @@ import { asNumber, asObjects, asText, type JsonBody } from '../../common/json.js
 import { Broker, type BrokerRequest } from './broker.js';
 import { SUMMON_MEANINGS } from './meanings.js';
 import { PLACEMENT_HEADER, parsePlacement, SEAMLESS_HEADER } from './placement.js';
-import { foundGuests } from './published.js';
+import { summonContexts } from './published.js';
 import { criteriaOf } from './search-tests.js';
 import { mapName, nameOn } from './sign.js';
 import { readSign } from './sign-reader.js';
@@ -162,11 +162,10 @@ function decode(event: HttpEvent): boolean {
     if (request && http.status === 200 && !m.res_kind) followBroker(broker, request, m, message.frame.time);
   }
   const server = (isRequest ? destinationOf : sourceOf)(message.direction);
-  const nameOf = (user: number | undefined): string =>
-    broker.nameOf(server, user) ?? (user === undefined ? 'a player' : `user ${user}`);
-  const guests = m.results?.map(({ sign, user_id }) => nameOn(sign) ?? nameOf(user_id));
-  if (guests) foundGuests.set(message, guests);
-  message.info = describeSummon(m, http.status, nameOf, guests);
+  const users = [m.user_id, m.host_user_id, m.target_user_id, ...(m.results?.map(({ user_id }) => user_id) ?? [])];
+  const known = { status: http.status, signNames: new Map(users.map((user) => [user, broker.nameOf(server, user)])) };
+  summonContexts.set(message, known);
+  message.info = describeSummon(m, known, (user) => `user ${user}`);
   return true;
 }
 

@@ -1,5 +1,6 @@
 import type { FindingKinds } from '../../../../analysis/finding-kinds.js';
-import { type Findings, PROVED } from '../../../../analysis/findings.js';
+import type { Findings } from '../../../../analysis/findings.js';
+import { PROVED } from '../../../../analysis/to-be-sure.js';
 import type { Frame } from '../../../../core/flow.js';
 import { listed } from '../../../../core/text.js';
 import type { Member } from '../../model/member.js';

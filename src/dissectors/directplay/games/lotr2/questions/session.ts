@@ -1,10 +1,11 @@
 import { answered, everyCase, judged } from '../../../../../analysis/questions/measures.js';
 import type { Question } from '../../../../../analysis/questions/question.js';
 import { counted, hexNumber, listed } from '../../../../../core/text.js';
+import { flagNames } from '../../../../../schema/traits.js';
 import { descriptionIn, playersIn } from '../../../wire/commands.js';
 import { IPXWRAPPER } from '../../../wire/ipxwrapper.js';
 import type { Player } from '../../../wire/session.js';
-import { SYSTEM_PLAYER } from '../../../wire/structures.js';
+import { SESSION_FLAGS, SYSTEM_PLAYER } from '../../../wire/structures.js';
 import type { Lotr2Model } from '../model.js';
 import { IDENTITY } from '../wire/identity.js';
 import { watchAddressing } from './addressing.js';
@@ -18,6 +19,9 @@ const HOST_A_LOBBY = 'Start recording, host a game, and have a second machine fi
 /** A name as `scrub` writes it. */
 const STAND_IN = /^A(non)?\d+x*$/;
 const PROVIDERS = { 'TCP/IP': '36e95ee0-8577-11cf-960c-0080c7534e82', IPX: '685bc400-9d2c-11cf-a9cd-00aa006886e3' };
+const CLAIMED_FLAGS = 0x44;
+
+const flagsText = (flags: number): string => `${hexNumber(flags)} (${flagNames(flags, SESSION_FLAGS).join(', ')})`;
 
 export const SESSION_QUESTIONS: readonly Question<Lotr2Model>[] = [
   {
@@ -29,7 +33,7 @@ export const SESSION_QUESTIONS: readonly Question<Lotr2Model>[] = [
     watch(model, evidence) {
       onFirstDescription(model, ({ size, flags }, frame, isOriginal) =>
         evidence.check(
-          size === 80 && flags === 0x44,
+          size === 80 && flags === CLAIMED_FLAGS,
           frame,
           `it has ${size} bytes and flags ${hexNumber(flags)}`,
           isOriginal,
@@ -37,16 +41,11 @@ export const SESSION_QUESTIONS: readonly Question<Lotr2Model>[] = [
       );
       onMessage(model, ({ dplay, frame }) => {
         const description = descriptionIn(dplay);
-        if (description)
-          evidence.count(
-            frame,
-            description.size,
-            `${hexNumber(description.flags)} (${description.flag_names.join(', ')})`,
-          );
+        if (description) evidence.count(frame, description.size, flagsText(description.flags));
       });
     },
     judge: everyCase((evidence) => {
-      const isClaimed = (flags: string | number): boolean => `${flags}`.startsWith('0x44 ');
+      const isClaimed = (flags: string | number): boolean => flags === flagsText(CLAIMED_FLAGS);
       const [all, others] = [evidence.column(1), evidence.column(1, ({ cells }) => !isClaimed(cells[1] ?? ''))];
       return `80 bytes, flags ${all.find(isClaimed)}${others.length > 0 ? `; later descriptions have ${listed(others)}` : ''}`;
     }),
