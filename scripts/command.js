@@ -1,7 +1,7 @@
 // Makes the script and the bytecode that src/cli/launch.cts runs, from the modules in dist/.
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, posix, relative, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
@@ -11,22 +11,57 @@ const root = fileURLToPath(new URL('..', import.meta.url));
 const withProtobufInside = (source) =>
   source.replace("lazyLibrary('protobufjs')", "((loaded) => () => (loaded ??= require('protobufjs')))()");
 
+const [MAIN, LISTING] = ['dist/cli/main.js', 'dist/cli/dissect.js'];
+
+/** Our modules that an `import()` names, but for the listing's. */
+async function lateModules() {
+  const { metafile } = await build({
+    absWorkingDir: root,
+    entryPoints: [MAIN],
+    write: false,
+    bundle: true,
+    platform: 'node',
+    packages: 'external',
+    format: 'esm',
+    metafile: true,
+  });
+  const imports = Object.values(metafile.inputs).flatMap((input) => input.imports);
+  const late = imports.filter(({ kind, external, path }) => kind === 'dynamic-import' && !external && path !== LISTING);
+  return [...new Set(late.map(({ path }) => path))];
+}
+
 /**
  * esbuild makes variables of all that an `import()` can reach, and V8 then checks each function and constant at every
- * use. With every module of ours loaded at once, they are constants, and long captures take 5% less.
+ * use, which costs long captures 5%. So it is given static imports only: first what a listing needs, and after a mark
+ * the rest. `restOnFirstUse` then makes a function of all that follows the mark.
  */
-const importsAtOnce = {
-  name: 'imports at once',
+const entryOf = (late) =>
+  [
+    `export { main } from './${MAIN}';`,
+    "import 'data:text/javascript,REST_BEGINS()';",
+    ...late.map((path, index) => `import * as module${index} from './${path}';`),
+    `REST_ENDS({ ${late.map((path, index) => `'${path}': module${index}`)} });`,
+  ].join('\n');
+
+const restOnFirstUse = (script) =>
+  script
+    .replace(/REST_BEGINS\(\s*\);/, 'let restOfModules;function loadRest(){')
+    .replace(/REST_ENDS\(([^)]*)\);/, 'return $1}function lateModule(path){return (restOfModules??=loadRest())[path]}');
+
+const staticImports = {
+  name: 'static imports',
   setup({ onLoad }) {
     onLoad({ filter: /\.js$/, namespace: 'file' }, ({ path }) => {
       if (!path.startsWith(`${root}dist`)) return undefined;
-      const imports = [];
-      const source = readFileSync(path, 'utf8').replace(/\bimport\(('\.[^']+')\)/g, (_, specifier) => {
-        const name = `imported$${imports.length}`;
-        imports.push(`import * as ${name} from ${specifier};`);
-        return `Promise.resolve(${name})`;
+      const folder = relative(root, dirname(path)).replaceAll(sep, '/');
+      let imports = '';
+      const source = readFileSync(path, 'utf8').replace(/\bimport\('(\.[^']+)'\)/g, (_, specifier) => {
+        const target = posix.join(folder, specifier);
+        if (target !== LISTING) return `Promise.resolve(lateModule('${target}'))`;
+        imports = `import * as listing$ from '${specifier}';`;
+        return 'Promise.resolve(listing$)';
       });
-      return { contents: [withProtobufInside(source), ...imports].join('\n') };
+      return { contents: `${withProtobufInside(source)}\n${imports}` };
     });
   },
 };
@@ -63,13 +98,13 @@ const asAscii = (source) =>
 export async function buildCommand() {
   const { outputFiles } = await build({
     absWorkingDir: root,
-    entryPoints: ['dist/cli/main.js'],
+    stdin: { contents: entryOf(await lateModules()), resolveDir: root },
     // As deep as dist/cli, so that paths relative to a module stay right.
     outfile: 'dist/command/main.js',
     write: false,
     bundle: true,
     platform: 'node',
-    plugins: [importsAtOnce, wrapAnsiOnFirstUse, withoutChildProcess],
+    plugins: [staticImports, wrapAnsiOnFirstUse, withoutChildProcess],
     // The script's value is a function that returns the exports.
     format: 'iife',
     globalName: 'command',
@@ -83,7 +118,7 @@ export async function buildCommand() {
   });
   const [{ path, text }] = outputFiles;
   mkdirSync(dirname(path));
-  writeFileSync(path, asAscii(text));
+  writeFileSync(path, asAscii(restOnFirstUse(text)));
 
   execFileSync(process.execPath, [`${root}scripts/bytecode.js`], { stdio: 'ignore' });
 }

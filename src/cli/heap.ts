@@ -72,7 +72,7 @@ export function leaveRoomWhileSmall(): void {
 
 function takeRoomBackIfLarge(): void {
   // Buffers that wait for a collection are outside the heap.
-  if (oldBytes() < LARGE_TABLES && process.memoryUsage.rss() < LARGE_PROCESS) return;
+  if (oldBytes() < LARGE_TABLES && process.resourceUsage().maxRSS * 1024 < LARGE_PROCESS) return;
   isRoomy = false;
   allowGrowth(GROWTH.usual);
   v8().setFlagsFromString('--incremental-marking-hard-trigger=0');

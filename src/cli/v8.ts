@@ -19,7 +19,21 @@ const SPARED_STEPS = [
   '--no-turbo-move-optimization',
 ];
 
+/** Eight times V8's own. It is how much a function must run before it is optimised. */
+const LATE_BUDGET = '--interrupt-budget=1000000';
+const EARLY_SHARE = 1 / 5;
+let lateFrom = Number.POSITIVE_INFINITY;
+
 /** The compiler takes a quarter of a long listing's time. */
 export function tuneCompilerForListing(inputBytes = 0): void {
-  if (IS_NODE_20 && inputBytes >= LONG_LISTING_BYTES) v8().setFlagsFromString(SPARED_STEPS.join(' '));
+  if (!IS_NODE_20 || inputBytes < LONG_LISTING_BYTES) return;
+  v8().setFlagsFromString(SPARED_STEPS.join(' '));
+  lateFrom = EARLY_SHARE * inputBytes;
+}
+
+/** A function that has not been hot early in a file would not repay its compilation in the rest. */
+export function spareCompilerLateInListing(bytesRead: number): void {
+  if (bytesRead < lateFrom) return;
+  lateFrom = Number.POSITIVE_INFINITY;
+  v8().setFlagsFromString(LATE_BUDGET);
 }

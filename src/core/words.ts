@@ -3,13 +3,22 @@
 /** Big-endian, unless the name says otherwise. */
 export const uint16At = (bytes: Buffer, at: number): number => ((bytes[at] as number) << 8) | (bytes[at + 1] as number);
 
-export const int32At = (bytes: Buffer, at: number): number => (uint16At(bytes, at) << 16) | uint16At(bytes, at + 2);
+export const int32At = (bytes: Buffer, at: number): number =>
+  ((bytes[at] as number) << 24) |
+  ((bytes[at + 1] as number) << 16) |
+  ((bytes[at + 2] as number) << 8) |
+  (bytes[at + 3] as number);
 
 export const uint16LeAt = (bytes: Buffer, at: number): number =>
   (bytes[at] as number) | ((bytes[at + 1] as number) << 8);
 
-export const uint32LeAt = (bytes: Buffer, at: number): number =>
-  uint16LeAt(bytes, at) + 0x10000 * uint16LeAt(bytes, at + 2);
+export const int32LeAt = (bytes: Buffer, at: number): number =>
+  (bytes[at] as number) |
+  ((bytes[at + 1] as number) << 8) |
+  ((bytes[at + 2] as number) << 16) |
+  ((bytes[at + 3] as number) << 24);
+
+export const uint32LeAt = (bytes: Buffer, at: number): number => int32LeAt(bytes, at) >>> 0;
 
 export function putUint16(bytes: Buffer, at: number, value: number): void {
   bytes[at] = value >> 8;

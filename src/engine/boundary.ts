@@ -5,34 +5,49 @@ import type { StreamBuffer } from './stream-buffer.js';
 const LONGEST_CHAIN = 1024;
 const NONE: readonly Boundary[] = [];
 
-/** Tests positions in one direction's buffer for the start of a message, by parsing on trial. */
-export class BoundaryFinder implements Window {
+/** A position in one direction's buffer, as a dissector sees it. */
+export class StreamWindow implements Window {
   bytes: Buffer;
   at = 0;
   end = 0;
   isAligned = false;
 
   constructor(
-    private readonly dissector: StreamDissector,
     private readonly buffer: StreamBuffer,
     readonly direction: Direction,
     readonly fromClient: boolean,
     readonly isExpected: boolean,
     readonly context: DissectionContext,
-    private readonly allows?: (boundary: Boundary) => boolean,
   ) {
     this.bytes = buffer.bytes;
+    this.moveTo(buffer.at, true);
   }
 
   get segmentEnd(): number {
     return this.buffer.segmentEnd(this.at);
   }
 
-  opens(): Verdict {
-    const { speaksFirst, opens } = this.dissector;
-    if (!opens || (speaksFirst && this.fromClient !== (speaksFirst === 'client'))) return 'no';
-    return opens(this.moveTo(this.buffer.at, true));
+  moveTo(at: number, isAligned: boolean): this {
+    this.bytes = this.buffer.bytes;
+    this.at = at;
+    this.end = this.buffer.end;
+    this.isAligned = isAligned;
+    return this;
   }
+}
+
+/** Whether the bytes in the window are what this side of a connection says first. */
+export const isOpening = ({ speaksFirst, opens }: StreamDissector, window: Window): Verdict =>
+  !opens || (speaksFirst && window.fromClient !== (speaksFirst === 'client')) ? 'no' : opens(window);
+
+/** Tests positions in one direction's buffer for the start of a message, by parsing on trial. */
+export class BoundaryFinder {
+  constructor(
+    private readonly dissector: StreamDissector,
+    private readonly buffer: StreamBuffer,
+    private readonly window: StreamWindow,
+    private readonly allows?: (boundary: Boundary) => boolean,
+  ) {}
 
   /**
    * The message that starts at `at`, if the bytes after it confirm it. `cutAt` is given when no more
@@ -70,15 +85,7 @@ export class BoundaryFinder implements Window {
 
   private candidates(at: number, isAligned: boolean): readonly Boundary[] | 'more' {
     const { recognise } = this.dissector;
-    const found = typeof recognise === 'function' ? recognise(this.moveTo(at, isAligned)) : NONE;
+    const found = typeof recognise === 'function' ? recognise(this.window.moveTo(at, isAligned)) : NONE;
     return found === 'more' || found.length === 0 || !this.allows ? found : found.filter(this.allows);
-  }
-
-  moveTo(at: number, isAligned: boolean): Window {
-    this.bytes = this.buffer.bytes;
-    this.at = at;
-    this.end = this.buffer.end;
-    this.isAligned = isAligned;
-    return this;
   }
 }

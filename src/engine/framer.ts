@@ -13,7 +13,7 @@ import {
   type Unframed,
 } from '../core/protocol.js';
 import { counted } from '../core/text.js';
-import { BoundaryFinder } from './boundary.js';
+import { BoundaryFinder, StreamWindow } from './boundary.js';
 import type { Context } from './context.js';
 import { BUFFER_LIMIT, SKIPPED, TCP_GAP } from './notices.js';
 import { StreamBuffer } from './stream-buffer.js';
@@ -167,10 +167,7 @@ export class Framer implements BufferOwner {
     this.finder ??= new BoundaryFinder(
       this.dissector,
       this.buffer,
-      this.direction,
-      this.fromClient,
-      true,
-      this.context,
+      new StreamWindow(this.buffer, this.direction, this.fromClient, true, this.context),
       (boundary) => this.session.allows?.(boundary, this.fromClient) ?? true,
     );
     return this.finder;

@@ -1,6 +1,6 @@
 import type { Audition } from '../core/evidence.js';
 import { type Chunk, type Direction, type Flow, type Frame, reverse } from '../core/flow.js';
-import { BoundaryFinder } from './boundary.js';
+import { isOpening, StreamWindow } from './boundary.js';
 import { Candidate } from './candidate.js';
 import { type Claim, FIRST_UNPRIVILEGED_PORT, type StreamProtocol } from './catalog.js';
 import type { Context } from './context.js';
@@ -157,7 +157,7 @@ export class Identifier {
   private withOpening(identity: Identity, direction: Direction): Identity | 'more' {
     const { buffer, mayOpen } = this.sides[direction.index];
     const candidate = new Candidate(identity.protocol, identity.client, true, this.context);
-    const verdict = mayOpen ? candidate.finder(direction, buffer).opens() : 'no';
+    const verdict = mayOpen ? candidate.opens(direction, buffer) : 'no';
     return verdict === 'more' ? verdict : verdict === 'yes' ? { ...identity, opened: direction } : identity;
   }
 
@@ -165,20 +165,16 @@ export class Identifier {
     const { buffer, mayOpen } = this.sides[direction.index];
     if (!mayOpen) return 'no';
     const { owner, roles, context } = this;
-    if (owner?.finder(direction, buffer, false).opens() === 'yes')
+    if (owner?.opens(direction, buffer, false) === 'yes')
       return { protocol: owner.protocol, client: owner.client, opened: direction };
     let outcome: 'more' | 'no' = 'no';
+    const windows = roles.map((client) => new StreamWindow(buffer, direction, direction === client, false, context));
     for (const protocol of this.protocols) {
-      for (const client of roles) {
-        const verdict = new BoundaryFinder(
-          protocol.stream,
-          buffer,
-          direction,
-          direction === client,
-          false,
-          context,
-        ).opens();
-        if (verdict === 'yes') return { protocol, client, opened: direction };
+      if (!protocol.stream.opens) continue;
+      for (const window of windows) {
+        const verdict = isOpening(protocol.stream, window);
+        if (verdict === 'yes')
+          return { protocol, client: window.fromClient ? direction : reverse(direction), opened: direction };
         if (verdict === 'more') outcome = 'more';
       }
     }
@@ -196,8 +192,8 @@ export class Identifier {
         ? this.others.find((each) => each.isProved(direction, buffer, true, cutAt))
         : undefined;
     if (!found) return undefined;
-    const isOpening = mayOpen && found.finder(direction, buffer).opens() === 'yes';
-    return this.admit({ protocol: found.protocol, client: found.client, opened: isOpening ? direction : undefined });
+    const isAtOpening = mayOpen && found.opens(direction, buffer) === 'yes';
+    return this.admit({ protocol: found.protocol, client: found.client, opened: isAtOpening ? direction : undefined });
   }
 
   /** Accepts the identity, unless its protocol is a common one whose flows must first pass an audition. */
@@ -220,7 +216,7 @@ export class Identifier {
       if (buffer.length === 0 || side.examined === origin + buffer.end) continue;
       const from = Math.max(buffer.at, side.examined - origin - OVERLAP_BYTES);
       side.examined = origin + buffer.end;
-      if (audition.passes(candidate.finder(direction, buffer).moveTo(from, false))) return proved(identity);
+      if (audition.passes(candidate.window(direction, buffer).moveTo(from, false))) return proved(identity);
     }
     const server = audition.isAtKnownServer() ? this.context.shared(Servers).of(client) : undefined;
     return server && { ...identity, requiredPackets: server.requiredPackets };

@@ -1,6 +1,6 @@
 import type { Chunk, Datagram, Direction, Flow } from '../core/flow.js';
 import type { Protocol } from '../core/protocol.js';
-import { BoundaryFinder } from './boundary.js';
+import { BoundaryFinder, StreamWindow } from './boundary.js';
 import type { StreamProtocol } from './catalog.js';
 import type { Context } from './context.js';
 import { Servers } from './servers.js';
@@ -83,7 +83,11 @@ export class StreamWatch {
     let undecidedFrom = buffer.end;
     for (const { stream } of this.protocols) {
       for (const fromClient of [true, false]) {
-        const finder = new BoundaryFinder(stream, buffer, direction, fromClient, false, this.context);
+        const finder = new BoundaryFinder(
+          stream,
+          buffer,
+          new StreamWindow(buffer, direction, fromClient, false, this.context),
+        );
         for (let at = buffer.at; at < buffer.end; at = isThorough ? at + 1 : buffer.segmentEnd(at)) {
           const found = finder.confirm(at, buffer.isSegmentEdge(at));
           if (found === 'more') {

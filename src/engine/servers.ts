@@ -30,6 +30,6 @@ export class Servers {
   }
 
   of(client: Direction): Server | undefined {
-    return this.byEndpoint.size === 0 ? undefined : this.byEndpoint.get(keyOf(client));
+    return this.hasHost(client.dst) ? this.byEndpoint.get(keyOf(client)) : undefined;
   }
 }

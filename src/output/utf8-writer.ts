@@ -1,5 +1,5 @@
 import { printable } from '../core/text.js';
-import { uint32LeAt } from '../core/words.js';
+import { int32LeAt } from '../core/words.js';
 
 const BUFFER_SIZE = 64 * 1024;
 const MOST_BYTES_PER_UNIT = 3;
@@ -29,11 +29,15 @@ export interface Encoded {
   readonly length: number;
 }
 
+const scratch = Buffer.allocUnsafeSlow(4096);
+
 export function encoded(text: string): Encoded {
-  const bytes = Buffer.from(`${text}\0\0\0`);
-  const words = new Array<number>(bytes.length >> 2);
-  for (let index = 0; index < words.length; index++) words[index] = uint32LeAt(bytes, 4 * index) | 0;
-  return { words, length: bytes.length - 3 };
+  const bytes =
+    MOST_BYTES_PER_UNIT * text.length < scratch.length ? scratch : Buffer.alloc(MOST_BYTES_PER_UNIT * text.length);
+  const length = bytes.write(text);
+  const words = new Array<number>((length + 3) >> 2);
+  for (let index = 0; index < words.length; index++) words[index] = int32LeAt(bytes, 4 * index);
+  return { words, length };
 }
 
 const viewOf = (bytes: Buffer): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);

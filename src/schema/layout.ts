@@ -239,7 +239,10 @@ export function messages<H extends Shape, const T extends Table>(
 ): Variants<ValueOf<H> & (Variant<T> | { type: 'UNKNOWN'; data?: string })> {
   const head = record({ ...header, [tagName]: tag(header[tagName] as Field<number>, table) });
   const body = variants(tagName, table, unknown);
-  const sizeOf = (number: number): number | undefined => totalSize([head, { size: body.sizeOf(number) }]);
+  const sizeOf = (number: number): number | undefined => {
+    const size = body.sizeOf(number);
+    return size === undefined || head.size === undefined ? undefined : head.size + size;
+  };
   return Object.assign(layoutOf<never>({ node: 'record', parts: [head.root, body.root] }), { sizeOf });
 }
 

@@ -9,7 +9,7 @@ const FIRST_BYTES = new Set(METHODS.map((method) => method.charCodeAt(0)));
 const [H, LF] = [0x48, 0x0a];
 
 export function opens({ bytes, at, end, fromClient }: Window): Verdict {
-  if (fromClient ? !FIRST_BYTES.has(bytes.readUInt8(at)) : bytes[at] !== H) return 'no';
+  if (fromClient ? !FIRST_BYTES.has(bytes[at] as number) : bytes[at] !== H) return 'no';
   const start = bytes.toString('latin1', at, Math.min(end, at + STATUS_PREFIX));
   const prefix = (fromClient ? METHODS : ['HTTP/1.']).find((each) => each.startsWith(start.slice(0, each.length)));
   if (!prefix) return 'no';

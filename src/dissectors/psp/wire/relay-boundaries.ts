@@ -2,6 +2,7 @@ import { formatMac, isZero } from '../../../core/bytes.js';
 import { NO_SIGN, PROOF, SIGN, STRONG_SIGN } from '../../../core/evidence.js';
 import { destinationOf } from '../../../core/flow.js';
 import type { Boundary, Verdict, Window } from '../../../core/protocol.js';
+import { uint16LeAt, uint32LeAt } from '../../../core/words.js';
 import { Directory } from './directory.js';
 import { isPtpPair, LARGEST, OPEN, RELAY_PORT, SIZE } from './relay-layouts.js';
 import { BROADCAST_MAC } from './route-layouts.js';
@@ -11,8 +12,7 @@ export type Framing = 'open' | 'pdp' | 'ptp' | 'notice';
 
 const NONE: readonly Boundary[] = [];
 
-const hasSocket = (bytes: Buffer, at: number): boolean =>
-  !isZero(bytes, at, at + 6) && bytes.readUInt16LE(at + 8) !== 0;
+const hasSocket = (bytes: Buffer, at: number): boolean => !isZero(bytes, at, at + 6) && uint16LeAt(bytes, at + 8) !== 0;
 const hasPaddedSocket = (bytes: Buffer, at: number): boolean =>
   bytes[at + 6] === 0 && bytes[at + 7] === 0 && hasSocket(bytes, at);
 
@@ -35,17 +35,17 @@ function looksLikeMac(bytes: Buffer, at: number): boolean {
 }
 
 export function opens({ bytes, at, end, isExpected, direction, context }: Window): Verdict {
+  if (!isZero(bytes, at + 1, Math.min(end, at + 4))) return 'no';
   const directory = context.shared(Directory);
   const isRelay = isExpected || directory.isRelay(destinationOf(direction));
-  if (!isZero(bytes, at + 1, Math.min(end, at + 4)) || (!isRelay && bytes.readUInt8(at) > OPEN.PDP_UNRELIABLE))
-    return 'no';
+  if (!isRelay && (bytes[at] as number) > OPEN.PDP_UNRELIABLE) return 'no';
   if (end - at < SIZE.open) return 'more';
   if (!hasSocket(bytes, at + 4)) return 'no';
   const isVouchedFor = isRelay || directory.knows(formatMac(bytes, at + 4));
   // Many bytes look like two sockets, so a PTP connect or accept also needs a known relay or MAC.
   if (isPtpPair(bytes[at])) return hasSocket(bytes, at + 14) && isVouchedFor ? 'yes' : 'no';
   // The padding may be garbage. An opening sent alone to a relay is clear enough without its zeros.
-  if (isRelay && end - at === SIZE.open && bytes.readUInt8(at) <= OPEN.PDP_UNRELIABLE && looksLikeMac(bytes, at + 4))
+  if (isRelay && end - at === SIZE.open && (bytes[at] as number) <= OPEN.PDP_UNRELIABLE && looksLikeMac(bytes, at + 4))
     return 'yes';
   if (!hasPaddedSocket(bytes, at + 4) || !isZero(bytes, at + 14, at + SIZE.open)) return 'no';
   if (isVouchedFor || (end - at === SIZE.open && looksLikeMac(bytes, at + 4))) return 'yes';
@@ -53,18 +53,18 @@ export function opens({ bytes, at, end, isExpected, direction, context }: Window
   if (!looksLikeMac(bytes, at + 4)) return 'no';
   if (end - at < SIZE.open + SIZE.pdpHeader) return 'more';
   const next = at + SIZE.open;
-  return hasPaddedSocket(bytes, next) && bytes.readUInt32LE(next + 10) <= LARGEST.pdp ? 'yes' : 'no';
+  return hasPaddedSocket(bytes, next) && uint32LeAt(bytes, next + 10) <= LARGEST.pdp ? 'yes' : 'no';
 }
 
 function recognisePdp({ bytes, at, isAligned, isExpected, context }: Window): Boundary | undefined {
   if (!hasPaddedSocket(bytes, at)) return undefined;
-  const length = bytes.readUInt32LE(at + 10);
+  const length = uint32LeAt(bytes, at + 10);
   if (length > LARGEST.pdp) return undefined;
   const directory = context.shared(Directory);
   const boundary: Boundary = { length: SIZE.pdpHeader + length, evidence: 'likely', framing: 'pdp' };
   if (directory.knows(formatMac(bytes, at))) return boundary;
   // Game data is full of zeros, so inside a segment or on another port a header with an unknown MAC needs more evidence.
-  const isUnicast = (bytes.readUInt8(at) & 1) === 0 && countFrom(1, bytes, at) >= 4;
+  const isUnicast = ((bytes[at] as number) & 1) === 0 && countFrom(1, bytes, at) >= 4;
   if (!isExpected) return isUnicast && length > 0 ? { ...boundary, evidence: 'weak' } : undefined;
   return isAligned || (isUnicast && length > 0) ? boundary : undefined;
 }
@@ -82,7 +82,7 @@ export function recognise(window: Window): readonly Boundary[] | 'more' {
   if (opensHere === 'yes') found.push({ length: SIZE.open, evidence: 'certain', framing: 'open' });
   const pdp = available >= SIZE.pdpHeader ? recognisePdp(window) : undefined;
   if (pdp) found.push(pdp);
-  const chunk = available >= SIZE.ptpHeader ? bytes.readUInt32LE(at) : 0;
+  const chunk = available >= SIZE.ptpHeader ? uint32LeAt(bytes, at) : 0;
   if (chunk >= 1 && chunk <= LARGEST.ptp)
     found.push({ length: SIZE.ptpHeader + chunk, evidence: 'weak', framing: 'ptp' });
   if (!fromClient && available >= SIZE.notice && hasPaddedSocket(bytes, at)) {
@@ -111,7 +111,7 @@ export function weigh(window: Window, boundary: Boundary | undefined): number {
     const signs = [
       looksLikeMac(bytes, mac),
       end - at === SIZE.open,
-      bytes.readUInt8(at) <= OPEN.PDP_UNRELIABLE &&
+      (bytes[at] as number) <= OPEN.PDP_UNRELIABLE &&
         bytes[mac] !== 0 &&
         bytes[mac + 5] !== 0 &&
         hasPaddedSocket(bytes, mac) &&
