@@ -9,9 +9,10 @@ export const IS_NODE_20 = process.versions.v8.startsWith('11.');
 /** Changing a flag slows start-up, which is all that matters for a small capture. */
 const LONG_LISTING_BYTES = 1024 * 1024;
 
-/** Steps of V8's optimising compiler that cost a listing more time than they save it. */
-const SPARED_STEPS = [
+/** These spare steps of V8's optimising compiler that cost a listing more time than they save it, and calls. */
+const LISTING_FLAGS = [
   '--max-bytecode-size-for-early-opt=0',
+  '--max-inlined-bytecode-size-small=80',
   '--no-use-osr',
   '--no-turbo-inline-array-builtins',
   '--no-turbo-loop-peeling',
@@ -19,7 +20,7 @@ const SPARED_STEPS = [
   '--no-turbo-move-optimization',
 ];
 
-/** Eight times V8's own. It is how much a function must run before it is optimised. */
+/** How much a function must run before it is optimised: 15 times V8's own figure. */
 const LATE_BUDGET = '--interrupt-budget=1000000';
 const EARLY_SHARE = 1 / 5;
 let lateFrom = Number.POSITIVE_INFINITY;
@@ -27,7 +28,7 @@ let lateFrom = Number.POSITIVE_INFINITY;
 /** The compiler takes a quarter of a long listing's time. */
 export function tuneCompilerForListing(inputBytes = 0): void {
   if (!IS_NODE_20 || inputBytes < LONG_LISTING_BYTES) return;
-  v8().setFlagsFromString(SPARED_STEPS.join(' '));
+  v8().setFlagsFromString(LISTING_FLAGS.join(' '));
   lateFrom = EARLY_SHARE * inputBytes;
 }
 

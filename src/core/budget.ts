@@ -8,6 +8,9 @@ export interface BufferOwner {
 /** What it costs to remember one chunk, beyond its bytes. */
 export const CHUNK_OVERHEAD = 256;
 
+/** A header that waits for its body takes less room than the flow's own state, so a stream need not count it. */
+export const UNCOUNTED_BYTES = CHUNK_OVERHEAD + 64;
+
 /** The bytes that all flows together may hold while they wait for more. */
 export class Budget {
   private used = 0;

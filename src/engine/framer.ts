@@ -1,4 +1,4 @@
-import { type BufferOwner, CHUNK_OVERHEAD } from '../core/budget.js';
+import { type BufferOwner, UNCOUNTED_BYTES } from '../core/budget.js';
 import { STREAM_EXPERTS, skippedBytes, TCP_EXPERTS } from '../core/experts.js';
 import { type Chunk, type Direction, type Frame, type Gap, type GapKind, NO_PACKETS } from '../core/flow.js';
 import { LIMITS } from '../core/limits.js';
@@ -19,7 +19,6 @@ import { BUFFER_LIMIT, SKIPPED, TCP_GAP } from './notices.js';
 import { StreamBuffer } from './stream-buffer.js';
 
 const LONGEST_RUN = 64;
-const UNCOUNTED_BYTES = CHUNK_OVERHEAD + 64;
 
 const runOf = (frame: Frame): number[] => frame.fragments?.slice(-LONGEST_RUN) ?? [frame.number];
 
@@ -293,7 +292,6 @@ export class Framer implements BufferOwner {
 
   private settle(): void {
     this.buffer.retain(this.expected);
-    // A header that waits for its body takes less room than the flow's own state.
     const cost = this.buffer.cost > UNCOUNTED_BYTES ? this.buffer.cost : 0;
     if (cost > 0 || this.isCounted) this.context.budget.hold(this, cost);
     this.isCounted = cost > 0;

@@ -1,4 +1,4 @@
-import { type BufferOwner, CHUNK_OVERHEAD } from '../core/budget.js';
+import { type BufferOwner, CHUNK_OVERHEAD, UNCOUNTED_BYTES } from '../core/budget.js';
 import {
   type Chunk,
   copyOf,
@@ -158,13 +158,13 @@ export class StreamDispatcher implements CarriedStream, BufferOwner {
     this.backlog.push(held);
     this.backlogCost += length + CHUNK_OVERHEAD;
     // The identifier has a second copy, in one piece.
-    this.context.budget.hold(this, 3 * this.backlogCost);
+    if (this.backlogCost > UNCOUNTED_BYTES) this.context.budget.hold(this, 3 * this.backlogCost);
     if (this.backlogCost > LIMITS.unidentifiedBacklogBytes) this.flush();
   }
 
   private release(): Held[] {
     const { backlog } = this;
-    if (backlog) this.context.budget.hold(this, 0);
+    if (this.backlogCost > UNCOUNTED_BYTES) this.context.budget.hold(this, 0);
     this.backlog = undefined;
     this.backlogCost = 0;
     this.deferred = 0;

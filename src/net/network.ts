@@ -251,8 +251,8 @@ export class Network implements TcpHost {
     }
     const length = end + this.ip.missing - payloadStart;
     const segment = {
-      seq: int32At(bytes, start + 4) >>> 0,
-      ack: int32At(bytes, start + 8) >>> 0,
+      seq: int32At(bytes, start + 4),
+      ack: int32At(bytes, start + 8),
       flags: bytes[start + 13] as number,
       payload: length > 0 ? bytes.subarray(payloadStart, end) : undefined,
       missing: Math.min(length, this.ip.missing),

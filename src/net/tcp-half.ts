@@ -90,7 +90,7 @@ export class TcpHalf implements SequenceListener<Segment> {
     const packet = this.host.frame;
     const span = bytes.length + missing;
     if (this.origin === undefined) {
-      const isProbe = span === 1 && this.acknowledged === (sequenceNumber + 1) >>> 0;
+      const isProbe = span === 1 && this.acknowledged === ((sequenceNumber + 1) | 0);
       if (isProbe) return;
       // Bytes that the other end has yet to acknowledge may still come, out of order.
       const inFlight = (sequenceNumber - (this.acknowledged ?? sequenceNumber)) | 0;

@@ -9,6 +9,7 @@ const [PSH, ACK] = [8, 16];
 const GRACE = { packets: 8, seconds: 0.05 };
 
 export interface TcpSegment {
+  /** Signed, like `ack`: only differences matter, and V8 allocates a number past 2^31. */
   readonly seq: number;
   readonly ack: number;
   readonly flags: number;
@@ -47,7 +48,7 @@ export class TcpConnection implements Tracked {
     const half = this.halves[direction.index];
     if (!(flags & SYN))
       return half.isEnded && this.isClosed && payload !== undefined && half.origin !== undefined && !half.covers(seq);
-    if (half.origin !== undefined) return half.origin !== (seq + 1) >>> 0;
+    if (half.origin !== undefined) return half.origin !== ((seq + 1) | 0);
     const peer = this.halves[reverse(direction).index];
     return flags & ACK ? peer.sawSyn && !peer.covers(ack) : this.isClosed;
   }
@@ -61,7 +62,7 @@ export class TcpConnection implements Tracked {
       this.reportClose('reset', direction);
       return;
     }
-    const first = flags & SYN ? (seq + 1) >>> 0 : seq;
+    const first = flags & SYN ? (seq + 1) | 0 : seq;
     if (flags & SYN) this.handshake(direction, first, flags & ACK ? ack : undefined);
     if (flags & ACK) peer.acknowledge(ack);
     if (payload) {
@@ -70,7 +71,7 @@ export class TcpConnection implements Tracked {
       half.data(first, payload, missing, (flags & (PSH | FIN)) !== 0);
     }
     if (flags & FIN) {
-      half.fin((first + (payload?.length ?? 0) + missing) >>> 0);
+      half.fin((first + (payload?.length ?? 0) + missing) | 0);
       this.reportClose('close', direction);
     }
     if (!half.hasAcknowledgedHole && !peer.hasAcknowledgedHole) this.grace = undefined;

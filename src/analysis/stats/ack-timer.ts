@@ -20,7 +20,7 @@ export class AckTimer {
   send({ seq, flags }: Segment, length: number, { time }: Frame): void {
     const span = length + (flags & (SYN | FIN) ? 1 : 0);
     if (span === 0 || flags & RST) return;
-    const end = (seq + span) >>> 0;
+    const end = (seq + span) | 0;
     const step = this.next === undefined ? 0 : (seq - this.next) | 0;
     const sent = { end, time, isSyn: (flags & SYN) !== 0 };
     // After a resend or a hole, an ACK does not show which packet it answers.

@@ -92,7 +92,7 @@ export class Side {
     // TCP's own numbers show what was missed, so no gaps between IP ids are kept.
     this.id = 0;
     const span = length + (flags & SYN ? 1 : 0) + (flags & FIN ? 1 : 0);
-    const end = (seq + span) >>> 0;
+    const end = (seq + span) | 0;
     if (this.next !== undefined && ahead(seq, this.next) > 0) this.skipTo(seq);
     else if (span > 0) this.fill(seq, end, frame);
     if (this.next === undefined || ahead(end, this.next) > 0) {
