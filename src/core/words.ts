@@ -12,13 +12,10 @@ export const int32At = (bytes: Buffer, at: number): number =>
 export const uint16LeAt = (bytes: Buffer, at: number): number =>
   (bytes[at] as number) | ((bytes[at + 1] as number) << 8);
 
-export const int32LeAt = (bytes: Buffer, at: number): number =>
-  (bytes[at] as number) |
-  ((bytes[at + 1] as number) << 8) |
-  ((bytes[at + 2] as number) << 16) |
-  ((bytes[at + 3] as number) << 24);
-
-export const uint32LeAt = (bytes: Buffer, at: number): number => int32LeAt(bytes, at) >>> 0;
+export function uint32LeAt(bytes: Buffer, at: number): number {
+  const low = (bytes[at] as number) | ((bytes[at + 1] as number) << 8);
+  return (low | ((bytes[at + 2] as number) << 16) | ((bytes[at + 3] as number) << 24)) >>> 0;
+}
 
 export function putUint16(bytes: Buffer, at: number, value: number): void {
   bytes[at] = value >> 8;

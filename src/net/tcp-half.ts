@@ -26,6 +26,9 @@ const USUAL_WINDOW = 1 << 16;
 /** A one-byte segment that is part of a longer write has its successor this close behind. */
 const BURST_SECONDS = 0.05;
 
+/** A closed flow stays in its table, to catch late repeats, but what decoded it need not. */
+const ENDED: StreamSink = { data() {}, gap() {}, end() {} };
+
 /** One direction of a TCP connection. Positions count from its first byte, so they never wrap. */
 export class TcpHalf implements SequenceListener<Segment> {
   private readonly sequencer: Sequencer<Segment>;
@@ -42,7 +45,7 @@ export class TcpHalf implements SequenceListener<Segment> {
 
   constructor(
     private readonly direction: Direction,
-    private readonly sink: StreamSink,
+    private sink: StreamSink,
     private readonly host: TcpHost,
   ) {
     this.sequencer = new Sequencer(0, this, host.budget);
@@ -198,5 +201,6 @@ export class TcpHalf implements SequenceListener<Segment> {
   private end(isClosed: boolean): void {
     this.isEnded = true;
     this.sink.end(this.direction, this.host.frame, isClosed);
+    this.sink = ENDED;
   }
 }

@@ -1,5 +1,5 @@
 import { printable } from '../core/text.js';
-import { int32LeAt } from '../core/words.js';
+import { uint32LeAt } from '../core/words.js';
 
 const BUFFER_SIZE = 64 * 1024;
 const MOST_BYTES_PER_UNIT = 3;
@@ -25,19 +25,15 @@ export type Drain = (data: Buffer | string) => boolean;
 
 /** A short text that is written often, encoded once, four bytes to a word. */
 export interface Encoded {
-  readonly words: readonly number[];
-  readonly length: number;
+  readonly words: number[];
+  length: number;
 }
 
-const scratch = Buffer.allocUnsafeSlow(4096);
-
 export function encoded(text: string): Encoded {
-  const bytes =
-    MOST_BYTES_PER_UNIT * text.length < scratch.length ? scratch : Buffer.alloc(MOST_BYTES_PER_UNIT * text.length);
-  const length = bytes.write(text);
-  const words = new Array<number>((length + 3) >> 2);
-  for (let index = 0; index < words.length; index++) words[index] = int32LeAt(bytes, 4 * index);
-  return { words, length };
+  const bytes = Buffer.from(`${text}\0\0\0`);
+  const words = new Array<number>(bytes.length >> 2);
+  for (let index = 0; index < words.length; index++) words[index] = uint32LeAt(bytes, 4 * index) | 0;
+  return { words, length: bytes.length - 3 };
 }
 
 const viewOf = (bytes: Buffer): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
@@ -67,10 +63,14 @@ export class Utf8Writer {
     this.bytes[this.used++] = code;
   }
 
+  spaces(count: number): void {
+    for (let left = count; left > 0; left--) this.ascii(SPACE);
+  }
+
   copy({ words, length }: Encoded): void {
-    this.reserve(4 * words.length);
+    this.reserve(length + 3);
     const { view, used } = this;
-    for (let index = 0; index < words.length; index++) view.setInt32(used + 4 * index, words[index] as number, true);
+    for (let index = 0; 4 * index < length; index++) view.setInt32(used + 4 * index, words[index] as number, true);
     this.used = used + length;
   }
 
@@ -107,6 +107,14 @@ export class Utf8Writer {
     for (let at = start; at < end; at++, used += 2)
       view.setUint16(used, HEX_PAIRS[source[at] as number] as number, true);
     this.used = used;
+  }
+
+  /** Takes back a short text that has been written. `reused` spares the collector a new list. */
+  takeBack(reused: Encoded = { words: [], length: 0 }): Encoded {
+    for (let index = 0; 4 * index < this.used; index++) reused.words[index] = this.view.getInt32(4 * index, true);
+    reused.length = this.used;
+    this.used = 0;
+    return reused;
   }
 
   flush(): void {

@@ -1,10 +1,10 @@
-import { endpoint } from '../../core/flow.js';
+import { type Direction, destinationOf, sourceOf } from '../../core/flow.js';
 import type { Expert, Range } from '../../core/message.js';
 import { PREVIEW_BYTES } from '../../core/preview.js';
 import { printable } from '../../core/text.js';
 import type { Palette } from '../palette.js';
 import { type TimeFormat, timeWriter } from '../time.js';
-import { type Encoded, encoded, type Utf8Writer } from '../utf8-writer.js';
+import { type Encoded, encoded, Utf8Writer } from '../utf8-writer.js';
 import { bytePrinter, NEWLINE, type Printer, rememberedByDirection } from './printer.js';
 
 const NUMBER_WIDTH = 5;
@@ -13,6 +13,7 @@ const PROTOCOL_WIDTH = 8;
 const SPACE = 0x20;
 const [MOST_ENCODED, LONGEST_ENCODED] = [4096, 128];
 const BEFORE_PREVIEW = encoded(': ');
+const ARROW = encoded(' → ');
 const ELLIPSIS = encoded('…');
 
 export const expertText = ({ severity, message }: Expert, palette: Palette): string =>
@@ -31,6 +32,16 @@ function encodedOnce(format: (text: string) => string): (text: string) => Encode
   };
 }
 
+function writeEnds(direction: Direction, out: Utf8Writer): void {
+  const from = sourceOf(direction);
+  const to = destinationOf(direction);
+  out.spaces(1 + Math.max(0, ENDPOINT_WIDTH - from.length));
+  out.printable(from);
+  out.copy(ARROW);
+  out.printable(to);
+  out.spaces(1 + Math.max(0, ENDPOINT_WIDTH - to.length));
+}
+
 /** Writes `hexPreview(range)`. */
 function writePreview({ source, start, end }: Range, out: Utf8Writer): void {
   out.copy(BEFORE_PREVIEW);
@@ -42,11 +53,12 @@ function writePreview({ source, start, end }: Range, out: Utf8Writer): void {
 export function linePrinter(palette: Palette, timeFormat: TimeFormat): Printer {
   const writeTime = timeWriter(timeFormat);
   const [startFaint, endFaint] = palette.faint('|').split('|');
-  const ends = rememberedByDirection(({ src, srcport, dst, dstport }) =>
-    encoded(
-      `${endFaint} ${endpoint(src, srcport).padStart(ENDPOINT_WIDTH)} → ${endpoint(dst, dstport).padEnd(ENDPOINT_WIDTH)} `,
-    ),
-  );
+  const draft = new Utf8Writer(() => false);
+  const ends = rememberedByDirection<Encoded>((direction, former) => {
+    if (endFaint) draft.text(endFaint);
+    writeEnds(direction, draft);
+    return draft.takeBack(former);
+  });
   let protocols = 0;
   const label = encodedOnce((protocol) =>
     (palette.cycle[protocols++ % palette.cycle.length] ?? String)(`${protocol.padEnd(PROTOCOL_WIDTH)} `),

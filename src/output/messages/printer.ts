@@ -45,8 +45,10 @@ export function spilled(text: string, spill: Spill | undefined): string {
   return '';
 }
 
-/** Formats a direction's addresses once, rather than for each message. */
-export function rememberedByDirection<T>(format: (direction: Direction) => T): (direction: Direction) => T {
+/** Formats a direction's addresses once, rather than for each message. `format` may reuse the value that gives way. */
+export function rememberedByDirection<T>(
+  format: (direction: Direction, former: T | undefined) => T,
+): (direction: Direction) => T {
   // Only the latest are kept: a WeakMap of them all would make every collection slower.
   const directions = new Array<Direction | undefined>(DIRECTION_SLOTS).fill(undefined);
   const values = new Array<T | undefined>(DIRECTION_SLOTS).fill(undefined);
@@ -55,7 +57,7 @@ export function rememberedByDirection<T>(format: (direction: Direction) => T): (
     const at = (4 * flow.stream + (flow.transport === 'tcp' ? 0 : 2) + index) & (DIRECTION_SLOTS - 1);
     if (directions[at] !== direction) {
       directions[at] = direction;
-      values[at] = format(direction);
+      values[at] = format(direction, values[at]);
     }
     return values[at] as T;
   };
