@@ -10,7 +10,7 @@ import type { CaptureOptions } from './options.js';
 import { isStandardOutput, refuseOverwriting } from './paths.js';
 import { choosePrinter, type PrintOptions, resolveColumn } from './printers.js';
 import { Output, say, standardOutput } from './terminal.js';
-import { tuneCompilerForListing } from './v8.js';
+import { tuneCompilerForPackets } from './v8.js';
 
 export interface DissectOptions extends CaptureOptions, PrintOptions {
   readonly filter?: string;
@@ -58,7 +58,7 @@ export async function dissect(files: readonly string[], options: DissectOptions)
   if (isBrief) {
     job.input.isSkimmed = true;
     leaveRoomWhileSmall();
-    tuneCompilerForListing(job.input.size);
+    tuneCompilerForPackets(job.input.size);
   }
   const output = new Output(options.lineBuffered);
   let opening = printer.begin?.() ?? '';

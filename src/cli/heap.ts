@@ -26,6 +26,7 @@ let isTight = false;
 let isEconomising = false;
 let growth = 0;
 let isRoomy = false;
+let lookedAt = 0;
 let bytesWritten = 0;
 
 const space = (name: string): { space_size: number; space_used_size: number } | undefined =>
@@ -70,7 +71,9 @@ export function leaveRoomWhileSmall(): void {
   isRoomy = IS_NODE_20;
 }
 
-function takeRoomBackIfLarge(): void {
+function takeRoomBackIfLarge(bytesRead: number): void {
+  if (Math.abs(bytesRead - lookedAt) < MIB) return;
+  lookedAt = bytesRead;
   // Buffers that wait for a collection are outside the heap.
   if (oldBytes() < LARGE_TABLES && process.resourceUsage().maxRSS * 1024 < LARGE_PROCESS) return;
   isRoomy = false;
@@ -81,7 +84,7 @@ function takeRoomBackIfLarge(): void {
 
 /** By default V8 lets its nursery grow to tens of MB, and garbage to several times the live data. */
 export function keepHeapTight(bytesRead: number): void {
-  if (isTight && isRoomy) takeRoomBackIfLarge();
+  if (isTight && isRoomy) takeRoomBackIfLarge(bytesRead);
   else if (isTight) collectIfLarge();
   else if (bytesRead >= LARGE_INPUT && (space('new_space')?.space_size ?? 0) >= LARGEST_NURSERY) tighten();
 }

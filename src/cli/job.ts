@@ -14,7 +14,7 @@ import { ProgressBar } from './progress.js';
 import { divertInterrupt, heedSignals, heedSignalsNowAndThen } from './signals.js';
 import { temporaryFile } from './temporary.js';
 import { isOutputAFile, say } from './terminal.js';
-import { spareCompilerLateInListing } from './v8.js';
+import { spareCompilerLateInPass } from './v8.js';
 
 function printStack(error: unknown): void {
   const stack = (error instanceof Error && error.stack) || String(error);
@@ -65,7 +65,7 @@ export class CommandJob implements Job {
     if (progress.isDone) return this.endPass();
     if (!this.isInPass) this.startPass(progress);
     keepHeapTight(progress.bytesRead);
-    spareCompilerLateInListing(progress.bytesRead);
+    spareCompilerLateInPass(progress);
     this.bar?.update(progress.bytesRead);
     return heedSignalsNowAndThen();
   };

@@ -11,6 +11,7 @@ import { CommandJob } from './job.js';
 import type { CaptureOptions } from './options.js';
 import { OutputFile } from './output-file.js';
 import { Output, say } from './terminal.js';
+import { tuneCompilerForPackets } from './v8.js';
 
 export interface ScrubOptions extends CaptureOptions {
   readonly write: string;
@@ -38,6 +39,7 @@ export async function scrub(files: readonly string[], options: ScrubOptions): Pr
   const output = new OutputFile(options.write, [...paths, ...(options.layout ?? [])]);
   const job = new CommandJob(paths, setup);
   leaveRoomWhileSmall();
+  tuneCompilerForPackets(job.input.size);
   job.input.isSkimmed = true;
   const { outcome, report } = await scrubCapture(job, await job.oneSource(), output, {
     kept,

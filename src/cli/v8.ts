@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { lazy } from '../core/lazy.js';
+import type { Progress } from '../tasks/io.js';
 
 export const v8 = lazy((): typeof import('node:v8') => createRequire(import.meta.url)('node:v8'));
 
@@ -7,10 +8,10 @@ export const v8 = lazy((): typeof import('node:v8') => createRequire(import.meta
 export const IS_NODE_20 = process.versions.v8.startsWith('11.');
 
 /** Changing a flag slows start-up, which is all that matters for a small capture. */
-const LONG_LISTING_BYTES = 1024 * 1024;
+const LONG_INPUT_BYTES = 1024 * 1024;
 
-/** These spare steps of V8's optimising compiler that cost a listing more time than they save it, and calls. */
-const LISTING_FLAGS = [
+/** For work that is many short calls for each packet, and no long loop. */
+const PACKET_WORK_FLAGS = [
   '--max-bytecode-size-for-early-opt=0',
   '--max-inlined-bytecode-size-small=80',
   '--no-use-osr',
@@ -20,21 +21,22 @@ const LISTING_FLAGS = [
   '--no-turbo-move-optimization',
 ];
 
-/** How much a function must run before it is optimised: 15 times V8's own figure. */
-const LATE_BUDGET = '--interrupt-budget=1000000';
+/** How much a function must run before it is optimised. `early` is V8's own figure. */
+const BUDGET = { early: 67_584, late: 1_000_000 };
 const EARLY_SHARE = 1 / 5;
-let lateFrom = Number.POSITIVE_INFINITY;
+let budget: number | undefined;
 
-/** The compiler takes a quarter of a long listing's time. */
-export function tuneCompilerForListing(inputBytes = 0): void {
-  if (!IS_NODE_20 || inputBytes < LONG_LISTING_BYTES) return;
-  v8().setFlagsFromString(LISTING_FLAGS.join(' '));
-  lateFrom = EARLY_SHARE * inputBytes;
+/** V8's optimising compiler takes up to a quarter of such a command's time. */
+export function tuneCompilerForPackets(inputBytes = 0): void {
+  if (!IS_NODE_20 || inputBytes < LONG_INPUT_BYTES) return;
+  v8().setFlagsFromString(PACKET_WORK_FLAGS.join(' '));
+  budget = BUDGET.early;
 }
 
-/** A function that has not been hot early in a file would not repay its compilation in the rest. */
-export function spareCompilerLateInListing(bytesRead: number): void {
-  if (bytesRead < lateFrom) return;
-  lateFrom = Number.POSITIVE_INFINITY;
-  v8().setFlagsFromString(LATE_BUDGET);
+/** A function that has not been hot early in a pass would not repay its compilation in the rest. */
+export function spareCompilerLateInPass({ bytesRead, totalBytes = Number.POSITIVE_INFINITY }: Progress): void {
+  const wanted = bytesRead < EARLY_SHARE * totalBytes ? BUDGET.early : BUDGET.late;
+  if (budget === undefined || budget === wanted) return;
+  budget = wanted;
+  v8().setFlagsFromString(`--interrupt-budget=${budget}`);
 }
