@@ -28,21 +28,30 @@ const MODES = {
   '-V': { ours: ['-V'], theirs: ['-V'], packets: 500_000, target: 6 },
 };
 const RECORDINGS = ['psp-relay-midstream.pcap', 'psp-relay-enet-loss.pcap', 'shadnet-coop-three-players.pcapng'];
+/** Runs differ by more than these figures have to spare, so they get more of them. */
+const CLOSE_CALL = { ours: [], theirs: [], repeats: 3 };
 const RECORDINGS_TARGET = 2.5;
 const MOST_SCRUB_RATIO = 6;
 const MOST_FOR_COMPARE = { ratio: 5, megabytes: 150 };
 const capture = scratchPath('grown');
 
 /** Each command's median run. The runs are interleaved, so that a busy moment of the machine hits all of them. */
-function medians(...commands) {
-  const runs = Array.from({ length: Number(options.runs) }, () => commands.map(measure));
+function medians(commands, repeats = 1) {
+  const count = repeats * Number(options.runs);
+  const runs = Array.from({ length: count }, () => commands.map(measure));
   return commands.map((_, side) => runs.map((run) => run[side]).sort((a, b) => a.cpu - b.cpu)[runs.length >> 1]);
 }
 
 const verdict = (target, isMet) => `${target}, ${isMet ? 'met' : 'MISSED'}`;
 
-function compare(name, file, packets, mode, { ours, theirs, target }) {
-  const [we, they] = medians([...PLAYSHARK, '-r', file, ...ours], ['tshark', '-r', file, ...theirs]);
+function compare(name, file, packets, mode, { ours, theirs, target, repeats }) {
+  const [we, they] = medians(
+    [
+      [...PLAYSHARK, '-r', file, ...ours],
+      ['tshark', '-r', file, ...theirs],
+    ],
+    repeats,
+  );
   const ratio = they.cpu / we.cpu;
   row(
     name,
@@ -60,8 +69,11 @@ function compare(name, file, packets, mode, { ours, theirs, target }) {
 async function scrubAgainstLines() {
   const packets = await grow(options.base, MODES.lines.packets, capture);
   const [scrub, lines] = medians(
-    [...PLAYSHARK, 'scrub', '-r', capture, '-w', scratchPath('out')],
-    [...PLAYSHARK, '-r', capture],
+    [
+      [...PLAYSHARK, 'scrub', '-r', capture, '-w', scratchPath('out')],
+      [...PLAYSHARK, '-r', capture],
+    ],
+    CLOSE_CALL.repeats,
   );
   const ratio = scrub.cpu / lines.cpu;
   heading('Capture', 'Packets', 'scrub CPU s', 'lines CPU s', 'Ratio', 'At most');
@@ -79,7 +91,10 @@ async function compareAgainstLines() {
   const far = scratchPath('far');
   const packets = await grow(options.base, MODES.lines.packets, capture);
   await grow(options.base, MODES.lines.packets, far, { view: seenFromAfar });
-  const [both, lines] = medians([...PLAYSHARK, 'compare', capture, far], [...PLAYSHARK, '-r', capture]);
+  const [both, lines] = medians([
+    [...PLAYSHARK, 'compare', capture, far],
+    [...PLAYSHARK, '-r', capture],
+  ]);
   const ratio = both.cpu / lines.cpu;
   heading('Capture', 'Packets in each', 'compare CPU s', 'lines CPU s', 'Ratio', 'At most', 'MB', 'At most');
   row(
@@ -102,11 +117,7 @@ async function speed() {
   compare(small, fromRoot(`captures/${small}`), 150, 'lines', { ...MODES.lines, target: 1 });
   for (const name of RECORDINGS) {
     const base = fromRoot(`captures/${name}`);
-    compare(name, capture, await grow(base, 200_000, capture), 'lines', { ...MODES.lines, target: RECORDINGS_TARGET });
-    if (name.endsWith('.pcapng')) continue;
-    // The difference is what pcap-parser costs.
-    const packets = await grow(base, 200_000, capture, { asPcapng: true });
-    compare('the same, as pcapng', capture, packets, 'lines', { ours: [], theirs: [] });
+    compare(name, capture, await grow(base, 200_000, capture), 'lines', { ...CLOSE_CALL, target: RECORDINGS_TARGET });
   }
   await scrubAgainstLines();
   await compareAgainstLines();

@@ -39,7 +39,7 @@ export async function scrub(files: readonly string[], options: ScrubOptions): Pr
   const output = new OutputFile(options.write, [...paths, ...(options.layout ?? [])]);
   const job = new CommandJob(paths, setup);
   leaveRoomWhileSmall();
-  tuneCompilerForPackets(job.input.size);
+  tuneCompilerForPackets(job.input.size, options.blankPayloads === false ? 4 : 3);
   job.input.isSkimmed = true;
   const { outcome, report } = await scrubCapture(job, await job.oneSource(), output, {
     kept,

@@ -21,15 +21,19 @@ const PACKET_WORK_FLAGS = [
   '--no-turbo-move-optimization',
 ];
 
+/** Larger functions take longer to compile, which only a run of some seconds repays. */
+const MORE_INLINING = { flag: '--max-inlined-bytecode-size-cumulative=1800', fromBytes: 100 * 1024 * 1024 };
+
 /** How much a function must run before it is optimised. `early` is V8's own figure. */
 const BUDGET = { early: 67_584, late: 1_000_000 };
 const EARLY_SHARE = 1 / 5;
 let budget: number | undefined;
 
 /** V8's optimising compiler takes up to a quarter of such a command's time. */
-export function tuneCompilerForPackets(inputBytes = 0): void {
+export function tuneCompilerForPackets(inputBytes = 0, passes = 1): void {
   if (!IS_NODE_20 || inputBytes < LONG_INPUT_BYTES) return;
   v8().setFlagsFromString(PACKET_WORK_FLAGS.join(' '));
+  if (inputBytes * passes >= MORE_INLINING.fromBytes) v8().setFlagsFromString(MORE_INLINING.flag);
   budget = BUDGET.early;
 }
 

@@ -34,10 +34,12 @@ export const haveSameEnds = (one: Ends, other: Ends): boolean =>
 const BUCKETS = LIMITS.rememberedPackets;
 const [HASH, SOURCE, DESTINATION, PORTS, PLACE, NUMBER, WORDS] = [0, 1, 2, 3, 4, 5, 8];
 /**
- * A bucket has the ends of a chain of slots. It also has their one place, or `MANY_PLACES`, and the `endsBit` of each,
+ * A bucket has the ends of a chain of slots. It also has their one place, or `MANY_PLACES`, and two bits for each one's ends,
  * so that most searches need not read the slots, which are seldom in the processor's cache.
  */
-const [FIRST, LAST, ONE_PLACE, ENDS_BITS, BUCKET_WORDS] = [0, 1, 2, 3, 4];
+const [CHAIN, ONE_PLACE, ENDS_BITS, MORE_ENDS_BITS, BUCKET_WORDS] = [0, 1, 2, 3, 4];
+/** `CHAIN` is the last slot in its upper half, and the first in its lower. */
+const FIRST_MASK = 0xffff;
 const MANY_PLACES = -1;
 const LONGEST_CHAIN = 32;
 
@@ -56,8 +58,12 @@ class Generation {
 
 const bucketOf = (hash: number): number =>
   ((Math.imul(hash ^ (hash >>> 15), 0x85ebca6b) >>> 8) & (BUCKETS - 1)) * 2 * BUCKET_WORDS;
-const endsBit = ({ source, destination, ports }: Ends): number =>
-  1 << (blend(blend(blend(1, source), destination), ports) >>> 27);
+const hashOfEnds = ({ source, destination, ports }: Ends): number => blend(blend(blend(1, source), destination), ports);
+const endsBit = (ends: number): number => 1 << (ends >>> 27);
+const moreEndsBit = (ends: number): number => 1 << ((ends >>> 22) & 31);
+const mayHaveEnds = (buckets: Int32Array, bucket: number, ends: number): boolean =>
+  ((buckets[bucket + ENDS_BITS] as number) & endsBit(ends)) !== 0 &&
+  ((buckets[bucket + MORE_ENDS_BITS] as number) & moreEndsBit(ends)) !== 0;
 const placeOf = ({ link, hopLimit }: Remembered): number => (link << 8) | hopLimit;
 const hasEnds = (words: Int32Array, at: number, { source, destination, ports }: Ends): boolean =>
   words[at + SOURCE] === source && words[at + DESTINATION] === destination && words[at + PORTS] === ports;
@@ -83,7 +89,7 @@ export class RecentPackets {
     if (this.recent.size >= LIMITS.rememberedPackets) {
       const emptied = this.older ?? new Generation(BUCKET_WORDS);
       for (let at = emptied.bucketsAt; at < this.buckets.length; at += 2 * BUCKET_WORDS)
-        this.buckets[at + FIRST] = this.buckets[at + ENDS_BITS] = 0;
+        this.buckets[at + CHAIN] = this.buckets[at + ENDS_BITS] = this.buckets[at + MORE_ENDS_BITS] = 0;
       emptied.size = 0;
       [this.older, this.recent] = [this.recent, emptied];
     }
@@ -103,21 +109,22 @@ export class RecentPackets {
     const { buckets } = this;
     const { words, next, bucketsAt } = this.recent;
     const bucket = bucketOf(packet.hash) + bucketsAt;
-    const first = buckets[bucket + FIRST] as number;
-    const bits = buckets[bucket + ENDS_BITS] as number;
-    const bit = endsBit(packet);
+    const chain = buckets[bucket + CHAIN] as number;
+    const first = chain & FIRST_MASK;
+    const ends = hashOfEnds(packet);
+    const mayBeThere = mayHaveEnds(buckets, bucket, ends);
     const place = placeOf(packet);
     buckets[bucket + ONE_PLACE] = first === 0 || buckets[bucket + ONE_PLACE] === place ? place : MANY_PLACES;
-    buckets[bucket + ENDS_BITS] = bits | bit;
-    for (let slot = bits & bit ? first : 0, length = 1; slot !== 0; slot = next[slot] as number, length++) {
+    buckets[bucket + ENDS_BITS] = (buckets[bucket + ENDS_BITS] as number) | endsBit(ends);
+    buckets[bucket + MORE_ENDS_BITS] = (buckets[bucket + MORE_ENDS_BITS] as number) | moreEndsBit(ends);
+    for (let slot = mayBeThere ? first : 0, length = 1; slot !== 0; slot = next[slot] as number, length++) {
       if (words[slot * WORDS + HASH] === packet.hash && hasEnds(words, slot * WORDS, packet)) return slot;
       if (length === LONGEST_CHAIN) return 0;
     }
     const slot = ++this.recent.size;
     next[slot] = 0;
-    if (first === 0) buckets[bucket + FIRST] = slot;
-    else next[buckets[bucket + LAST] as number] = slot;
-    buckets[bucket + LAST] = slot;
+    if (first !== 0) next[chain >>> 16] = slot;
+    buckets[bucket + CHAIN] = (slot << 16) | (first || slot);
     return slot;
   }
 
@@ -131,9 +138,8 @@ export class RecentPackets {
     const { hash } = packet;
     const place = placeOf(packet);
     const bucket = bucketOf(hash) + bucketsAt;
-    if (buckets[bucket + ONE_PLACE] === place && !((buckets[bucket + ENDS_BITS] as number) & endsBit(packet)))
-      return undefined;
-    for (let slot = buckets[bucket + FIRST] as number; slot !== 0; slot = next[slot] as number) {
+    if (buckets[bucket + ONE_PLACE] === place && !mayHaveEnds(buckets, bucket, hashOfEnds(packet))) return undefined;
+    for (let slot = (buckets[bucket + CHAIN] as number) & FIRST_MASK; slot !== 0; slot = next[slot] as number) {
       const at = slot * WORDS;
       if (words[at + HASH] !== hash) continue;
       if ((words[at + PLACE] !== place || hasEnds(words, at, packet)) && matches(this.read(generation, at)))

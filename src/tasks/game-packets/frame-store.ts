@@ -35,6 +35,7 @@ export class FrameStore {
   private readonly earlierRuns: number[] = [];
   private readonly lastRuns = new Map<number, number>();
   private readonly loaded = new BoundedMap<number, Entry[][]>(undefined, PAGES_LOADED);
+  private latest: { readonly number: number; readonly page: Entry[][] } | undefined = undefined;
 
   constructor(private readonly store: ScratchStore) {}
 
@@ -61,8 +62,8 @@ export class FrameStore {
   /** In the order in which they were added. */
   get(frame: number): readonly Entry[] {
     const number = Math.floor(frame / FRAMES_PER_PAGE);
-    const page = this.loaded.get(number) ?? this.load(number);
-    return page[frame % FRAMES_PER_PAGE] ?? NO_ENTRIES;
+    if (this.latest?.number !== number) this.latest = { number, page: this.loaded.get(number) ?? this.load(number) };
+    return this.latest.page[frame % FRAMES_PER_PAGE] ?? NO_ENTRIES;
   }
 
   private flush(): void {
