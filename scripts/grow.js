@@ -26,10 +26,10 @@ export function seenFromAfar(packet) {
 }
 
 /**
- * `base` must be Ethernet, and the result has the format that its name says, unless `asPcapng` is set.
+ * `base` must be Ethernet, and the result has the format that its name says.
  * Returns the number of packets written, which is at least `packetCount`.
  */
-export async function grow(base, packetCount, path, { view = (packet) => packet, asPcapng = false } = {}) {
+export async function grow(base, packetCount, path, { view = (packet) => packet } = {}) {
   const packets = [];
   function keep(packet) {
     if (packet.linkType !== 1) throw new Error(`${base} is not an Ethernet capture`);
@@ -41,7 +41,7 @@ export async function grow(base, packetCount, path, { view = (packet) => packet,
   const file = openSync(path, 'w');
   const pending = [];
   const write = (bytes) => pending.push(bytes);
-  const writer = asPcapng || base.endsWith('.pcapng') ? new PcapngWriter(write) : pcapWriter(write);
+  const writer = base.endsWith('.pcapng') ? new PcapngWriter(write) : pcapWriter(write);
   for (let round = 0; round < rounds; round++) {
     for (const packet of packets) {
       packet.seconds += span;

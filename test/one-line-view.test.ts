@@ -77,7 +77,11 @@ test('a remembered route is that of its own ends', () => {
   const route = routeText((name, port) => `${name}:${port}`, '!');
   const socket = fc.tuple(fc.constantFrom(undefined, '', 'Ann', 'Aon'), fc.constantFrom(undefined, 0, 1));
   fc.assert(
-    fc.property(socket, socket, (from, to) => route(...from, ...to) === `${from[0]}:${from[1]} → ${to[0]}:${to[1]}!`),
+    fc.property(
+      socket,
+      socket,
+      (from, to) => route(...from, ...to).text === `${from[0]}:${from[1]} → ${to[0]}:${to[1]}!`,
+    ),
     { seed: 1, numRuns: 2000 },
   );
 });
