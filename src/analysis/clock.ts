@@ -2,14 +2,15 @@ import { BoundedMap } from '../core/bounded-map.js';
 import type { Frame } from '../core/flow.js';
 import { LIMITS } from '../core/limits.js';
 import type { NoticeKind, Notices } from '../core/notice.js';
+import { TableShare } from '../core/table-share.js';
 import { counted, grouped } from '../core/text.js';
 
-const JUDGED_EARLY: NoticeKind = {
+const judgedEarly = (share: TableShare): NoticeKind => ({
   id: 'limit.analysis',
   severity: 'note',
   describe: (_, entries) =>
-    `the analysis follows at most ${grouped(LIMITS.flows)} connections and ${grouped(LIMITS.analysisEntries)} of anything else at once: ${counted(entries, 'idle one')} judged as they stood`,
-};
+    `the analysis follows at most ${grouped(share.of(LIMITS.flows))} connections and ${grouped(share.of(LIMITS.analysisEntries))} of anything else at once: ${counted(entries, 'idle one')} judged as they stood`,
+});
 
 /** How far the capture has run, and what is to be done when it ends. */
 export class Clock {
@@ -35,6 +36,8 @@ export class Clock {
 
 /** Makes the bounded tables of an analysis. */
 export class Tables {
+  readonly share = new TableShare();
+  private readonly judgedEarly = judgedEarly(this.share);
   private readonly caps = new Map<string, NoticeKind>();
 
   constructor(
@@ -44,10 +47,14 @@ export class Tables {
 
   /** `conclude` sees each entry once: when the table must forget it, or at the end of the capture. */
   create<K, V>(conclude?: (value: V) => void, limit: number = LIMITS.analysisEntries): BoundedMap<K, V> {
-    const table = new BoundedMap<K, V>((forgotten) => {
-      this.notices.add(JUDGED_EARLY, undefined, forgotten.size);
-      if (conclude) for (const value of forgotten.values()) conclude(value);
-    }, limit);
+    const table = new BoundedMap<K, V>(
+      (forgotten) => {
+        this.notices.add(this.judgedEarly, undefined, forgotten.size);
+        if (conclude) for (const value of forgotten.values()) conclude(value);
+      },
+      limit,
+      this.share,
+    );
     if (conclude) this.clock.atEnd(() => table.values().forEach(conclude));
     return table;
   }

@@ -1,6 +1,7 @@
 import { BoundedMap } from '../core/bounded-map.js';
 import { type Direction, destinationOf, type Frame, flowKey, sourceOf } from '../core/flow.js';
 import type { Message } from '../core/message.js';
+import { flattened } from '../core/text.js';
 
 export interface TypeCount {
   readonly protocol: string;
@@ -81,8 +82,8 @@ export class Statistics {
     const conversation = {
       transport,
       stream,
-      from: sourceOf(opener),
-      to: destinationOf(opener),
+      from: flattened(sourceOf(opener)),
+      to: flattened(destinationOf(opener)),
       protocol: flow.protocol ?? protocol,
       messages: 0,
       bytes: 0,

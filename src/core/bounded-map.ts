@@ -1,4 +1,5 @@
 import { LIMITS } from './limits.js';
+import type { TableShare } from './table-share.js';
 
 /** Never added to. Most tables stay small, and an empty map takes 200 bytes. */
 const NONE = new Map<unknown, unknown>();
@@ -13,8 +14,13 @@ export class BoundedMap<K, V> {
 
   constructor(
     private readonly onForget?: (forgotten: ReadonlyMap<K, V>) => void,
-    private readonly limit: number = LIMITS.tableEntries,
+    private readonly fullLimit: number = LIMITS.tableEntries,
+    private readonly share?: TableShare,
   ) {}
+
+  private get limit(): number {
+    return this.share?.of(this.fullLimit) ?? this.fullLimit;
+  }
 
   get size(): number {
     return this.recent.size + this.older.size;

@@ -2,6 +2,7 @@ import { type HeaderValues, NO_PORT } from './header-values.js';
 import type { Layer } from './layer.js';
 import type { ExpertKind } from './layer-kind.js';
 import type { NoticeKind } from './notice.js';
+import type { Publication } from './published.js';
 import { sixDigits, threeDigits } from './text.js';
 
 export interface Frame {
@@ -38,6 +39,8 @@ export interface Flow {
   protocol: string | undefined;
   /** With provenance: packets without which no later message of the flow would decode, such as its opening. */
   dependencies: readonly number[];
+  /** What its dissector tracks for a model. It goes when the flow is forgotten, though an analysis may keep the flow. */
+  published: Publication | undefined;
 }
 
 export interface Direction {

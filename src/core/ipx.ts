@@ -1,6 +1,8 @@
 // What the link layer and the dissector both need of IPX. Its integers are big-endian.
+
 import type { BoundedMap } from './bounded-map.js';
 import { type Datagram, type Direction, type Flow, NO_PACKETS } from './flow.js';
+import type { Publication } from './published.js';
 
 export const IPX_HEADER = 30;
 /** Where each field of the header starts. An address is a network of 4 bytes and a node of 6. */
@@ -68,6 +70,7 @@ class IpxFlow implements Flow {
   opener: Direction | undefined = undefined;
   protocol: string | undefined = undefined;
   dependencies = NO_PACKETS;
+  published: Publication | undefined = undefined;
 
   constructor(
     readonly stream: number,

@@ -9,6 +9,7 @@ import type { DecodeOptions, Message } from './message.js';
 import type { NoticeKind } from './notice.js';
 import type { PayloadFacts } from './payload-facts.js';
 import type { Slice } from './slice.js';
+import type { TableShare } from './table-share.js';
 import type { IpTunnelSignature, TunnelSignature } from './tunnel.js';
 
 /** All that the engine knows of a protocol. */
@@ -177,7 +178,8 @@ export interface DissectionContext {
   readonly names: BoundedMap<string, string>;
   /** State that outlives a flow: one instance of each class for each capture. */
   shared<T>(State: new (context: DissectionContext) => T): T;
-  /** A bounded table that reports having to forget. */
+  readonly tableShare: TableShare;
+  /** A bounded table that reports having to forget. Without a `limit` of its own, it keeps to `tableShare`. */
   table<K, V>(limit?: number): BoundedMap<K, V>;
   /** The same report, for a bounded list. */
   reportForgotten(count: number): void;

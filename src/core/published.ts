@@ -1,4 +1,4 @@
-/** One link of the list that a message keeps. */
+/** One link of the list that a message or a flow keeps. */
 export interface Publication {
   readonly topic: object;
   readonly value: unknown;
@@ -9,14 +9,14 @@ interface Holder {
   published: Publication | undefined;
 }
 
-/** A fact that a dissector leaves on a message for a model, outside the record. A WeakMap would slow each collection. */
+/** A fact that a dissector leaves on a message or a flow for a model, outside the record. A WeakMap would slow each collection. */
 export class Published<T> {
-  set(message: Holder, value: T): void {
-    message.published = { topic: this, value, earlier: message.published };
+  set(holder: Holder, value: T): void {
+    holder.published = { topic: this, value, earlier: holder.published };
   }
 
-  has(message: Holder): boolean {
-    return this.get(message) !== undefined;
+  has(holder: Holder): boolean {
+    return this.get(holder) !== undefined;
   }
 
   get({ published }: Holder): T | undefined {

@@ -8,6 +8,7 @@ import { type NoticeKind, Notices } from '../core/notice.js';
 import type { Packet } from '../core/packet.js';
 import type { CarriedStream, Decode, DissectionContext, Protocol } from '../core/protocol.js';
 import { joinSlices, type Slice } from '../core/slice.js';
+import { TableShare } from '../core/table-share.js';
 import { counted } from '../core/text.js';
 import type { Sighting } from '../net/sighting.js';
 import { type Catalog, isStreamProtocol, type StreamProtocol } from './catalog.js';
@@ -35,7 +36,9 @@ export interface Listener {
 /** The state of one run, as dissectors see it, and the one place where messages are made. */
 export class Context implements DissectionContext {
   readonly budget = new Budget();
+  readonly tableShare = new TableShare();
   readonly notices = new Notices();
+  private readonly reportForgottenEntries = ({ size }: { size: number }): void => this.reportForgotten(size);
   readonly names = this.table<string, string>();
   /** Flows with secrets that the user has had decoded as something else. */
   readonly maskedFlows = new WeakSet<Flow>();
@@ -64,7 +67,7 @@ export class Context implements DissectionContext {
   }
 
   table<K, V>(limit?: number): BoundedMap<K, V> {
-    return new BoundedMap((forgotten) => this.reportForgotten(forgotten.size), limit);
+    return new BoundedMap(this.reportForgottenEntries, limit, limit === undefined ? this.tableShare : undefined);
   }
 
   reportForgotten(count: number): void {

@@ -72,6 +72,7 @@ export class Engine {
       },
       context.notices,
       context.budget,
+      context.tableShare,
       provenance,
     );
   }

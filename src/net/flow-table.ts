@@ -1,5 +1,7 @@
 import { type Direction, type Flow, NO_PACKETS, type Transport } from '../core/flow.js';
 import { LIMITS } from '../core/limits.js';
+import type { Publication } from '../core/published.js';
+import type { TableShare } from '../core/table-share.js';
 import type { IpHeader } from './ip.js';
 
 /** What the table needs of the state that it keeps for a flow. */
@@ -29,6 +31,7 @@ export class TableFlow<T> implements Flow {
   opener: Direction | undefined = undefined;
   protocol: string | undefined = undefined;
   dependencies = NO_PACKETS;
+  published: Publication | undefined = undefined;
   /** Undefined once it has left the table, since an analysis may keep the flow for longer. */
   state: T | undefined = undefined;
   lastUsed = 0;
@@ -65,7 +68,12 @@ export class FlowTable<T extends Tracked> {
     private readonly transport: Transport,
     private readonly createState: (flow: Flow) => T,
     private readonly onForget: (flow: Flow) => void,
+    private readonly share: TableShare,
   ) {}
+
+  private get limit(): number {
+    return this.share.of(LIMITS.flows);
+  }
 
   stateOf(direction: Direction): T {
     return (direction.flow as TableFlow<T>).state as T;
@@ -103,7 +111,7 @@ export class FlowTable<T extends Tracked> {
   }
 
   private open(ip: IpHeader, srcport: number, dstport: number): Direction {
-    if (this.size >= LIMITS.flows) this.makeRoom();
+    if (this.size >= this.limit) this.makeRoom();
     const hash = hashFlow(ip.addressKey(ip.sourceAt), srcport, ip.addressKey(ip.sourceAt + ip.addressSize), dstport);
     const flow = new TableFlow<T>(this.transport, this.opened++, hash, ip, srcport, dstport);
     flow.state = this.createState(flow);
@@ -125,6 +133,7 @@ export class FlowTable<T extends Tracked> {
     this.size--;
     removed.state?.finish();
     removed.state = undefined;
+    removed.published = undefined;
   }
 
   finish(): void {
@@ -143,11 +152,10 @@ export class FlowTable<T extends Tracked> {
   private makeRoom(): void {
     const isLive = (flow: TableFlow<T>): boolean => flow.protocol !== undefined && !flow.state?.isClosed;
     // A flow that has only just begun has had no chance to be claimed.
-    const isWorthKeeping = (flow: TableFlow<T>): boolean =>
-      isLive(flow) || flow.stream > this.opened - LIMITS.flows / 8;
+    const isWorthKeeping = (flow: TableFlow<T>): boolean => isLive(flow) || flow.stream > this.opened - this.limit / 8;
     const rank = (flow: TableFlow<T>): number => flow.lastUsed + (isWorthKeeping(flow) ? this.clock : 0);
     const ranked = this.all().sort((a, b) => rank(a) - rank(b));
-    for (const flow of ranked.slice(0, LIMITS.flows / 4)) {
+    for (const flow of ranked.slice(0, this.size - (3 * this.limit) / 4)) {
       if (isLive(flow)) this.onForget(flow);
       this.remove(flow);
     }

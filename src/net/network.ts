@@ -3,6 +3,7 @@ import type { Direction, FlowEvent, FlowOffset, Frame } from '../core/flow.js';
 import { FRAME_TYPES, IPX_AT, IPX_HEADER, isSystemIpx } from '../core/ipx.js';
 import type { NoticeKind, Notices } from '../core/notice.js';
 import type { Packet } from '../core/packet.js';
+import type { TableShare } from '../core/table-share.js';
 import { int32At, uint16At } from '../core/words.js';
 import { CopyDetector } from './copies.js';
 import { FlowTable, type Tracked } from './flow-table.js';
@@ -55,15 +56,22 @@ export class Network implements TcpHost {
     private readonly listener: NetworkListener,
     private readonly notices: Notices,
     readonly budget: Budget,
+    share: TableShare,
     readonly provenance: boolean,
   ) {
-    const onForget = (): void => notices.add(notice.FLOW_LIMIT, this.frame);
+    const flowLimit = notice.flowLimit(share);
+    const onForget = (): void => notices.add(flowLimit, this.frame);
     this.timekeeper = new Timekeeper(notices);
     if (listener.wantsEachPacketOnce)
       this.secondSightings = new SecondSightings(notices, (ip) => this.knownDirection(ip) !== undefined);
     this.fragments = new FragmentTable(budget, (first) => notices.add(notice.INCOMPLETE_DATAGRAM, first));
-    this.tcp = new FlowTable('tcp', (flow) => new TcpConnection(flow, listener.openStream(flow), this), onForget);
-    this.udp = new FlowTable('udp', (flow) => listener.openDatagrams(flow), onForget);
+    this.tcp = new FlowTable(
+      'tcp',
+      (flow) => new TcpConnection(flow, listener.openStream(flow), this),
+      onForget,
+      share,
+    );
+    this.udp = new FlowTable('udp', (flow) => listener.openDatagrams(flow), onForget, share);
   }
 
   report(event: FlowEvent): void {

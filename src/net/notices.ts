@@ -1,6 +1,7 @@
 import { LIMITS } from '../core/limits.js';
 import type { NoticeKind } from '../core/notice.js';
 import type { Protocol } from '../core/protocol.js';
+import type { TableShare } from '../core/table-share.js';
 import { counted, grouped } from '../core/text.js';
 import { ENCRYPTED_WIFI } from './link.js';
 
@@ -67,12 +68,12 @@ export const INCOMPLETE_DATAGRAM: NoticeKind = {
   advice: 'A capture filter on ports drops every fragment but the first; filter by host instead.',
 };
 
-export const FLOW_LIMIT: NoticeKind = {
+export const flowLimit = (share: TableShare): NoticeKind => ({
   id: 'limit.flows',
   severity: 'warning',
   describe: (count) =>
-    `more than the limit of ${grouped(LIMITS.flows)} flows were open at once: ${counted(count, 'idle flow')} forgotten, and read as new if they went on`,
-};
+    `more than the limit of ${grouped(share.of(LIMITS.flows))} flows were open at once: ${counted(count, 'idle flow')} forgotten, and read as new if they went on`,
+});
 
 export const BEFORE_START: NoticeKind = {
   id: 'tcp.before_start',

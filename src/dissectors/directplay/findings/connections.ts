@@ -145,13 +145,13 @@ function examineFailure(examination: Examination, failure: FailedConnection): vo
 
 /** At the host, the guests' attempts at each other are out of view, but the addresses that it hands out are not. */
 function noteMixedAddresses(examination: Examination, history: SessionHistory): void {
-  const guests = history.members.filter(({ isHost, completed }) => !isHost && completed.has('join'));
+  const guests = history.members.filter(({ isHost, completed }) => !isHost && completed.join);
   const distant = guests.find(({ machine }) => classOf(machine.address) === 'public');
   if (history.carrier !== 'ip' || !distant) return;
   for (const local of guests) {
     if (!isAnnouncedPrivately(local.machine.address, distant.machine.address)) continue;
     if (examination.model.pairs.get(distant, local)) continue;
-    const frames = [local, distant].map(({ completed }) => completed.get('join'));
+    const frames = [local, distant].map(({ completed }) => completed.join);
     raisePrivate(examination, [distant, local], [], 'The two will probably not hear each other.', frames);
   }
 }

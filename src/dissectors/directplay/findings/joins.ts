@@ -20,7 +20,7 @@ function raiseRefusal(
   refusal: Refusal,
 ): void {
   const { by, step, hresult, times } = refusal;
-  const gotIn = (member.completed.get(step)?.number ?? 0) > times.last.number;
+  const gotIn = (member.completed[step]?.number ?? 0) > times.last.number;
   const reason = hresult ? resultInWords(hresult) : undefined;
   const advice = new Map<number | undefined, string>([
     [INVALID_PASSWORD, `${member.label} must type the password that the host set.`],
@@ -57,12 +57,12 @@ function adviceFor({ model }: Examination, history: SessionHistory, member: Memb
   const { carrier, host, members } = history;
   const hasOthers = members.some((each) => each !== member && each !== host && each.isIn && !each.hasGone);
   const third =
-    hasOthers && waiting.step === 'join' && member.reached.has(JOIN.requested)
+    hasOthers && waiting.step === 'join' && member.reached.includes(JOIN.requested)
       ? ' The host also waits for every other player to acknowledge a newcomer, so one of them may be the cause.'
       : '';
   const games = 'Check that both run the same version of the game, and that neither has frozen or is showing a dialog.';
 
-  const hasAnswered = member.reached.has(JOIN.offered) || (host && model.pairs.get(host, member)?.from(host).last);
+  const hasAnswered = member.reached.includes(JOIN.offered) || (host && model.pairs.get(host, member)?.from(host).last);
   if (hasAnswered) return `${games} Messages had already passed both ways, so no port needs opening.${third}`;
   if (carrier !== 'ip') return `${games} ${OVER_IPX[carrier]}`;
   return `The host answers over a connection of its own, so ${member.label} must let in TCP ${GAME_PORTS}, and behind a router must forward them. ${games}`;
@@ -72,7 +72,7 @@ function examineStall(examination: Examination, history: SessionHistory, member:
   const { model, steps } = examination;
   const { waiting, attempts, left, reached } = member;
   // Only a joiner's own requests show that the capture is where the answers would pass.
-  if (!waiting || !(attempts || reached.has(JOIN.playerIdRequested))) return;
+  if (!waiting || !(attempts || reached.includes(JOIN.playerIdRequested))) return;
   const since = waiting.step === 'join' && attempts && attempts.count > 1 ? attempts.first : waiting.frame;
   const waited = (left ?? model.context.clock.now).time - since.time;
   if (waited < STALLED_SECONDS || !isStallShown(examination, history, member, waiting)) return;
@@ -96,14 +96,14 @@ function examineStall(examination: Examination, history: SessionHistory, member:
 
 function recordStages({ steps }: Examination, member: Member): void {
   const { completed, attempts, waiting, machine } = member;
-  if (completed.size === 0 && !attempts) return;
+  if (!member.hasCompletedAStage && !attempts) return;
   const progress = steps.of(member);
   for (const [at, stage] of JOIN_STAGES.entries()) {
     // A later stage shows that the earlier ones worked.
-    const frame = JOIN_STAGES.slice(at).flatMap((each) => completed.get(each) ?? [])[0];
+    const frame = JOIN_STAGES.slice(at).flatMap((each) => completed[each] ?? [])[0];
     if (frame) progress.at(stage).worked(frame);
   }
-  if (completed.has('join') && machine.isHeard && !waiting && machine.players.length === 0)
+  if (completed.join && machine.isHeard && !waiting && machine.players.length === 0)
     progress.at('player').notReached('their game created no player before the capture ended');
 }
 

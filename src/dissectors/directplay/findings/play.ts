@@ -147,7 +147,7 @@ function examineMessages({ steps }: Examination, { channels: [one, other], membe
   const step = steps.of(...members).at('messages');
   // A lobby's greeting and its host's heartbeats are no play.
   const isKeptOut = members.some(
-    ({ waiting, refusal, completed }) => !completed.has('lobby') && (waiting ?? refusal)?.step === 'lobby',
+    ({ waiting, refusal, completed }) => !completed.lobby && (waiting ?? refusal)?.step === 'lobby',
   );
   if (one.gameMessages && other.gameMessages && !isKeptOut) {
     step.worked(one.gameMessages.first, other.gameMessages.first);

@@ -1,10 +1,6 @@
-import type { Frame } from '../../../core/flow.js';
 import type { Machine, Session } from '../wire/session.js';
 import type { Carrier } from './carrier.js';
-import type { JoinStep } from './join-steps.js';
 import type { Member } from './member.js';
-
-const NO_STEPS: ReadonlyMap<JoinStep, Frame> = new Map();
 
 /** What the capture showed of one session over time. Who is in it now is in `session`, which the dissector keeps. */
 export class SessionHistory {
@@ -31,10 +27,5 @@ export class SessionHistory {
 
   get host(): Member | undefined {
     return this.session.host && this.byMachine.get(this.session.host);
-  }
-
-  /** The steps that a machine has reached, each with the frame in which it first did. */
-  stepsOf(machine: Machine): ReadonlyMap<JoinStep, Frame> {
-    return this.byMachine.get(machine)?.reached ?? NO_STEPS;
   }
 }

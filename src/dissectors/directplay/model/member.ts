@@ -23,10 +23,12 @@ export interface Refusal {
 
 /** One machine's part in one session. */
 export class Member implements Party {
-  /** The steps that it has reached, each with the frame in which it first did. */
-  readonly reached = new Map<JoinStep, Frame>();
+  /** The steps that it has reached. */
+  reached: readonly JoinStep[] = [];
+  /** The number of the frame in which it first asked to join. */
+  firstAskedAt: number | undefined = undefined;
   /** The latest frame in which each stage was completed. */
-  readonly completed = new Map<JoinStage, Frame>();
+  readonly completed: Partial<Record<JoinStage, Frame>> = {};
   /** Its requests to join, since it last got in. */
   attempts: Run | undefined = undefined;
   waiting: Waiting | undefined = undefined;
@@ -60,12 +62,16 @@ export class Member implements Party {
   /** Every host in reach answers a search, so a machine that was only offered the session is no player in it. */
   get takesPart(): boolean {
     const { machine, reached } = this;
-    return machine.isHeard || machine.players.length > 0 || reached.size > 1 || !reached.has(JOIN.offered);
+    return machine.isHeard || machine.players.length > 0 || reached.length > 1 || !reached.includes(JOIN.offered);
   }
 
   /** Whether it got past DirectPlay's join, or was in the session before the capture began. */
   get isIn(): boolean {
-    return this.isHost || this.isActive || this.completed.size > 0 || this.machine.players.length > 0;
+    return this.isHost || this.isActive || this.hasCompletedAStage || this.machine.players.length > 0;
+  }
+
+  get hasCompletedAStage(): boolean {
+    return this.reached.some(({ completes }) => completes);
   }
 
   get hasGone(): boolean {
@@ -73,11 +79,12 @@ export class Member implements Party {
   }
 
   reach(step: JoinStep, { frame, direction }: Message): void {
-    if (!this.reached.has(step)) this.reached.set(step, frame);
+    if (!this.reached.includes(step)) this.reached = this.reached.concat(step);
+    if (step === JOIN.idRequested) this.firstAskedAt ??= frame.number;
     if (step === JOIN.offered) return;
     if (step === JOIN.idRequested) this.attempts = extended(this.waiting && this.attempts, frame);
     if (step === JOIN.idRequested || step === JOIN.playerCreated) this.left = this.removed = undefined;
-    if (step.completes) this.completed.set(step.completes, frame);
+    if (step.completes) this.completed[step.completes] = frame;
     this.waiting = step.awaits && { ...step.awaits, frame, direction };
   }
 

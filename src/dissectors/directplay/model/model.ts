@@ -8,7 +8,7 @@ import type { Message } from '../../../core/message.js';
 import { DIRECTPLAY_PEER } from '../services.js';
 import { descriptionIn } from '../wire/commands.js';
 import { DPLAY, type DplayMessage } from '../wire/layers.js';
-import type { Session } from '../wire/session.js';
+import { MANY_SESSIONS, type Session } from '../wire/session.js';
 import { linkOf, type Route } from '../wire/sessions.js';
 import { Attempts } from './attempts.js';
 import { carrierOf } from './carrier.js';
@@ -115,7 +115,8 @@ export class DirectPlayModel extends Emitter<DirectPlayEvents> {
   }
 
   private beginHistory(session: Session, message: Message): SessionHistory {
-    return this.histories.obtain(session, () => new SessionHistory(session, ++this.sessionCount, carrierOf(message)));
+    if (++this.sessionCount === MANY_SESSIONS) this.context.tables.share.shrink();
+    return this.histories.obtain(session, () => new SessionHistory(session, this.sessionCount, carrierOf(message)));
   }
 
   private followGame({ history, from, to }: SessionMessage): void {

@@ -3,7 +3,6 @@ import { People, Person } from '../../../analysis/people.js';
 import type { BoundedMap } from '../../../core/bounded-map.js';
 import type { Machine } from '../wire/session.js';
 import type { SessionHistory } from './history.js';
-import { JOIN } from './join-steps.js';
 import { Member } from './member.js';
 
 export interface Seat {
@@ -88,8 +87,8 @@ export class Roster {
     const key = `${history.number} ${name}`;
     const earlier = this.latestNamed.get(key);
     this.latestNamed.set(key, member);
-    const [out, asked] = [earlier?.left ?? earlier?.removed?.frame, member.reached.get(JOIN.idRequested)];
-    return out && asked && out.number < asked.number ? earlier : undefined;
+    const [out, asked] = [earlier?.left ?? earlier?.removed?.frame, member.firstAskedAt];
+    return out && asked && out.number < asked ? earlier : undefined;
   }
 
   private identify(member: Member, identity: string): void {

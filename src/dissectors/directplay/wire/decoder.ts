@@ -22,7 +22,7 @@ import type { GameCatalog } from './games.js';
 import { DPLAY } from './layers.js';
 import { ReliableStream, wrapsSystemMessage } from './reliable.js';
 import { EVERYONE } from './session.js';
-import { Link } from './sessions.js';
+import { type Link, linkFlow } from './sessions.js';
 import { setTextForm } from './strings.js';
 import { ENVELOPE_SIZE, NO_MESSAGE_ID, replyAddress, sizeAndToken, TOKENS } from './structures.js';
 
@@ -35,16 +35,15 @@ const DEEPEST_WRAPPING = 8;
 
 /** Decodes what one machine sends to another on one flow. */
 class Decoder {
-  private readonly gameStreams: GameStreams;
+  /** Many flows carry only system messages. */
+  private gameStreams: GameStreams | undefined = undefined;
   private reliable: ReliableStream | undefined = undefined;
 
   constructor(
     private readonly context: DissectionContext,
     private readonly games: GameCatalog,
     private readonly link: Link,
-  ) {
-    this.gameStreams = new GameStreams(games.dissectors, context.decodedAs(link.direction.flow));
-  }
+  ) {}
 
   /** Reads an envelope and the message in it, into the layer that the caller began. */
   enveloped(message: Message, cursor: Cursor, depth = 0): void {
@@ -182,6 +181,7 @@ class Decoder {
     // A copy of the capture needs the join too, unless the envelope and the game's own test identify the message.
     if (message.packetParts && !(fields.token && this.games.recognises(cursor)))
       message.dependOn(session.requiredPackets);
+    this.gameStreams ??= new GameStreams(this.games.dissectors, this.context.decodedAs(this.link.direction.flow));
     const stream = this.gameStreams.choose(session, cursor);
     if (stream) {
       session.game = stream.game;
@@ -204,7 +204,7 @@ export class Decoders {
     private readonly games: GameCatalog,
     flow: Flow,
   ) {
-    this.links = flow.directions.map((direction) => new Link(context, direction));
+    this.links = linkFlow(context, flow);
   }
 
   of({ index }: Direction): Decoder {

@@ -4,6 +4,8 @@ import type { NoticeKind } from '../../../core/notice.js';
 import type { DissectionContext } from '../../../core/protocol.js';
 import type { GameInfo } from './titles.js';
 
+/** A session has at least four flows, and takes about 25 KB in all, so past this many the tables are shrunk. */
+export const MANY_SESSIONS = 1000;
 const MOST_MACHINES = 256;
 const MOST_PLAYERS_ON_A_MACHINE = 16;
 const MOST_PLAYERS = 1024;

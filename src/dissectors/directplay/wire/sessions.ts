@@ -1,9 +1,10 @@
 import type { BoundedMap } from '../../../core/bounded-map.js';
-import { type Direction, destinationOf, endpoint, sourceOf } from '../../../core/flow.js';
+import { type Direction, destinationOf, endpoint, type Flow, sourceOf } from '../../../core/flow.js';
 import type { DissectionContext } from '../../../core/protocol.js';
+import { Published } from '../../../core/published.js';
 import { descriptionIn, groupsIn, PLAYER_IDS_SIZE, playersIn, type SystemMessage } from './commands.js';
 import { ownerOf, receiverOf, senderOf } from './machines.js';
-import { EVERYONE, type Machine, Session } from './session.js';
+import { EVERYONE, MANY_SESSIONS, type Machine, Session } from './session.js';
 import {
   type Description,
   DIRECTPLAY_PROTOCOL,
@@ -39,13 +40,20 @@ export class Sessions {
   readonly udpEndpoints: BoundedMap<string, true>;
   readonly pairs: BoundedMap<string, Pair>;
 
-  constructor(context: DissectionContext) {
+  private count = 0;
+
+  constructor(private readonly context: DissectionContext) {
     this.byInstance = context.table();
     this.byHost = context.table();
     this.byId = context.table();
     this.byAddress = context.table();
     this.udpEndpoints = context.table();
     this.pairs = context.table();
+  }
+
+  open(): Session {
+    if (++this.count === MANY_SESSIONS) this.context.tableShare.shrink();
+    return new Session(this.context);
   }
 
   /** Whether a datagram without an envelope can be a player message. */
@@ -59,10 +67,17 @@ export class Sessions {
   }
 }
 
-const LINKS = new WeakMap<Direction, Link>();
+const linksOfFlow = new Published<readonly Link[]>();
+
+/** Makes the links of a flow's two directions. */
+export function linkFlow(context: DissectionContext, flow: Flow): readonly Link[] {
+  const links = flow.directions.map((direction) => new Link(context, direction));
+  linksOfFlow.set(flow, links);
+  return links;
+}
 
 /** What the dissector knows of a direction, as of its latest message. Only DirectPlay's flows have it. */
-export const linkOf = (direction: Direction): Link | undefined => LINKS.get(direction);
+export const linkOf = ({ flow, index }: Direction): Link | undefined => linksOfFlow.get(flow)?.[index];
 
 /** One direction of one flow. It ties each message to a session, and updates the session from it. */
 export class Link {
@@ -76,7 +91,7 @@ export class Link {
   private replyPort: number | undefined = undefined;
 
   constructor(
-    private readonly context: DissectionContext,
+    context: DissectionContext,
     readonly direction: Direction,
   ) {
     const { src, dst } = direction;
@@ -86,7 +101,6 @@ export class Link {
     // Two guests connect to each other after the host has announced them, perhaps in a later session than before.
     const latest = byAddress.get(src);
     if (latest && latest === byAddress.get(dst)) this.pair.session = latest;
-    LINKS.set(direction, this);
   }
 
   /** Whether both ends are known to be in a session that was described. */
@@ -113,7 +127,7 @@ export class Link {
   }
 
   /** Routes a message to `session`, or to the likeliest if the message does not show which. */
-  enter(session = this.likeliestSession ?? new Session(this.context), isOffer = false, playerId?: number): Route {
+  enter(session = this.likeliestSession ?? this.sessions.open(), isOffer = false, playerId?: number): Route {
     const { src, dst } = this.direction;
     this.pair.session ??= session;
     this.lastSender = undefined;
@@ -173,7 +187,7 @@ export class Link {
     const session = this.sessions.byInstance.obtain(`${instance_guid} ${src}`, () => {
       // The sender may have taken over as host, or have been playing since before the capture began.
       const current = this.pair.session ?? this.sessions.byAddress.get(src);
-      return current && (current.instanceGuid ?? instance_guid) === instance_guid ? current : new Session(this.context);
+      return current && (current.instanceGuid ?? instance_guid) === instance_guid ? current : this.sessions.open();
     });
     this.pair.session = session;
     const route = this.enter(session, isOffer);

@@ -143,7 +143,7 @@ export class Lotr2Model extends Emitter<Lotr2Events> {
 
   private receiveOwn(seen: SessionMessage): void {
     const { message, from } = seen;
-    if (!from.reached.has(LOBBY_STEPS.firstMessage)) from.reach(LOBBY_STEPS.firstMessage, message);
+    if (!from.reached.includes(LOBBY_STEPS.firstMessage)) from.reach(LOBBY_STEPS.firstMessage, message);
     const order = message.fieldsOf(LOTR2);
     if (!order?.checksum_ok || isRepeat(order)) return;
     this.follow(order, seen);

@@ -26,7 +26,7 @@ export function watchJoinOrder(model: Lotr2Model, evidence: Evidence): void {
     const step = joinStepOf(dplay, undefined);
     if (step === JOIN.idRequested) {
       const due = [JOIN.requested, JOIN.playerCreated];
-      joins.set(sender, { frame, direction: message.ends, wasOffered: from.reached.has(JOIN.offered), due });
+      joins.set(sender, { frame, direction: message.ends, wasOffered: from.reached.includes(JOIN.offered), due });
     }
     const join = joins.get(sender);
     if (!join) return;
