@@ -76,7 +76,7 @@ export class Analysis {
   private readonly story: Chronicle;
   private readonly findings: Findings;
   private readonly steps: ReadonlyMap<Family, Steps>;
-  private readonly statistics = new Statistics();
+  private readonly statistics: Statistics;
   /** What the capture holds, for as long as it has no game message. */
   private instead: { lookups: FailedLookups; ports: PortCounts } | undefined = {
     lookups: new FailedLookups(),
@@ -89,6 +89,7 @@ export class Analysis {
     this.summarises = summarises;
     const model = new Model(families);
     this.model = model;
+    this.statistics = new Statistics(model.tables.share);
     this.story = new Chronicle(model.tables);
     this.steps = new Map(families.map((family) => [family, new Steps(family.steps, model.tables)]));
     this.findings = new Findings(findingKindsOf(families));

@@ -1,6 +1,7 @@
 import { BoundedMap } from '../core/bounded-map.js';
 import { type Direction, destinationOf, type Frame, flowKey, sourceOf } from '../core/flow.js';
 import type { Message } from '../core/message.js';
+import type { TableShare } from '../core/table-share.js';
 import { flattened } from '../core/text.js';
 
 export interface TypeCount {
@@ -32,11 +33,16 @@ export class Statistics {
   private readonly byType = new Map<string, Map<string, TypeCount>>();
   private latest: TypeCount | undefined = undefined;
   private busiestForgotten: Conversation[] = [];
-  private readonly byFlow = new BoundedMap<number, Conversation>((forgotten) => {
-    this.busiestForgotten = [...this.busiestForgotten, ...forgotten.values()]
-      .sort(byMessages)
-      .slice(0, MOST_CONVERSATIONS_KEPT);
-  });
+  private readonly byFlow: BoundedMap<number, Conversation>;
+
+  constructor(share: TableShare) {
+    const keepBusiest = (forgotten: ReadonlyMap<number, Conversation>): void => {
+      this.busiestForgotten = [...this.busiestForgotten, ...forgotten.values()]
+        .sort(byMessages)
+        .slice(0, MOST_CONVERSATIONS_KEPT);
+    };
+    this.byFlow = new BoundedMap(keepBusiest, undefined, share);
+  }
 
   message({ protocol, current, source, ends, frame, isCopy }: Message): void {
     const conversation = this.conversation(ends, frame, protocol);

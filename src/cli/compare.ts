@@ -3,7 +3,6 @@ import { comparisonText } from '../output/text/comparison.js';
 import { type CompareInput, compareCaptures } from '../tasks/compare.js';
 import { Setup } from '../tasks/setup.js';
 import { EXIT } from './exit.js';
-import { collectAfterPass, collectAfterReading } from './heap.js';
 import { CommandJob } from './job.js';
 import type { CaptureOptions } from './options.js';
 import { Output, paletteFor, terminalWidth } from './terminal.js';
@@ -28,8 +27,6 @@ export async function compare(
     const named = notices.map((notice) => ({ ...notice, message: `${name}: ${notice.message}` }));
     const silence = outcome.silence && `${name}: ${outcome.silence}`;
     status = Math.max(status, job.conclude({ ...outcome, silence }, named));
-    if (job === inputs[0]?.job) collectAfterPass();
-    else collectAfterReading();
     return !outcome.wasRefused && !job.signal.aborted;
   });
   if (!comparison) return status;

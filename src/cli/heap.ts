@@ -14,11 +14,11 @@ const LARGE_INPUT = MIB / 8;
 const LARGEST_NURSERY = 8 * MIB;
 const LARGE_LAYOUTS = 64 * 1024;
 const LARGE_HEAP = 48 * MIB;
-const VERY_LARGE_HEAP = 56 * MIB;
 /** Only a capture that fills most tables keeps this much alive. */
 const FULL_TABLES = 34 * MIB;
 const LARGE_TABLES = 24 * MIB;
 const LARGE_PROCESS = 118 * MIB;
+const VERY_LARGE_PROCESS = 128 * MIB;
 /** By how many percent the heap may grow between two collections. */
 const GROWTH = { least: 8, usual: 20, afterGarbage: 50, roomy: 150 };
 const MOST_GARBAGE = 6 * MIB;
@@ -36,6 +36,9 @@ const space = (name: string): { space_size: number; space_used_size: number } | 
 
 const oldBytes = (): number => space('old_space')?.space_used_size ?? 0;
 
+/** Buffers, such as a comparison's logs and those that wait for a collection, are outside the heap. */
+const peakBytes = (): number => process.resourceUsage().maxRSS * 1024;
+
 function allowGrowth(percent: number): void {
   if (percent !== growth) v8().setFlagsFromString(`--heap-growing-percent=${percent}`);
   growth = percent;
@@ -47,10 +50,11 @@ function allowGrowth(percent: number): void {
  */
 function collectIfLarge(): void {
   const old = oldBytes();
-  if (isEconomising) allowGrowth(old >= VERY_LARGE_HEAP ? GROWTH.least : GROWTH.usual);
-  if (isEconomising || old < LARGE_HEAP) return;
+  if (isEconomising) allowGrowth(old >= FULL_TABLES && peakBytes() >= VERY_LARGE_PROCESS ? GROWTH.least : GROWTH.usual);
+  const isCrowded = old >= LARGE_TABLES && peakBytes() >= LARGE_PROCESS;
+  if (isEconomising || (old < LARGE_HEAP && !isCrowded)) return;
   collector()();
-  isEconomising = oldBytes() >= FULL_TABLES;
+  isEconomising = isCrowded || oldBytes() >= FULL_TABLES;
   if (isEconomising) v8().setFlagsFromString('--optimize-for-size');
   allowGrowth(isEconomising ? GROWTH.usual : GROWTH.afterGarbage);
 }
@@ -74,8 +78,7 @@ export function leaveRoomWhileSmall(): void {
 function takeRoomBackIfLarge(bytesRead: number): void {
   if (Math.abs(bytesRead - lookedAt) < MIB) return;
   lookedAt = bytesRead;
-  // Buffers that wait for a collection are outside the heap.
-  if (oldBytes() < LARGE_TABLES && process.resourceUsage().maxRSS * 1024 < LARGE_PROCESS) return;
+  if (oldBytes() < LARGE_TABLES && peakBytes() < LARGE_PROCESS) return;
   isRoomy = false;
   allowGrowth(GROWTH.usual);
   v8().setFlagsFromString('--incremental-marking-hard-trigger=0');

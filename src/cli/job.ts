@@ -7,7 +7,7 @@ import type { Job, Outcome } from '../tasks/reading.js';
 import type { Setup } from '../tasks/setup.js';
 import type { NamedSource } from '../tasks/several/survey.js';
 import { EXIT } from './exit.js';
-import { collectAfterPass, collectBeforeConcluding, keepHeapTight } from './heap.js';
+import { collectAfterPass, collectAfterReading, collectBeforeConcluding, keepHeapTight } from './heap.js';
 import { Input } from './input.js';
 import { refuseOverwriting } from './paths.js';
 import { ProgressBar } from './progress.js';
@@ -27,6 +27,7 @@ export class CommandJob implements Job {
   readonly input: Input;
   readonly inputs: readonly Input[];
   readonly scratch = temporaryFile;
+  readonly makeRoom = collectAfterReading;
   readonly onBug = process.env.PLAYSHARK_DEBUG === '1' ? printStack : undefined;
   private readonly controller = new AbortController();
   readonly signal: AbortSignal = this.controller.signal;

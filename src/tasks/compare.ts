@@ -45,26 +45,36 @@ function viewOf(recording: Recording, { model: { connections, vantage } }: Analy
   return { recording, nameAt: names.get.bind(names), isAt: own.has.bind(own), dropsPackets: vantage.dropsPackets };
 }
 
-/** Reads one of the two captures, in one pass. */
-export async function recordSide(job: Job, source: ByteSource): Promise<Side> {
-  const analysis = new Analysis(FAMILIES);
+/** Analyses a capture and records its packets, in one pass. `profile` hears each message after the analysis. */
+export async function recordAnalysed(
+  job: Job,
+  source: ByteSource,
+  analysis = new Analysis(FAMILIES),
+  profile?: Profile,
+): Promise<Analysed & View> {
   const recorder = new Recorder();
-  const profile = new Profile(analysis.model);
   const listener = withAnalysis(analysis, {
     ...recorder,
     message(message) {
       recorder.message(message);
-      profile.message(message);
+      profile?.message(message);
     },
   });
   const outcome = await new Reading(job, source, {}, listener).read();
-  const analysed = analysis.finish(outcome.totals);
+  return { outcome, ...analysis.finish(outcome.totals), ...viewOf(recorder.recording, analysis) };
+}
+
+/** Reads one of the two captures. */
+export async function recordSide(job: Job, source: ByteSource): Promise<Side> {
+  const analysis = new Analysis(FAMILIES);
+  const profile = new Profile(analysis.model);
+  const analysed = await recordAnalysed(job, source, analysis, profile);
   // A session that never reached its server has steps, and no message.
   const families = FAMILIES.filter(
     (each) =>
       analysis.model.familiesSeen.has(each) || analysed.diagnosis.steps.some(({ family }) => family === each.key),
   );
-  return { outcome, ...analysed, ...viewOf(recorder.recording, analysis), profile, families };
+  return { ...analysed, profile, families };
 }
 
 /** A file without a session is neither of the same one nor of another. */
@@ -132,6 +142,7 @@ export async function compareCaptures<Input extends CompareInput>(
   for (const input of inputs) {
     const view = await record(input.job, input.source);
     if (!accept(view, input)) return undefined;
+    input.job.makeRoom?.();
     views.push(view);
   }
   const relation = relate(views as [NamedView, NamedView]);

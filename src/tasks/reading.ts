@@ -18,6 +18,8 @@ export interface Job {
   readonly onProgress?: ((progress: Progress) => void | Promise<void>) | undefined;
   /** Hears of each exception in a dissector. The message gets an expert note either way. */
   readonly onBug?: EngineOptions['onBug'];
+  /** Hears that a pass's tables are garbage, just before a step that needs much memory. */
+  readonly makeRoom?: (() => void) | undefined;
   /** A new, empty store. Whoever made the job discards it after the task. */
   scratch(): ScratchStore;
 }
@@ -28,6 +30,7 @@ export const unfocused = (job: Job): Job => ({
   signal: job.signal,
   onProgress: job.onProgress,
   onBug: job.onBug,
+  makeRoom: job.makeRoom,
   scratch: () => job.scratch(),
 });
 

@@ -7,6 +7,7 @@ import { IPX_HEADER } from '../core/ipx.js';
 import { LIMITS } from '../core/limits.js';
 import type { Message } from '../core/message.js';
 import type { Packet } from '../core/packet.js';
+import { flattened } from '../core/text.js';
 import { int32At, uint16At } from '../core/words.js';
 import { mix, tcpTimestamp } from '../net/fingerprint.js';
 import { UDP, UDP_HEADER } from '../net/ip.js';
@@ -134,10 +135,10 @@ export class Recorder {
     const back = { src: dst, dst: src, srcport: dstport, dstport: srcport };
     const index = this.recording.routes.length;
     if (transport !== 'tcp') {
-      const key = `${src} ${dst} ${srcport} ${dstport}`;
+      const key = flattened(`${src} ${dst} ${srcport} ${dstport}`);
       const known = this.byEnds.get(key);
       if (known !== undefined) return known;
-      this.byEnds.set(`${dst} ${src} ${dstport} ${srcport}`, index + 1).set(key, index);
+      this.byEnds.set(flattened(`${dst} ${src} ${dstport} ${srcport}`), index + 1).set(key, index);
     }
     for (const each of [ends, back])
       this.recording.routes.push({

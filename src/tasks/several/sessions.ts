@@ -7,7 +7,7 @@ import type { NamedView } from '../../analysis/sides/pairing.js';
 import { UsageError } from '../../core/errors.js';
 import { LIMITS } from '../../core/limits.js';
 import { type Analysed, analyseCapture } from '../analyse.js';
-import { recordSide, recordView } from '../compare.js';
+import { recordAnalysed, recordView } from '../compare.js';
 import type { ByteSource } from '../io.js';
 import type { Job } from '../reading.js';
 import { batchesOf, inTurn, JoinedSource } from './joined.js';
@@ -60,7 +60,7 @@ async function recordForPairing(job: Job, view: View): Promise<NamedView> {
     beginning.recording.stoppedAt ??= LIMITS.comparedPackets;
     return beginning;
   }
-  const side = await recordSide(job, view.source);
+  const side = await recordAnalysed(job, view.source);
   keepAnalysis(view, side);
   return side;
 }
@@ -100,6 +100,7 @@ export async function overlapsOf(
     if ([view, ...kept.keys()].reduce((sum, { recording }) => sum + recording.packets, 0) > MOST_PACKETS_KEPT)
       kept.clear();
     const side = await recordForPairing(job, view);
+    job.makeRoom?.();
     kept.set(view, side);
     view.pairedUpTo = side.recording.stoppedAt;
     view.isScrubbed = side.recording.isScrubbed;
