@@ -1,10 +1,10 @@
 // Whatever the analysis leaves out for its size, it says so.
 import { expect, test } from 'vitest';
-import { diagnose } from '../src/index.js';
+import { diagnose, summarize } from '../src/index.js';
 import { IDS, join, withPlayer } from './support/directplay.js';
 import { ANN, gather } from './support/psp.js';
 import { EVE, fillRoom, logIn } from './support/shadnet.js';
-import { Wire, zeros } from './support/wire.js';
+import { u32, Wire, zeros } from './support/wire.js';
 
 const some = (length, make) => Array.from({ length }, (_, index) => make(index + 1));
 const host = (number) => `10.0.${number >> 8}.${number & 255}`;
@@ -47,3 +47,20 @@ test.each([
   };
   expect([(await notesFor(4)).length, (await notesFor(most + 1)).length]).toEqual([0, 1]);
 });
+
+test('after a thousand DirectPlay sessions the tables shrink, and every message is still read', async () => {
+  const read = async (count) => {
+    const wire = new Wire();
+    for (let number = 0; number < count; number++)
+      join(wire, { at: host(number + 1), session: { instance: u32(number) } });
+    const { capture } = await summarize(wire.pcap());
+    const { findings } = await diagnose(wire.pcap());
+    const limits = findings.filter(({ id }) => id === 'limit.flows' || id === 'limit.analysis');
+    return { each: capture.messages / count, limits: limits.map(({ message }) => message).join('\n') };
+  };
+  const [few, many] = [await read(990), await read(1010)];
+  expect(few.limits).not.toMatch(/1,400/);
+  expect(many.limits).toMatch(/limit of 1,400 flows/);
+  expect(many.limits).toMatch(/at most 1,400 connections and 600 of anything else/);
+  expect(many.each).toBe(few.each);
+}, 60_000);
