@@ -72,6 +72,8 @@ export class Vantage extends Emitter<VantageEvents> {
   private readonly senders: BoundedMap<string, Path['sender']>;
   private readonly openAttempts: BoundedMap<number, Watch>;
   private readonly openDatagrams: BoundedMap<number, { readonly path: Path; readonly frame: Frame }>;
+  /** A packet's messages and the packet itself ask for the same one. */
+  private latestWatch: Watch | undefined = undefined;
   private hasGap = false;
   private known: { readonly place: Place; readonly dropsPackets: boolean } | undefined = undefined;
   private packetsSinceKnown = 0;
@@ -260,11 +262,12 @@ export class Vantage extends Emitter<VantageEvents> {
   }
 
   private watch(flow: Flow): Watch {
-    let watch = this.watches.get(flow);
+    let watch = this.latestWatch?.flow === flow ? this.latestWatch : this.watches.get(flow);
     if (!watch) {
       watch = new Watch(flow);
       this.watches.set(flow, watch);
     }
+    this.latestWatch = watch;
     return watch;
   }
 

@@ -24,20 +24,22 @@ export class Rule {
   readonly privacy: Privacy | undefined;
   readonly hasUnknownName: boolean;
   readonly isChecksum: boolean;
+  readonly isNumber: boolean;
 
   constructor(readonly traits: Traits) {
     this.kind = traits.kind;
     this.privacy = traits.privacy;
     this.hasUnknownName = traits.unknownName !== undefined;
+    this.isNumber = isNumber(traits.kind);
     this.isChecksum = traits.checksum !== undefined;
   }
 }
 
 /** `payload` is the game's own part of the message. */
-export function treatmentOf(span: Span, { kind, privacy }: Rule, payload: Range | undefined): Treatment {
+export function treatmentOf(span: Span, { kind, privacy, isNumber }: Rule, payload: Range | undefined): Treatment {
   if (privacy === undefined) {
     if (isContainer(span)) return 'none';
-    if (isNumber(kind) || typeof span.value === 'boolean' || span.value === null) return 'keep';
+    if (isNumber || typeof span.value === 'boolean' || span.value === null) return 'keep';
     if (kind === 'ip' || kind === 'mac' || kind === 'guid') return 'replace';
     return isWithin(span, payload) ? 'payload' : 'blank';
   }
