@@ -92,6 +92,12 @@ export function keepHeapTight(bytesRead: number): void {
   else if (bytesRead >= LARGE_INPUT && (space('new_space')?.space_size ?? 0) >= LARGEST_NURSERY) tighten();
 }
 
+/** V8 gives the pages that one collection has emptied back to the system only at the next. */
+function collectAndRelease(): void {
+  collector()();
+  collector()();
+}
+
 /** Frees a long pass's tables before the next pass makes its own, if they are worth compiling its code again. */
 export function collectAfterPass(): void {
   if (growth === GROWTH.least) allowGrowth(GROWTH.usual);
@@ -100,14 +106,14 @@ export function collectAfterPass(): void {
 
 /** Frees the last pass's tables before a step that needs much memory. */
 export function collectAfterReading(): void {
-  if (isTight) collector()();
+  if (isTight) collectAndRelease();
 }
 
 /** After full tables, what the engine has let go of makes room for the conclusions. */
 export function collectBeforeConcluding(): void {
-  if (!isTight || oldBytes() < FULL_TABLES) return;
+  if (!isTight || (oldBytes() < FULL_TABLES && !isEconomising)) return;
   allowGrowth(GROWTH.least);
-  collector()();
+  collectAndRelease();
 }
 
 /** Copying a file makes buffers and little else, so V8 would let 60 MB of them pile up. */
