@@ -106,7 +106,7 @@ function askingNoMore(finding: Finding, ends: readonly string[]): Finding {
     ...finding,
     ...(isGiven && {
       capture_at: [],
-      to_be_sure: `The files already show the end of ${listed(wanted)}, so look at the log of the game or emulator there.`,
+      to_be_sure: `The files already show the end of ${listed(wanted)}, so look at the log of the game, emulator or server there.`,
     }),
     ...(consequences && { consequences: consequences.map((each) => askingNoMore(each, ends)) }),
   };

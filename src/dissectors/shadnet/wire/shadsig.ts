@@ -9,7 +9,7 @@ import { int32At } from '../../../core/words.js';
 import { computed, derived, record, when } from '../../../schema/layout.js';
 import { ipv4, padding, payload, text, u8, u16, u16be, u32, u64 } from '../../../schema/scalars.js';
 import { harmless, hex, named, playerName } from '../../../schema/traits.js';
-import { routeText } from '../../common/route-text.js';
+import { betweenPlayers } from '../../common/route-text.js';
 import type { Framing } from './framings.js';
 import { SHADP2P } from './framings.js';
 import { SHADSIG_MEANINGS } from './meanings.js';
@@ -94,7 +94,6 @@ export type SignalingMessage = Value<typeof header> &
 
 export const SHADSIG = layerKind<SignalingMessage>()('shadsig', {});
 
-const route = routeText(String, ' ');
 const probeKey = (sender: string, packetType: number, token: string | undefined): string =>
   `${sender} ${packetType} ${token}`;
 
@@ -111,8 +110,8 @@ export function decodeSignaling(message: Message, cursor: Cursor, peers: Peers, 
   const what = type === 'UNKNOWN' ? `packet type ${hexNumber(m.packet_type)}` : spoken(type);
   const scope = room_id === undefined ? '' : ` in room ${room_id}`;
   message.describe(
-    route(sender.name ?? source, undefined, receiver.name ?? destination, undefined),
-    `${what}${scope}${reason_name ? ` (${spoken(reason_name)})` : ''}${rtt === undefined ? '' : `, round trip ${duration(rtt)}`}`,
+    betweenPlayers(sender.name ?? source, undefined, receiver.name ?? destination, undefined),
+    ` ${what}${scope}${reason_name ? ` (${spoken(reason_name)})` : ''}${rtt === undefined ? '' : `, round trip ${duration(rtt)}`}`,
   );
 }
 
